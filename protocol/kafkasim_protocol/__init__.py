@@ -1,0 +1,1 @@
+"""Kafka's vocabulary: messages, error codes, record batches and settings. No I/O, no clock."""
