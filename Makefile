@@ -1,0 +1,54 @@
+# Every target does its own set-up in .venv. Only Python 3.11+ and make are needed.
+
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: help run test lint bench dashboard dev
+
+help:
+	@echo 'make run        serve the demo, or SCENARIO=name-or-file, with ARGS="--speed 10"'
+	@echo 'make test       run the tests, with ARGS="-k leader"'
+	@echo 'make lint       check style, types and imports'
+	@echo 'make bench      measure speed and memory'
+	@echo 'make dashboard  regenerate dashboards/kafkasim.json'
+	@echo 'make dev        only install the development tools'
+
+run: .venv/.run-installed
+	$(BIN)/kafkasim serve $(if $(SCENARIO),"$(SCENARIO)") $(ARGS)
+
+test: dev
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/mypy dashboards .ci
+	$(BIN)/lint-imports
+
+bench: dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+dashboard: dev
+	$(BIN)/python -m dashboards
+
+dev: .venv/.dev-installed
+
+.venv/.run-installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo 'Installing kafkasim in .venv'
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/.dev-installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo 'Installing kafkasim and its development tools in .venv'
+	@$(INSTALL) --editable '.[dev]'
+	@touch $@ .venv/.run-installed
+
+# pip marks a finished environment: a failed `python -m venv` leaves bin/python behind.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+	  echo "kafkasim needs Python 3.11 or later, but '$(PYTHON) --version' says: $$($(PYTHON) --version 2>&1)"; \
+	  echo "Name a newer one, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; \
+	  exit 1; } >&2
+	$(PYTHON) -m venv .venv
