@@ -1,0 +1,141 @@
+"""Broker settings. The controller and the group coordinator read theirs from here too."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from .declared import parse_given, require_at_most
+from .values import (
+    INT_MAX,
+    LONG_MAX,
+    ConfigError,
+    boolean,
+    cleanup_policies,
+    integer,
+    items,
+    long,
+    optional,
+    ratio,
+)
+
+# Kafka 4.1 wants 1 MiB. Its older minimum lets a small example roll segments.
+MIN_SEGMENT_BYTES = 14
+
+_MINUTE_MS = 60_000
+_HOUR_MS = 3_600_000
+
+
+def _directories(text: str) -> tuple[str, ...]:
+    directories = items(text)
+    if len({directory.rstrip("/") for directory in directories}) < len(directories):
+        raise ValueError("must not list a directory twice")
+    return directories
+
+
+@dataclass(frozen=True)
+class BrokerConfig:
+    """A broker's settings. Where Kafka has several names for one thing, read the resolved one:
+    `log_retention_ms`, `log_roll_ms`, `log_dirs` or `log_flush_interval_ms`.
+    """
+
+    # Topics
+    num_partitions: Annotated[int, integer(1)] = 1
+    default_replication_factor: Annotated[int, integer()] = 1
+    auto_create_topics_enable: Annotated[bool, boolean] = True
+    delete_topic_enable: Annotated[bool, boolean] = True
+
+    # Replication
+    min_insync_replicas: Annotated[int, integer(1)] = 1
+    unclean_leader_election_enable: Annotated[bool, boolean] = False
+    replica_lag_time_max_ms: Annotated[int, long(1)] = 30_000
+    replica_fetch_wait_max_ms: Annotated[int, integer(0)] = 500
+    replica_fetch_min_bytes: Annotated[int, integer(0)] = 1
+    replica_fetch_max_bytes: Annotated[int, integer(0)] = 1_048_576
+    replica_fetch_response_max_bytes: Annotated[int, integer(0)] = 10_485_760
+    replica_fetch_backoff_ms: Annotated[int, integer(0)] = 1000
+    replica_socket_timeout_ms: Annotated[int, integer(1)] = 30_000
+    replica_high_watermark_checkpoint_interval_ms: Annotated[int, long(1)] = 5000
+
+    # Membership of the cluster
+    broker_rack: Annotated[str | None, optional(str)] = None
+    broker_session_timeout_ms: Annotated[int, integer(1)] = 9000
+    broker_heartbeat_interval_ms: Annotated[int, integer(1)] = 2000
+    initial_broker_registration_timeout_ms: Annotated[int, integer(1)] = 60_000
+    controlled_shutdown_enable: Annotated[bool, boolean] = True
+    auto_leader_rebalance_enable: Annotated[bool, boolean] = True
+    leader_imbalance_check_interval_seconds: Annotated[int, long(1)] = 300
+
+    # Logs
+    log_dirs: Annotated[tuple[str, ...], _directories] = ("/tmp/kafka-logs",)
+    log_dir: Annotated[tuple[str, ...], _directories] = log_dirs
+    log_retention_ms: Annotated[int, long()] = 168 * _HOUR_MS
+    log_retention_minutes: Annotated[int | None, optional(integer())] = None
+    log_retention_hours: Annotated[int, integer()] = 168
+    log_retention_bytes: Annotated[int, long()] = -1
+    log_retention_check_interval_ms: Annotated[int, long(1)] = 300_000
+    log_initial_task_delay_ms: Annotated[int, long(0)] = 30_000
+    log_segment_bytes: Annotated[int, integer(MIN_SEGMENT_BYTES)] = 1_073_741_824
+    log_roll_ms: Annotated[int, long(1)] = 168 * _HOUR_MS
+    log_roll_hours: Annotated[int, integer(1)] = 168
+    log_cleanup_policy: Annotated[tuple[str, ...], cleanup_policies] = ("delete",)
+    log_cleaner_delete_retention_ms: Annotated[int, long(0)] = 86_400_000
+    log_cleaner_min_cleanable_ratio: Annotated[float, ratio] = 0.5
+    log_cleaner_backoff_ms: Annotated[int, long(0)] = 15_000
+    log_cleaner_min_compaction_lag_ms: Annotated[int, long(0)] = 0
+    log_cleaner_max_compaction_lag_ms: Annotated[int, long(1)] = LONG_MAX
+    log_flush_interval_messages: Annotated[int, long(1)] = LONG_MAX
+    log_flush_interval_ms: Annotated[int, long(0)] = LONG_MAX
+    log_flush_scheduler_interval_ms: Annotated[int, long(1)] = LONG_MAX
+    log_message_timestamp_after_max_ms: Annotated[int, long(0)] = _HOUR_MS
+    message_max_bytes: Annotated[int, integer(0)] = 1_048_588
+    producer_id_expiration_ms: Annotated[int, integer(1)] = 86_400_000
+    producer_id_expiration_check_interval_ms: Annotated[int, integer(1)] = 600_000
+
+    # Groups
+    offsets_retention_minutes: Annotated[int, integer(1)] = 10_080
+    offsets_retention_check_interval_ms: Annotated[int, long(1)] = 600_000
+    offsets_commit_timeout_ms: Annotated[int, integer(1)] = 5000
+    group_initial_rebalance_delay_ms: Annotated[int, integer(0)] = 3000
+    group_min_session_timeout_ms: Annotated[int, integer(0)] = 6000
+    group_max_session_timeout_ms: Annotated[int, integer(0)] = 1_800_000
+    group_max_size: Annotated[int, integer(1)] = INT_MAX
+
+    # Requests
+    num_io_threads: Annotated[int, integer(1)] = 8
+    request_timeout_ms: Annotated[int, integer(1)] = 30_000
+    socket_connection_setup_timeout_ms: Annotated[int, long(1)] = 10_000
+    socket_connection_setup_timeout_max_ms: Annotated[int, long(1)] = 30_000
+
+
+def broker_config(values: Mapping[str, object]) -> BrokerConfig:
+    """Validate broker settings and fill in the defaults. Raises ConfigError."""
+    given = parse_given("broker", BrokerConfig, values)
+    config = BrokerConfig(**given)
+    config = replace(
+        config,
+        log_retention_ms=_retention_ms(config, values),
+        log_roll_ms=given.get("log_roll_ms", config.log_roll_hours * _HOUR_MS),
+        log_dirs=given.get("log_dirs", config.log_dir),
+        log_flush_interval_ms=given.get(
+            "log_flush_interval_ms", config.log_flush_scheduler_interval_ms
+        ),
+    )
+    for low, high in (
+        ("replica.fetch.wait.max.ms", "replica.socket.timeout.ms"),
+        ("replica.fetch.wait.max.ms", "replica.lag.time.max.ms"),
+        ("log.cleaner.min.compaction.lag.ms", "log.cleaner.max.compaction.lag.ms"),
+    ):
+        require_at_most(config, low, high, values)
+    return config
+
+
+def _retention_ms(config: BrokerConfig, values: Mapping[str, object]) -> int:
+    if "log.retention.ms" in values:
+        name, millis = "log.retention.ms", config.log_retention_ms
+    elif config.log_retention_minutes is not None:
+        name, millis = "log.retention.minutes", config.log_retention_minutes * _MINUTE_MS
+    else:
+        name, millis = "log.retention.hours", config.log_retention_hours * _HOUR_MS
+    if millis == 0:
+        raise ConfigError(name, "must be -1 (unlimited) or at least 1; only a topic may have 0")
+    return max(millis, -1)

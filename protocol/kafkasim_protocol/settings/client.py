@@ -1,0 +1,31 @@
+"""The settings that producers and consumers share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from .declared import parse_given
+from .names import Kind
+from .values import integer, long
+
+
+@dataclass(frozen=True)
+class ClientConfig:
+    """How any client connects, retries and refreshes its metadata."""
+
+    request_timeout_ms: Annotated[int, integer(0)] = 30_000
+    retry_backoff_ms: Annotated[int, long(0)] = 100
+    retry_backoff_max_ms: Annotated[int, long(0)] = 1000
+    reconnect_backoff_ms: Annotated[int, long(0)] = 50
+    reconnect_backoff_max_ms: Annotated[int, long(0)] = 1000
+    metadata_max_age_ms: Annotated[int, long(0)] = 300_000
+    socket_connection_setup_timeout_ms: Annotated[int, long(1)] = 10_000
+    socket_connection_setup_timeout_max_ms: Annotated[int, long(1)] = 30_000
+
+
+def parse_client(kind: Kind, config_class: type, values: Mapping[str, object]) -> dict[str, Any]:
+    given = parse_given(kind, config_class, values)
+    if "reconnect_backoff_ms" in given:
+        # As in Kafka, a backoff given without its maximum does not grow.
+        given.setdefault("reconnect_backoff_max_ms", given["reconnect_backoff_ms"])
+    return given

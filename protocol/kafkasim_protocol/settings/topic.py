@@ -1,0 +1,47 @@
+"""Topic settings, each of which overrides a broker's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated
+
+from .broker import MIN_SEGMENT_BYTES, BrokerConfig
+from .declared import TOPIC_SYNONYMS, attribute, parse_given, require_at_most
+from .values import boolean, cleanup_policies, integer, long, ratio
+
+_BROKER = BrokerConfig()
+
+
+@dataclass(frozen=True)
+class TopicConfig:
+    """A topic's settings as one broker sees them."""
+
+    min_insync_replicas: Annotated[int, integer(1)] = _BROKER.min_insync_replicas
+    unclean_leader_election_enable: Annotated[bool, boolean] = (
+        _BROKER.unclean_leader_election_enable
+    )
+    retention_ms: Annotated[int, long(-1)] = _BROKER.log_retention_ms
+    retention_bytes: Annotated[int, long()] = _BROKER.log_retention_bytes
+    segment_bytes: Annotated[int, integer(MIN_SEGMENT_BYTES)] = _BROKER.log_segment_bytes
+    segment_ms: Annotated[int, long(1)] = _BROKER.log_roll_ms
+    cleanup_policy: Annotated[tuple[str, ...], cleanup_policies] = _BROKER.log_cleanup_policy
+    delete_retention_ms: Annotated[int, long(0)] = _BROKER.log_cleaner_delete_retention_ms
+    min_cleanable_dirty_ratio: Annotated[float, ratio] = _BROKER.log_cleaner_min_cleanable_ratio
+    min_compaction_lag_ms: Annotated[int, long(0)] = _BROKER.log_cleaner_min_compaction_lag_ms
+    max_compaction_lag_ms: Annotated[int, long(1)] = _BROKER.log_cleaner_max_compaction_lag_ms
+    max_message_bytes: Annotated[int, integer(0)] = _BROKER.message_max_bytes
+    flush_messages: Annotated[int, long(1)] = _BROKER.log_flush_interval_messages
+    flush_ms: Annotated[int, long(0)] = _BROKER.log_flush_interval_ms
+    message_timestamp_after_max_ms: Annotated[int, long(0)] = (
+        _BROKER.log_message_timestamp_after_max_ms
+    )
+
+
+def topic_config(broker: BrokerConfig, values: Mapping[str, object]) -> TopicConfig:
+    """Validate a topic's overrides and take the rest from the broker. Raises ConfigError."""
+    inherited = {
+        attribute(name): getattr(broker, attribute(synonym))
+        for name, synonym in TOPIC_SYNONYMS.items()
+    }
+    config = TopicConfig(**(inherited | parse_given("topic", TopicConfig, values)))
+    require_at_most(config, "min.compaction.lag.ms", "max.compaction.lag.ms", values)
+    return config
