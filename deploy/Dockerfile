@@ -1,0 +1,13 @@
+FROM python:3.11-slim-bookworm
+
+COPY . /usr/src/kafkasim
+RUN pip install --no-cache-dir --disable-pip-version-check --root-user-action ignore \
+        --constraint /usr/src/kafkasim/constraints.txt /usr/src/kafkasim \
+    && useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin kafkasim
+
+# A number, so that an orchestrator can tell that it is not root.
+USER 10001
+WORKDIR /scenarios
+EXPOSE 8080
+ENTRYPOINT ["kafkasim"]
+CMD ["serve", "--host", "0.0.0.0", "--port", "8080"]

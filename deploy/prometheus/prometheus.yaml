@@ -1,0 +1,12 @@
+global:
+  # An election is over in seconds, so the usual 15s would miss it.
+  scrape_interval: 1s
+  evaluation_interval: 1s
+
+rule_files:
+  - alerts.yaml
+
+scrape_configs:
+  - job_name: kafkasim
+    static_configs:
+      - targets: ["kafkasim:8080"]

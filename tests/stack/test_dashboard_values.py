@@ -1,0 +1,67 @@
+"""What the dashboard's less obvious queries compute, worked out by promtool."""
+
+import json
+import subprocess
+
+import pytest
+
+from dashboards.queries import dashboard_queries
+from tests.programs import require
+
+
+@pytest.fixture
+def assert_shows(tmp_path):
+    def check(title, series, expected):
+        """Given each series' values a second apart, the panel shows `expected` at 10s."""
+        (expr,) = [query.expr for query in dashboard_queries() if query.title == title]
+        samples = [{"labels": labels, "value": value} for labels, value in expected.items()]
+        test = {
+            "interval": "1s",
+            "input_series": [{"series": name, "values": v} for name, v in series.items()],
+            "promql_expr_test": [{"expr": expr, "eval_time": "10s", "exp_samples": samples}],
+        }
+        path = tmp_path / "test.yaml"
+        path.write_text(json.dumps({"evaluation_interval": "1s", "tests": [test]}))
+        subprocess.run([require("promtool"), "test", "rules", path], check=True)
+
+    return check
+
+
+def test_rates_are_for_each_simulated_second(assert_shows):
+    series = {
+        "kafkasim_clock_seconds_total": "100+10x10",
+        'kafkasim_group_records_processed_total{consumergroup="billing"}': "5000+500x10",
+    }
+    assert_shows("Records processed", series, {'{consumergroup="billing"}': 50})
+
+
+def test_rates_leave_a_gap_while_paused(assert_shows):
+    series = {
+        "kafkasim_clock_seconds_total": "100x10",
+        'kafkasim_group_records_processed_total{consumergroup="billing"}': "5000x10",
+    }
+    assert_shows("Records processed", series, {})
+
+
+def test_a_node_state_combines_up_frozen_and_fenced(assert_shows):
+    series = {
+        'kafkasim_node_up{node="broker-1",role="broker"}': "0x10",
+        'kafkasim_node_frozen{node="broker-1"}': "0x10",
+        'kafkasim_broker_fenced{node="broker-1"}': "1x10",
+        'kafkasim_node_up{node="controller-1",role="controller"}': "1x10",
+        'kafkasim_node_frozen{node="controller-1"}': "1x10",
+        'kafkasim_node_up{node="app",role="producer"}': "1x10",
+        'kafkasim_node_frozen{node="app"}': "0x10",
+    }
+    expected = {'{node="broker-1"}': 4, '{node="controller-1"}': 3}
+    assert_shows("Brokers and controllers", series, expected)
+
+
+def test_a_group_shows_only_its_current_state(assert_shows):
+    series = {
+        'kafkasim_group_state{consumergroup="billing",state="Empty"}': "0x10",
+        'kafkasim_group_state{consumergroup="billing",state="Stable"}': "1x10",
+        'kafkasim_group_state{consumergroup="audit",state="PreparingRebalance"}': "1x10",
+    }
+    expected = {'{consumergroup="billing"}': 4, '{consumergroup="audit"}': 2}
+    assert_shows("Group state", series, expected)
