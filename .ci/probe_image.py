@@ -1,0 +1,54 @@
+"""Runs the built image with compose.yaml's command and health check. See check-image."""
+
+import http.client
+import json
+import subprocess
+import sys
+import time
+
+START_SECONDS = 60
+
+
+def output(*command: str) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+
+
+def status(path: str, host: str) -> int:
+    connection = http.client.HTTPConnection("127.0.0.1", 8080, timeout=10)
+    connection.request("GET", path, headers={"Host": host})
+    return connection.getresponse().status
+
+
+def wait_until_healthy(check: list[str], service: subprocess.Popen[bytes]) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while (result := subprocess.run(check, capture_output=True, text=True)).returncode:
+        if service.poll() is not None:
+            sys.exit(f"The service ended with status {service.returncode}.")
+        if time.monotonic() > deadline:
+            sys.exit(f"The health check never passed:\n{result.stderr}")
+        time.sleep(0.5)
+
+
+def main(buildah: list[str]) -> None:
+    output("ip", "link", "set", "lo", "up")
+    compose = json.loads(output(".tools/bin/docker-compose", "config", "--format", "json"))
+    settings = compose["services"]["kafkasim"]
+    image = json.loads(output(*buildah, "inspect", "--type", "image", "kafkasim"))
+    inside = [*buildah, "run", output(*buildah, "from", "--pull-never", "kafkasim"), "--"]
+    health_check = [*inside, *settings["healthcheck"]["test"][1:]]
+
+    uid = output(*inside, "id", "-u")
+    assert uid != "0", "The image runs as root."
+    idle = subprocess.run(health_check, capture_output=True)
+    assert idle.returncode, "The health check passes with nothing running."
+
+    command = [*inside, *image["OCIv1"]["config"]["Entrypoint"], *settings["command"]]
+    wait_until_healthy(health_check, subprocess.Popen(command))
+    assert status("/healthz", "localhost:8080") == 200
+    assert status("/metrics", "kafkasim:8080") == 200, "Prometheus would be refused."
+    assert 400 <= status("/api/state", "other.invalid") < 500, "Any Host header is accepted."
+    print(f"The image serves /healthz and /metrics as user {uid}.")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
