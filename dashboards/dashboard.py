@@ -49,7 +49,11 @@ def render() -> str:
         dashboard.with_row(Row(title).id(next(ids)))
         for panel in panels():
             dashboard.with_panel(panel.id(next(ids)))
-    return JSONEncoder(sort_keys=True, indent=2).encode(dashboard.build()) + "\n"
+    built = dashboard.build()
+    for variable in built.templating.list_val or []:
+        # The SDK gives every variable an interval variable's fields, which Grafana's schema lacks.
+        variable.auto = variable.auto_count = variable.auto_min = None
+    return JSONEncoder(sort_keys=True, indent=2).encode(built) + "\n"
 
 
 def _filter(name: str, metric: str, label: str) -> QueryVariable:
