@@ -9,6 +9,13 @@ import pytest
 from tests.programs import require
 
 ROOT = Path(__file__).parents[2]
+OLD_PYTHON = """#!/bin/sh
+case $1 in
+  --version) echo Python 3.10.4 ;;
+  -m) mkdir .venv ;;
+  *) exit 1 ;;
+esac
+"""
 
 
 def package(requirement):
@@ -28,7 +35,7 @@ def test_make_refuses_an_old_python_before_making_anything(tmp_path):
     for name in ("Makefile", "pyproject.toml", "constraints.txt"):
         shutil.copy(ROOT / name, tmp_path)
     old = tmp_path / "old-python"
-    old.write_text('#!/bin/sh\n[ "$1" = --version ] && echo Python 3.10.4\n')
+    old.write_text(OLD_PYTHON)
     old.chmod(0o755)
     command = [require("make"), "run", f"PYTHON={old}"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
