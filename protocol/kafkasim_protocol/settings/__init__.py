@@ -3,8 +3,8 @@
 from .broker import BrokerConfig, broker_config
 from .client import ClientConfig
 from .consumer import ConsumerConfig, consumer_config
-from .listing import describe, ignored_settings
-from .names import Kind, is_dynamic
+from .listing import check_each, describe, ignored_settings, is_modelled
+from .names import Kind, is_dynamic, is_real
 from .producer import ProducerConfig, producer_config
 from .topic import TopicConfig, topic_config
 from .values import ConfigError, as_strings
@@ -19,10 +19,13 @@ __all__ = [
     "TopicConfig",
     "as_strings",
     "broker_config",
+    "check_each",
     "consumer_config",
     "describe",
     "ignored_settings",
     "is_dynamic",
+    "is_modelled",
+    "is_real",
     "producer_config",
     "topic_config",
 ]

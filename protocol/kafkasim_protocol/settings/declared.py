@@ -11,29 +11,6 @@ from typing import Any, get_args
 from .names import Kind, is_real, why_unknown
 from .values import ConfigError, Parser, as_strings, quote
 
-# Each modelled topic setting, and the broker setting that gives its default.
-TOPIC_SYNONYMS = {
-    "min.insync.replicas": "min.insync.replicas",
-    "unclean.leader.election.enable": "unclean.leader.election.enable",
-    "retention.ms": "log.retention.ms",
-    "retention.bytes": "log.retention.bytes",
-    "segment.bytes": "log.segment.bytes",
-    "segment.ms": "log.roll.ms",
-    "cleanup.policy": "log.cleanup.policy",
-    "delete.retention.ms": "log.cleaner.delete.retention.ms",
-    "min.cleanable.dirty.ratio": "log.cleaner.min.cleanable.ratio",
-    "min.compaction.lag.ms": "log.cleaner.min.compaction.lag.ms",
-    "max.compaction.lag.ms": "log.cleaner.max.compaction.lag.ms",
-    "max.message.bytes": "message.max.bytes",
-    "flush.messages": "log.flush.interval.messages",
-    "flush.ms": "log.flush.interval.ms",
-    "message.timestamp.after.max.ms": "log.message.timestamp.after.max.ms",
-}
-_SYNONYMS = {
-    "broker": TOPIC_SYNONYMS,
-    "topic": {broker: topic for topic, broker in TOPIC_SYNONYMS.items()},
-}
-
 
 def attribute(name: str) -> str:
     return name.replace(".", "_")
@@ -57,7 +34,7 @@ def parse_given(kind: Kind, config_class: type, values: Mapping[str, object]) ->
             except ValueError as error:
                 raise ConfigError(name, f"{error} (got {quote(text)})") from None
         elif not is_real(kind, name):
-            raise ConfigError(name, why_unknown(kind, name, _SYNONYMS.get(kind, {}).get(name)))
+            raise ConfigError(name, why_unknown(name, kind))
     return given
 
 

@@ -1,11 +1,11 @@
-"""Lists settings by Kafka's names: those in effect, and those without effect."""
+"""Questions about settings by Kafka's names, for any kind of config."""
 
 from collections.abc import Mapping
 
 from .broker import BrokerConfig
 from .client import ClientConfig
 from .consumer import ConsumerConfig
-from .declared import attribute, parsers
+from .declared import attribute, parse_given, parsers
 from .names import Kind, is_real
 from .producer import ProducerConfig
 from .topic import TopicConfig
@@ -19,13 +19,22 @@ _CLASSES: dict[Kind, type] = {
 }
 
 
+def is_modelled(kind: Kind, name: str) -> bool:
+    return name in parsers(_CLASSES[kind])
+
+
+def check_each(kind: Kind, values: Mapping[str, object]) -> None:
+    """Check names and values one by one, for part of a config. Raises ConfigError."""
+    parse_given(kind, _CLASSES[kind], values)
+
+
 def ignored_settings(kind: Kind, values: Mapping[str, object]) -> list[str]:
     """The names among `values` that Kafka has but the simulator does not model."""
-    modelled = parsers(_CLASSES[kind])
-    return [name for name in values if name not in modelled and is_real(kind, name)]
+    return [name for name in values if is_real(kind, name) and not is_modelled(kind, name)]
 
 
 def describe(config: BrokerConfig | TopicConfig | ClientConfig) -> dict[str, str]:
     """Every modelled setting's value in Kafka's string form; empty where it is unset."""
-    values = {name: getattr(config, attribute(name)) for name in parsers(type(config))}
+    config_class: type = type(config)
+    values = {name: getattr(config, attribute(name)) for name in parsers(config_class)}
     return as_strings({name: "" if value is None else value for name, value in values.items()})

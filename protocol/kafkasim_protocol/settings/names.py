@@ -7,6 +7,29 @@ from typing import Literal, get_args
 
 Kind = Literal["broker", "topic", "producer", "consumer"]
 
+# Each modelled topic setting, and the broker setting that gives its default.
+TOPIC_SYNONYMS = {
+    "min.insync.replicas": "min.insync.replicas",
+    "unclean.leader.election.enable": "unclean.leader.election.enable",
+    "retention.ms": "log.retention.ms",
+    "retention.bytes": "log.retention.bytes",
+    "segment.bytes": "log.segment.bytes",
+    "segment.ms": "log.roll.ms",
+    "cleanup.policy": "log.cleanup.policy",
+    "delete.retention.ms": "log.cleaner.delete.retention.ms",
+    "min.cleanable.dirty.ratio": "log.cleaner.min.cleanable.ratio",
+    "min.compaction.lag.ms": "log.cleaner.min.compaction.lag.ms",
+    "max.compaction.lag.ms": "log.cleaner.max.compaction.lag.ms",
+    "max.message.bytes": "message.max.bytes",
+    "flush.messages": "log.flush.interval.messages",
+    "flush.ms": "log.flush.interval.ms",
+    "message.timestamp.after.max.ms": "log.message.timestamp.after.max.ms",
+}
+_SYNONYMS = {
+    "broker": TOPIC_SYNONYMS,
+    "topic": {broker: topic for topic, broker in TOPIC_SYNONYMS.items()},
+}
+
 # Kafka hands everything under these to a listener or a plug-in, so any ending is real.
 _PREFIXES = {
     "broker": ("listener.name.", "rsm.config.", "rlmm.config.", "config.providers"),
@@ -39,12 +62,15 @@ def is_dynamic(name: str) -> bool:
     return name in _names("dynamic")
 
 
-def why_unknown(kind: Kind, name: str, synonym: str | None) -> str:
-    """Explain a name that is not real for this kind. `synonym` is its equivalent that is."""
+def why_unknown(name: str, *kinds: Kind) -> str:
+    """Explain a name that none of these kinds has."""
+    wanted = " or ".join(kinds)
     others = [other for other in get_args(Kind) if is_real(other, name)]
     if others:
-        cause = f"is a {' or '.join(others)} setting, not a {kind} setting"
+        cause = f"is a {' or '.join(others)} setting, not a {wanted} setting"
+        synonym = _SYNONYMS.get(kinds[0], {}).get(name)
         return f"{cause}; here it is called {synonym}" if synonym else cause
-    close = get_close_matches(name[:100].lower(), _sections()[kind], n=1)
-    cause = f"Kafka has no such {kind} setting"
+    known = [real for kind in kinds for real in _sections()[kind]]
+    close = get_close_matches(name[:100].lower(), known, n=1)
+    cause = f"Kafka has no such {wanted} setting"
     return f"{cause}; did you mean {close[0]}?" if close else cause

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from .broker import MIN_SEGMENT_BYTES, BrokerConfig
-from .declared import TOPIC_SYNONYMS, attribute, parse_given, require_at_most
+from .declared import attribute, parse_given, require_at_most
+from .names import TOPIC_SYNONYMS
 from .values import boolean, cleanup_policies, integer, long, ratio
 
 _BROKER = BrokerConfig()

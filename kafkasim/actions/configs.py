@@ -1,0 +1,63 @@
+"""The `config` fields, which hold Kafka's own settings.
+
+A real setting that is not modelled may be a password, so its value is dropped as it is read.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated
+
+from pydantic import BeforeValidator, WithJsonSchema
+
+from kafkasim.errors import escape
+from kafkasim_protocol.settings import ConfigError, Kind, as_strings, is_modelled, is_real
+from kafkasim_protocol.settings.names import why_unknown
+
+from . import readers
+
+IGNORED = "(ignored)"
+
+_SCHEMA = WithJsonSchema(
+    {
+        "type": "object",
+        "additionalProperties": {"type": ["string", "number", "boolean", "array", "null"]},
+    }
+)
+
+
+def read_config(value: object, *kinds: Kind) -> dict[str, str | None]:
+    """Check the names against these kinds, and give the values in Kafka's string form."""
+    config: dict[str, str | None] = {}
+    for name, item in readers.mapping(value).items():
+        if not any(is_real(kind, name) for kind in kinds):
+            raise ConfigError(name, why_unknown(name, *kinds))
+        if item is None:
+            config[name] = None
+        elif any(is_modelled(kind, name) for kind in kinds):
+            config[name] = readers.text(as_strings({name: item})[name])
+        else:
+            config[name] = IGNORED
+    return config
+
+
+def given(config: Mapping[str, str | None]) -> dict[str, str]:
+    """The settings that have a value."""
+    return {name: value for name, value in config.items() if value is not None}
+
+
+def ignored_in(config: Mapping[str, str | None]) -> list[str]:
+    return [name for name, value in config.items() if value == IGNORED]
+
+
+def ignored_warning(where: str, name: str) -> str:
+    return escape(f"{where}: {name} is a Kafka setting that is not simulated, so it is ignored")
+
+
+def _reader(kind: Kind) -> Callable[[object], dict[str, str]]:
+    return lambda value: given(read_config(value, kind))
+
+
+BrokerSettings = Annotated[dict[str, str], BeforeValidator(_reader("broker")), _SCHEMA]
+TopicSettings = Annotated[dict[str, str], BeforeValidator(_reader("topic")), _SCHEMA]
+ProducerSettings = Annotated[dict[str, str], BeforeValidator(_reader("producer")), _SCHEMA]
+ConsumerSettings = Annotated[dict[str, str], BeforeValidator(_reader("consumer")), _SCHEMA]
+SettingChanges = Annotated[dict[str, str | None], _SCHEMA]

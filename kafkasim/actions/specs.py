@@ -1,0 +1,118 @@
+"""Brokers and topics, as a scenario lists them and as actions add them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from kafkasim_protocol.names import MAX_PARTITIONS
+from kafkasim_protocol.settings import BrokerConfig, check_each, topic_config
+from kafkasim_protocol.settings.values import INT_MAX
+
+from . import readers
+from .configs import BrokerSettings, TopicSettings, ignored_in
+from .fields import Index, Model, Name
+from .problems import FieldError, within, wrong
+
+
+class BrokerSpec(Model):
+    """A broker."""
+
+    id: Index
+    """Its node id. As a target it is broker-ID."""
+    rack: Name | None = None
+    """Its rack, the same as broker.rack. Replicas are spread over racks."""
+    config: BrokerSettings = Field(default_factory=dict)
+    """Broker settings that override the cluster's."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _rack_from_config(cls, value: object) -> object:
+        return lift_setting(value, "broker.rack", "rack")
+
+    @model_validator(mode="after")
+    def _check_config(self) -> Self:
+        # Rules that span settings have to wait until these are merged with the cluster's.
+        with within("config"):
+            check_each("broker", self.config)
+        return self
+
+    def settings(self, cluster: Mapping[str, str]) -> dict[str, str]:
+        """All that this broker is configured with: the cluster's settings, its own, its rack."""
+        return {**cluster, **self.config, **({"broker.rack": self.rack} if self.rack else {})}
+
+    def ignored(self) -> list[str]:
+        return ignored_in(self.config)
+
+
+def lift_setting(value: object, setting: str, field: str) -> object:
+    """Move a setting out of `config` into the field that means the same."""
+    if not isinstance(value, Mapping) or not isinstance(value.get("config"), Mapping):
+        return value
+    config = dict(value["config"])
+    lifted = config.pop(setting, None)
+    if lifted is None:
+        return value
+    with within("config", setting):
+        lifted = readers.name(lifted)
+        if value.get(field) is not None and str(value[field]).strip() != lifted:
+            raise ValueError(f"means the same as {field}, but has another value; give only one")
+    return {**value, field: lifted, "config": config}
+
+
+def _count_or_default(value: object) -> int | None:
+    # Other senseless counts are left for the controller to refuse with Kafka's error.
+    count = readers.integer(-INT_MAX)(value)
+    return None if count == -1 else count
+
+
+def _replicas(value: object) -> tuple[int, ...]:
+    # [1, 2, 3] could be one partition or three, so here a lone value is not taken as a list.
+    if not isinstance(value, list | tuple):
+        raise wrong("a list of broker ids, as in assignment: [[1, 2], [2, 3]]", value)
+    return readers.listed(readers.integer(), empty=True)(value)
+
+
+class TopicSpec(Model):
+    """A topic."""
+
+    partitions: Annotated[int | None, BeforeValidator(_count_or_default)] = None
+    """How many partitions. The default is the cluster's num.partitions."""
+    replication_factor: Annotated[int | None, BeforeValidator(_count_or_default)] = None
+    """Copies of each partition. The default is the cluster's default.replication.factor."""
+    assignment: (
+        Annotated[tuple[tuple[int, ...], ...], BeforeValidator(readers.listed(_replicas))] | None
+    ) = None
+    """The broker ids that hold each partition, the first one leading."""
+    config: TopicSettings = Field(default_factory=dict)
+    """Topic settings."""
+
+    @model_validator(mode="after")
+    def _check_topic(self) -> Self:
+        if self.assignment is not None:
+            if self.partitions not in (None, len(self.assignment)):
+                cause = f"disagrees with assignment, which lists {len(self.assignment)}"
+                raise FieldError(("partitions",), cause)
+            if self.replication_factor not in (None, len(self.assignment[0])):
+                cause = f"disagrees with assignment, which lists {len(self.assignment[0])}"
+                raise FieldError(("replication_factor",), cause)
+        with within("assignment" if self.assignment else "partitions"):
+            check_partition_limit(self.partition_count(1))
+        if self.config:
+            with within("config"):
+                topic_config(BrokerConfig(), self.config)
+        return self
+
+    def partition_count(self, default: int) -> int:
+        """How many partitions it asks for, given the cluster's num.partitions."""
+        if self.assignment is not None:
+            return len(self.assignment)
+        return default if self.partitions is None else self.partitions
+
+    def ignored(self) -> list[str]:
+        return ignored_in(self.config)
+
+
+def check_partition_limit(count: int) -> None:
+    if count > MAX_PARTITIONS:
+        raise ValueError(f"makes {count:,} partitions, past the limit of {MAX_PARTITIONS:,}")

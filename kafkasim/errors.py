@@ -1,0 +1,26 @@
+"""The error for input that is refused."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """One message that names the field, the cause and, for a file, the line.
+
+    Control characters are escaped, so it is safe to print whatever text it quotes.
+    """
+
+    def __init__(self, message: str) -> None:
+        super().__init__(escape(message))
+
+
+def escape(text: str) -> str:
+    """Spell out the characters that a terminal would act on."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a message, "; did you mean X?", or nothing if no known word is close."""
+    by_lower = {name.lower(): name for name in known}
+    close = get_close_matches(word[:300].lower(), by_lower, n=1)
+    return f"; did you mean {by_lower[close[0]]}?" if close else ""

@@ -1,0 +1,85 @@
+"""The `cluster` and `network` sections of a scenario."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from kafkasim.actions import readers
+from kafkasim.actions.configs import BrokerSettings, ignored_in
+from kafkasim.actions.fields import Bandwidth, Count, Duration, Model
+from kafkasim.actions.limits import MAX_BROKERS
+from kafkasim.actions.problems import FieldError, within
+from kafkasim.actions.specs import BrokerSpec, check_partition_limit
+from kafkasim_protocol.settings import broker_config
+
+
+def _numbered(count: int) -> tuple[BrokerSpec, ...]:
+    return tuple(BrokerSpec(id=number) for number in range(1, count + 1))
+
+
+def _broker(value: object) -> BrokerSpec:
+    bare_id = not isinstance(value, Mapping | BrokerSpec)
+    return BrokerSpec.read({"id": value} if bare_id else value, None)
+
+
+class ClusterSpec(Model):
+    """The servers."""
+
+    brokers: tuple[BrokerSpec, ...] = Field(default_factory=lambda: _numbered(3))
+    """How many brokers, with ids from 1, or a list of them."""
+    metadata: Annotated[
+        Literal["kraft", "zookeeper"], BeforeValidator(readers.keyword("kraft", "zookeeper"))
+    ] = "kraft"
+    """Where the cluster's metadata is kept."""
+    controllers: Count = 1
+    """How many KRaft voters."""
+    config: BrokerSettings = Field(default_factory=dict)
+    """Broker settings for every server."""
+
+    @field_validator("brokers", mode="before", json_schema_input_type=int | list[BrokerSpec])
+    @classmethod
+    def _read_brokers(cls, value: object) -> tuple[BrokerSpec, ...]:
+        if not isinstance(value, list | tuple | Mapping):
+            return _numbered(readers.integer(1, MAX_BROKERS)(value))
+        if len(value) > MAX_BROKERS:
+            raise ValueError(f"lists {len(value):,} brokers, past the limit of {MAX_BROKERS}")
+        return readers.listed(_broker)(value)
+
+    @model_validator(mode="after")
+    def _check_cluster(self) -> Self:
+        if self.metadata != "kraft":
+            raise FieldError(("metadata",), "zookeeper is not supported yet; use kraft")
+        if self.controllers != 1:
+            raise FieldError(("controllers",), "more than 1 is not supported yet")
+        with within("config"):
+            default_partitions = broker_config(self.config).num_partitions
+            with within("num.partitions"):
+                check_partition_limit(default_partitions)
+        for index, broker in enumerate(self.brokers):
+            if any(other.id == broker.id for other in self.brokers[:index]):
+                raise FieldError(("brokers", index, "id"), f"broker {broker.id} is listed twice")
+            with within("brokers", index, "config"):
+                broker_config(broker.settings(self.config))
+        return self
+
+    def to_data(self) -> dict[str, object]:
+        data = super().to_data()
+        if self.brokers == _numbered(len(self.brokers)):
+            data.pop("brokers", None)
+            return {"brokers": len(self.brokers)} | data
+        return data
+
+    def ignored(self) -> list[str]:
+        return ignored_in(self.config)
+
+
+class NetworkSpec(Model):
+    """Each direction of every link."""
+
+    latency: Duration = 500_000
+    """The delay, one way."""
+    jitter: Duration = 100_000
+    """Random variation in that delay."""
+    bandwidth: Bandwidth = 125_000_000
+    """The most that a link carries."""

@@ -1,0 +1,27 @@
+name: slow-consumer
+description: One record arrives each tick and one is processed every three, so lag grows by two every three ticks.
+duration: 300 ticks
+cluster: {brokers: 2}
+topics:
+  events: {partitions: 2, replication_factor: 2}
+producers:
+  producer: {topics: [events], interval: 1 tick, config: {partitioner.class: RoundRobinPartitioner}}
+consumers:
+  consumer-1:
+    topics: [events]
+    group: A
+    interval: 3 ticks
+    commit_every: 1
+    config: {auto.offset.reset: earliest, max.poll.records: 1}
+timeline:
+  - {at: 0s, note: "A record arrives each tick, and the consumer needs three ticks for each."}
+  - {at: 150 ticks, note: "The consumer is about 100 records behind, and will never catch up."}
+expect:
+  records.acked: 300
+  records.lost: 0
+  partitions.events/0.isr: [1, 2]
+  partitions.events/0.high_watermark: 150
+  partitions.events/1.high_watermark: 150
+  groups.A.processed: {min: 96, max: 99}
+  groups.A.lag: {min: 201, max: 205}
+  groups.A.redelivered: 0
