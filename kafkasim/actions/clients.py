@@ -12,7 +12,7 @@ from . import readers
 from .configs import ConsumerSettings, ProducerSettings, ignored_in
 from .fields import Count, Duration, Index, Long, Model, Name, Names, Rate, Share, Size, tick_of
 from .limits import MAX_CLIENTS, MAX_RATE, MAX_RECORD_BYTES, MAX_SKEWED_KEYS
-from .problems import FieldError, within
+from .problems import FieldError, within, wrong
 from .specs import lift_setting
 from .targets import check_client_name
 from .units import SECOND, as_number
@@ -63,6 +63,8 @@ def record_period(rate: float | None, interval: int | None) -> Fraction | None:
 def _keys(value: object) -> int | tuple[str, ...]:
     if as_number(value) is not None:
         return readers.integer(1)(value)
+    if str(value).lower() in readers.FLAGS:
+        raise wrong("a number of keys or a list of them; leave it out for null keys", value)
     return readers.listed(readers.text)(value)
 
 

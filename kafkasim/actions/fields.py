@@ -1,12 +1,13 @@
 """The base model, and field types that tie together a reader, a writer and a JSON schema."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     PlainSerializer,
     ValidationInfo,
     WithJsonSchema,
@@ -14,6 +15,7 @@ from pydantic import (
 )
 
 from kafkasim.errors import suggestion
+from kafkasim_protocol.settings import Kind, is_real
 from kafkasim_protocol.settings.values import LONG_MAX
 
 from . import readers, units
@@ -45,7 +47,7 @@ class Model(BaseModel):
         for key in given:
             if key not in known and key not in cls.model_fields:
                 hint = suggestion(key, known) or f"; the fields here are {', '.join(known)}"
-                if "config" in known and "." in key:
+                if "config" in known and any(is_real(kind, key) for kind in get_args(Kind)):
                     hint = "; Kafka's settings go under config"
                 raise FieldError((key,), f"unknown field{hint}")
         # A field left empty takes its default.
@@ -76,6 +78,15 @@ class Model(BaseModel):
 def tick_of(info: ValidationInfo) -> int | None:
     """The tick length that `Model.read` was given. Without one, ticks are refused."""
     return info.context["tick"] if isinstance(info.context, Mapping) else None
+
+
+def default(written: str, read: Callable[[str], int]) -> Any:
+    """A default that the JSON schema shows as it is written, not as it is held."""
+    return Field(default=read(written), json_schema_extra={"default": written})
+
+
+def default_duration(written: str) -> Any:
+    return default(written, lambda text: units.read_duration(text, None))
 
 
 def _duration(value: object, info: ValidationInfo) -> int:

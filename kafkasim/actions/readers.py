@@ -16,7 +16,7 @@ from .units import as_number
 T = TypeVar("T")
 Reader = Callable[[object], T]
 
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def integer(low: int = 0, high: int = INT_MAX) -> Reader[int]:
@@ -42,6 +42,8 @@ def number(high: int, unit: str = "") -> Reader[float]:
             raise wrong("a number that is not negative", value)
         if exact > high:
             raise wrong(f"within the limit of {high:,} {unit}".strip(), value)
+        if 0 < exact * 10**9 < 1:
+            raise wrong("0 or at least 1e-9", value)
         return float(exact)
 
     return read
@@ -49,9 +51,9 @@ def number(high: int, unit: str = "") -> Reader[float]:
 
 def flag(value: object) -> bool:
     word = str(value).strip().lower() if isinstance(value, str | bool) else ""
-    if word not in _FLAGS:
+    if word not in FLAGS:
         raise wrong("true or false", value)
-    return _FLAGS[word]
+    return FLAGS[word]
 
 
 def text(value: object) -> str:

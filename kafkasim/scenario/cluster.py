@@ -7,10 +7,11 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from kafkasim.actions import readers
 from kafkasim.actions.configs import BrokerSettings, ignored_in
-from kafkasim.actions.fields import Bandwidth, Count, Duration, Model
+from kafkasim.actions.fields import Bandwidth, Count, Duration, Model, default, default_duration
 from kafkasim.actions.limits import MAX_BROKERS
 from kafkasim.actions.problems import FieldError, within
 from kafkasim.actions.specs import BrokerSpec, check_partition_limit
+from kafkasim.actions.units import read_bandwidth
 from kafkasim_protocol.settings import broker_config
 
 
@@ -77,9 +78,9 @@ class ClusterSpec(Model):
 class NetworkSpec(Model):
     """Each direction of every link."""
 
-    latency: Duration = 500_000
+    latency: Duration = default_duration("0.5ms")
     """The delay, one way."""
-    jitter: Duration = 100_000
+    jitter: Duration = default_duration("0.1ms")
     """Random variation in that delay."""
-    bandwidth: Bandwidth = 125_000_000
+    bandwidth: Bandwidth = default("125MB/s", read_bandwidth)
     """The most that a link carries."""

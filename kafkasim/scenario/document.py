@@ -18,6 +18,12 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _TAGS = {None, "!"} | {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "map", "seq")
 }
+_HINTS = {
+    "cannot start any token": "indent with spaces, not tabs, remove any ``` fence, "
+    "and quote text that starts with % or @",
+    "mapping values are not allowed": "on this line and those above it, check the indentation, "
+    "put a plain space after each key's colon, start comments with #, and quote text that has ': '",
+}
 
 
 class DocumentError(ValueError):
@@ -64,8 +70,7 @@ def _read_yaml(raw: bytes) -> object:
         cause = f"is not valid YAML or JSON: {error.problem}"
         if error.context and error.context_mark:
             cause += f" {error.context} from line {error.context_mark.line + 1}"
-        if "cannot start any token" in cause:
-            cause += "; indent with spaces, not tabs, and quote text that starts with %, @ or `"
+        cause += "".join(f"; {hint}" for symptom, hint in _HINTS.items() if symptom in cause)
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise DocumentError(cause, line) from None
 

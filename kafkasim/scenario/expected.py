@@ -29,7 +29,8 @@ EXPECT_SCHEMA = {
     "examples": [{"records.lost": 0, "groups.billing.lag": {"max": 10}}],
 }
 
-_ERROR_NAMES = [*Error.__members__, "DELIVERY_TIMEOUT"]
+# Kafka's errors, and the failures that arise inside a producer.
+_ERROR_NAMES = [*Error.__members__, "DELIVERY_TIMEOUT", "METADATA_TIMEOUT", "BUFFER_EXHAUSTED"]
 
 
 def read_expectations(value: object) -> dict[str, Expected]:

@@ -18,11 +18,18 @@ from pydantic import (
 from kafkasim.actions import readers
 from kafkasim.actions.clients import ClientSpec, ConsumerSpec, ProducerSpec
 from kafkasim.actions.configs import ignored_warning
-from kafkasim.actions.fields import Long, Model, Name, PositiveDuration, Text, tick_of
+from kafkasim.actions.fields import (
+    Long,
+    Model,
+    Name,
+    PositiveDuration,
+    Text,
+    default_duration,
+    tick_of,
+)
 from kafkasim.actions.limits import MAX_CLIENTS
 from kafkasim.actions.problems import FieldError, FieldPath, within
 from kafkasim.actions.specs import TopicSpec, check_partition_limit
-from kafkasim.actions.units import SECOND
 from kafkasim.errors import InputError
 from kafkasim_protocol.names import MAX_PARTITIONS
 from kafkasim_protocol.settings import broker_config, topic_config
@@ -65,9 +72,9 @@ class Scenario(Model):
     """What it shows."""
     seed: Long = 1
     """The same seed gives the same run."""
-    duration: PositiveDuration = 60 * SECOND
+    duration: PositiveDuration = default_duration("60s")
     """How much simulated time a run covers."""
-    tick: PositiveDuration = SECOND
+    tick: PositiveDuration = default_duration("1s")
     """The length of one tick."""
     cluster: ClusterSpec = Field(default_factory=ClusterSpec)
     network: NetworkSpec = Field(default_factory=NetworkSpec)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from enum import Enum, auto
 from functools import cache
 
@@ -105,12 +104,15 @@ def resolve(path: str) -> ReportPath | None:
 def why_unknown(path: str) -> str:
     """Explain a path that does not resolve, suggesting the nearest that does."""
     parts = path[:_LONGEST_PATH].split(".")
-    filled = (_fill(template.split("."), parts) for template in _TEMPLATES)
+    templates = [template.split(".") for template in _TEMPLATES]
+    related = [template for template in templates if template[0] == parts[0]]
+    filled = (_fill(template, parts) for template in related or templates)
     hint = suggestion(path, (candidate for candidate in filled if resolve(candidate)))
-    if hint:
-        return f"a report has no such value{hint}"
-    nearest = max(_TEMPLATES, key=lambda t: SequenceMatcher(None, t, path[:300]).ratio())
-    return f"a report has no such value; the nearest has the form {nearest}"
+    if not hint and related:
+        hint = f"; it has {', '.join('.'.join(template) for template in related)}"
+    elif not hint:
+        hint = f"; paths start with {', '.join(dict.fromkeys(t[0] for t in templates))}"
+    return f"a report has no such value{hint}"
 
 
 def _fill(template: list[str], parts: list[str]) -> str:
@@ -118,11 +120,12 @@ def _fill(template: list[str], parts: list[str]) -> str:
     surplus = max(len(parts) - len(template), 0)
     filled, position = [], 0
     for part in template:
-        width = 1
+        width, key = 1, part
         if part in _KEYS:
             width, surplus = 1 + surplus, 0
             key = ".".join(parts[position : position + width])
-            part = key.upper() if part == "ERROR" else key
-        filled.append(part)
+        if part == "PARTITION" and "/" not in key:
+            key += "/0"
+        filled.append(key.upper() if part == "ERROR" else key)
         position += width
     return ".".join(filled)

@@ -37,9 +37,10 @@ class Source:
         Parsing again on failure is cheaper than keeping a line for every value.
         """
         line = None
-        # A few things in JSON stop the YAML parser; the line found so far still helps.
+        # JSON's escaped surrogates would stop the YAML parser, so they are defused. If something
+        # else stops it, the line found so far still helps.
         with suppress(yaml.YAMLError):
-            stream = events(self.raw)
+            stream = events(self.raw.replace(rb"\ud", rb"\u0").replace(rb"\uD", rb"\u0"))
             node = next(stream)
             for part in path:
                 child = _child(stream, node, part)
