@@ -1,0 +1,66 @@
+"""Messages as msgpack frames: `[type name, correlation id, fields]`."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+
+import msgpack
+
+Message = tuple[Any, ...]
+Decoder = Callable[[Any], Any]
+T = TypeVar("T", bound=type)
+
+_decoders: dict[str, Decoder] = {}
+_pack = msgpack.Packer().pack
+_unpack = msgpack.unpackb
+
+
+def message(cls: T) -> T:
+    """Let a NamedTuple be the body of a frame."""
+    _decoders[cls.__name__] = _decoder(cls)
+    return cls
+
+
+def encode(body: object, correlation: int = 0) -> bytes:
+    return _pack((type(body).__name__, correlation, body))
+
+
+def decode(frame: bytes) -> tuple[Any, int]:
+    """The message and its correlation id."""
+    name, correlation, fields = _unpack(frame, use_list=False)
+    return _decoders[name](fields), correlation
+
+
+def decode_body(frame: bytes) -> Any:
+    return decode(frame)[0]
+
+
+@cache
+def _decoder(cls: Any) -> Decoder:
+    build = partial(tuple.__new__, cls)
+    nested = [
+        (position, decoder)
+        for position, hint in enumerate(get_type_hints(cls).values())
+        if (decoder := _field_decoder(hint))
+    ]
+    if not nested:
+        return build
+
+    def decode_nested(raw: Message) -> Any:
+        fields = list(raw)
+        for position, decoder in nested:
+            if fields[position]:
+                fields[position] = decoder(fields[position])
+        return build(fields)
+
+    return decode_nested
+
+
+def _field_decoder(hint: Any) -> Decoder | None:
+    """A decoder for a NamedTuple or a tuple of them. msgpack gets everything else right."""
+    if hasattr(hint, "_fields"):
+        return _decoder(hint)
+    if get_origin(hint) is tuple and hasattr(get_args(hint)[0], "_fields"):
+        item = _decoder(get_args(hint)[0])
+        return lambda raw: tuple(map(item, raw))
+    return None

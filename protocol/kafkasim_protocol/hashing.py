@@ -1,0 +1,34 @@
+"""The hashes that send a key to a partition and a group to a coordinator."""
+
+import struct
+
+_MASK = 0xFFFFFFFF
+_MULTIPLIER = 0x5BD1E995
+_SEED = 0x9747B28C
+
+
+def murmur2(data: bytes) -> int:
+    """Kafka's 32-bit MurmurHash2, unsigned."""
+    words, spare = divmod(len(data), 4)
+    state = _SEED ^ len(data)
+    for word in struct.unpack_from(f"<{words}I", data):
+        word = word * _MULTIPLIER & _MASK
+        word = (word ^ word >> 24) * _MULTIPLIER & _MASK
+        state = (state * _MULTIPLIER & _MASK) ^ word
+    if spare:
+        state = (state ^ int.from_bytes(data[-spare:], "little")) * _MULTIPLIER & _MASK
+    state = (state ^ state >> 13) * _MULTIPLIER & _MASK
+    return state ^ state >> 15
+
+
+def partition_for_key(key: bytes, partitions: int) -> int:
+    return (murmur2(key) & 0x7FFFFFFF) % partitions
+
+
+def offsets_partition_for(group: str, partitions: int = 50) -> int:
+    """The partition of `__consumer_offsets` that a group belongs to."""
+    code = 0
+    for (unit,) in struct.iter_unpack(">H", group.encode("utf-16-be")):
+        code = (31 * code + unit) & _MASK
+    magnitude = min(code, (1 << 32) - code)
+    return (magnitude & 0x7FFFFFFF) % partitions

@@ -1,0 +1,98 @@
+"""Reading records and looking up offsets."""
+
+from typing import NamedTuple
+
+from kafkasim_protocol.batch import Batch
+from kafkasim_protocol.codec import message
+
+CONSUMER = -1  # The replica id of anyone who is not a follower.
+LATEST = -1
+EARLIEST = -2
+
+
+class FetchPartition(NamedTuple):
+    partition: str
+    topic_id: int  # -1 skips the check, as does a leader epoch of -1.
+    leader_epoch: int
+    offset: int
+    last_fetched_epoch: int
+    max_bytes: int
+
+
+class FetchedPartition(NamedTuple):
+    partition: str
+    error: int
+    high_watermark: int = -1
+    log_start_offset: int = -1
+    batches: tuple[Batch, ...] = ()
+    # Where the diverging epoch ends or, with OFFSET_OUT_OF_RANGE, where the log does.
+    end_offset: int = -1
+    diverging_epoch: int = -1
+    leader: int = -1
+    leader_epoch: int = -1
+
+
+@message
+class FetchResponse(NamedTuple):
+    error: int
+    partitions: tuple[FetchedPartition, ...] = ()
+
+
+@message
+class FetchRequest(NamedTuple):
+    """Unless it is `full`, this lists only what changed since the connection's last fetch."""
+
+    replica_id: int
+    replica_epoch: int
+    max_wait_ms: int
+    min_bytes: int
+    max_bytes: int
+    full: bool
+    partitions: tuple[FetchPartition, ...]
+    forgotten: tuple[str, ...]
+
+    def refuse(self, error: int) -> FetchResponse:
+        return FetchResponse(error)
+
+
+class OffsetQuery(NamedTuple):
+    partition: str
+    leader_epoch: int
+    target: int
+
+
+class OffsetAnswer(NamedTuple):
+    partition: str
+    error: int
+    offset: int = -1
+    epoch: int = -1
+    timestamp: int = -1
+
+
+@message
+class OffsetsResponse(NamedTuple):
+    partitions: tuple[OffsetAnswer, ...]
+
+
+def _refuse_each(queries: tuple[OffsetQuery, ...], error: int) -> OffsetsResponse:
+    return OffsetsResponse(tuple(OffsetAnswer(query.partition, error) for query in queries))
+
+
+@message
+class ListOffsetsRequest(NamedTuple):
+    """Each target is a timestamp, EARLIEST or LATEST."""
+
+    partitions: tuple[OffsetQuery, ...]
+
+    def refuse(self, error: int) -> OffsetsResponse:
+        return _refuse_each(self.partitions, error)
+
+
+@message
+class OffsetForLeaderEpochRequest(NamedTuple):
+    """Each target is the epoch whose end is wanted."""
+
+    partitions: tuple[OffsetQuery, ...]
+
+    def refuse(self, error: int) -> OffsetsResponse:
+        return _refuse_each(self.partitions, error)

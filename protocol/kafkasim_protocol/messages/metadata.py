@@ -1,0 +1,49 @@
+"""What clients ask in order to find their way around a cluster."""
+
+from typing import NamedTuple
+
+from kafkasim_protocol.codec import message
+
+
+class PartitionMetadata(NamedTuple):
+    leader: int
+    leader_epoch: int
+    replicas: tuple[int, ...]
+    isr: tuple[int, ...]
+
+
+class TopicMetadata(NamedTuple):
+    name: str
+    error: int
+    topic_id: int = -1
+    partitions: tuple[PartitionMetadata, ...] = ()
+
+
+@message
+class MetadataResponse(NamedTuple):
+    error: int
+    brokers: tuple[int, ...] = ()
+    topics: tuple[TopicMetadata, ...] = ()
+
+
+@message
+class MetadataRequest(NamedTuple):
+    topics: tuple[str, ...] | None  # None asks for all.
+    allow_auto_topic_creation: bool
+
+    def refuse(self, error: int) -> MetadataResponse:
+        return MetadataResponse(error)
+
+
+@message
+class FindCoordinatorResponse(NamedTuple):
+    error: int
+    broker: int = -1
+
+
+@message
+class FindCoordinatorRequest(NamedTuple):
+    group: str
+
+    def refuse(self, error: int) -> FindCoordinatorResponse:
+        return FindCoordinatorResponse(error)

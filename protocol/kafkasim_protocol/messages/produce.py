@@ -1,0 +1,49 @@
+"""Writing records."""
+
+from typing import NamedTuple
+
+from kafkasim_protocol.batch import Batch
+from kafkasim_protocol.codec import message
+
+ACKS_ALL = -1
+
+
+class ProducePartition(NamedTuple):
+    partition: str
+    batch: Batch
+
+
+class ProduceResult(NamedTuple):
+    partition: str
+    error: int
+    base_offset: int = -1
+    # With NOT_LEADER_OR_FOLLOWER, whom this broker believes to lead (KIP-951).
+    leader: int = -1
+    leader_epoch: int = -1
+
+
+@message
+class ProduceResponse(NamedTuple):
+    partitions: tuple[ProduceResult, ...]
+
+
+@message
+class ProduceRequest(NamedTuple):
+    acks: int
+    timeout_ms: int
+    partitions: tuple[ProducePartition, ...]
+
+    def refuse(self, error: int) -> ProduceResponse:
+        return ProduceResponse(tuple(ProduceResult(p.partition, error) for p in self.partitions))
+
+
+@message
+class InitProducerIdResponse(NamedTuple):
+    error: int
+    producer_id: int = -1
+
+
+@message
+class InitProducerIdRequest(NamedTuple):
+    def refuse(self, error: int) -> InitProducerIdResponse:
+        return InitProducerIdResponse(error)

@@ -1,0 +1,36 @@
+"""How partitions and brokers are named in messages, events and reports."""
+
+import re
+
+NO_LEADER = -1
+MAX_TOPIC_NAME_LENGTH = 249
+MAX_PARTITIONS = 100_000  # In one cluster. The limit is ours, not Kafka's.
+
+
+def partition_name(topic: str, number: int) -> str:
+    return f"{topic}/{number}"
+
+
+def topic_of(partition: str) -> str:
+    return partition.rpartition("/")[0]
+
+
+def split_partition(partition: str) -> tuple[str, int]:
+    """The topic and the number, which is also the order that Kafka sorts partitions in."""
+    topic, _, number = partition.rpartition("/")
+    return topic, int(number)
+
+
+def broker_name(broker_id: int) -> str:
+    return f"broker-{broker_id}"
+
+
+def topic_name_problem(name: str) -> str | None:
+    """Why Kafka refuses this name for a topic, if it does."""
+    if name in ("", ".", ".."):
+        return "a topic's name cannot be empty, '.' or '..'"
+    if len(name) > MAX_TOPIC_NAME_LENGTH:
+        return f"a topic's name can have at most {MAX_TOPIC_NAME_LENGTH} characters"
+    if not re.fullmatch(r"[A-Za-z0-9._-]+", name):
+        return "a topic's name can hold only ASCII letters, digits, '.', '_' and '-'"
+    return None
