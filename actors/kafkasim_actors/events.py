@@ -1,0 +1,220 @@
+"""Changes of state, each able to tell itself in a sentence."""
+
+import re
+from dataclasses import dataclass
+from typing import ClassVar
+
+
+@dataclass(frozen=True)
+class Event:
+    type: ClassVar[str]  # The class's name in snake case.
+
+    def __init_subclass__(cls) -> None:
+        cls.type = re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
+
+    def sentence(self, node: str) -> str:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class NodeUp(Event):
+    def sentence(self, node: str) -> str:
+        return f"{node} started."
+
+
+@dataclass(frozen=True)
+class NodeDown(Event):
+    reason: str
+
+    def sentence(self, node: str) -> str:
+        return f"{node} {self.reason}."
+
+
+@dataclass(frozen=True)
+class RegistrationRefused(Event):
+    def sentence(self, node: str) -> str:
+        return f"{node} cannot register until the session of its last process expires."
+
+
+@dataclass(frozen=True)
+class LogTruncated(Event):
+    partition: str
+    offset: int
+    end_offset: int
+
+    def sentence(self, node: str) -> str:
+        return (
+            f"{node} discarded offsets {self.offset}-{self.end_offset - 1} of {self.partition},"
+            " which its leader does not have."
+        )
+
+
+@dataclass(frozen=True)
+class LogRestarted(Event):
+    partition: str
+    offset: int
+
+    def sentence(self, node: str) -> str:
+        return (
+            f"{node} fell behind the start of the leader's log of {self.partition},"
+            f" and starts again from offset {self.offset}."
+        )
+
+
+@dataclass(frozen=True)
+class SegmentsDeleted(Event):
+    partition: str
+    segments: int
+    log_start_offset: int
+    setting: str
+
+    def sentence(self, node: str) -> str:
+        segments = "1 segment" if self.segments == 1 else f"{self.segments} segments"
+        return (
+            f"{node} deleted {segments} of {self.partition} because of {self.setting};"
+            f" the log now starts at offset {self.log_start_offset}."
+        )
+
+
+@dataclass(frozen=True)
+class LogCompacted(Event):
+    partition: str
+    removed: int
+    end_offset: int
+
+    def sentence(self, node: str) -> str:
+        return (
+            f"{node} compacted {self.partition} up to offset {self.end_offset},"
+            f" removing {self.removed:,} records."
+        )
+
+
+@dataclass(frozen=True)
+class LogDirFailed(Event):
+    log_dir: str
+    partitions: int
+
+    def sentence(self, node: str) -> str:
+        return f"{node} took {self.log_dir} offline, with {self.partitions} replicas."
+
+
+@dataclass(frozen=True)
+class GroupRebalancing(Event):
+    group: str
+    reason: str
+
+    def sentence(self, node: str) -> str:
+        return f"Group {self.group} began to rebalance: {self.reason}."
+
+
+@dataclass(frozen=True)
+class GroupJoined(Event):
+    group: str
+    generation: int
+    members: int
+
+    def sentence(self, node: str) -> str:
+        if not self.members:
+            return f"Group {self.group} is empty."
+        members = "1 member" if self.members == 1 else f"{self.members} members"
+        return f"Group {self.group} formed generation {self.generation} with {members}."
+
+
+@dataclass(frozen=True)
+class MemberRemoved(Event):
+    group: str
+    client: str
+    reason: str
+
+    def sentence(self, node: str) -> str:
+        return f"{self.client} is out of group {self.group}: {self.reason}."
+
+
+@dataclass(frozen=True)
+class PartitionsAssigned(Event):
+    group: str
+    generation: int
+    member: str  # Its instance id, if it has one.
+    partitions: tuple[str, ...]
+
+    def sentence(self, node: str) -> str:
+        if not self.partitions:
+            return f"{node} got no partition and sits idle."
+        if len(self.partitions) > 6:
+            return f"{node} now reads {len(self.partitions):,} partitions."
+        return f"{node} now reads {', '.join(self.partitions)}."
+
+
+@dataclass(frozen=True)
+class PollTimeout(Event):
+    group: str
+    max_poll_interval_ms: int
+
+    def sentence(self, node: str) -> str:
+        return f"{node} did not poll within max.poll.interval.ms ({self.max_poll_interval_ms})."
+
+
+@dataclass(frozen=True)
+class CommitFailed(Event):
+    group: str
+    error: str
+
+    def sentence(self, node: str) -> str:
+        return f"{node} could not commit its offsets: {self.error}."
+
+
+@dataclass(frozen=True)
+class OffsetReset(Event):
+    group: str
+    partition: str
+    offset: int
+    previous: int | None  # None where the group had no commit.
+    policy: str
+
+    def sentence(self, node: str) -> str:
+        why = "has no commit" if self.previous is None else f"cannot find offset {self.previous}"
+        return (
+            f"{node} {why} for {self.partition}, so it starts from offset {self.offset}"
+            f" (auto.offset.reset={self.policy})."
+        )
+
+
+@dataclass(frozen=True)
+class TruncationDetected(Event):
+    group: str
+    partition: str
+    offset: int
+    previous: int
+
+    def sentence(self, node: str) -> str:
+        return (
+            f"{node} found that {self.partition} was truncated,"
+            f" and went back from offset {self.previous} to {self.offset}."
+        )
+
+
+@dataclass(frozen=True)
+class ProducerEpochBumped(Event):
+    epoch: int
+
+    def sentence(self, node: str) -> str:
+        return (
+            f"{node} lost track of its sequence numbers and moved to producer epoch {self.epoch}."
+        )
+
+
+@dataclass(frozen=True)
+class OffsetsExpired(Event):
+    group: str
+    partitions: tuple[str, ...]
+
+    def sentence(self, node: str) -> str:
+        return f"Group {self.group} lost committed offsets to offsets.retention.minutes."
+
+
+@dataclass(frozen=True)
+class UncleanElectionRequested(Event):
+    partitions: tuple[str, ...]
+
+    def sentence(self, node: str) -> str:
+        return f"{node} was told to hold an unclean election."

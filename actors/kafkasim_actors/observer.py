@@ -1,0 +1,75 @@
+"""What actors let the outside see. An observer only looks: it cannot change a run."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from kafkasim_actors.events import Event
+from kafkasim_protocol.batch import Batch
+from kafkasim_protocol.records import LogRecord
+
+if TYPE_CHECKING:
+    from kafkasim_actors.log.log import Log
+
+
+class Observer:
+    """Changes of state come as events. What happens to every record has a method of its own."""
+
+    def event(self, node: str, event: Event) -> None:
+        pass
+
+    def committed(self, records: Sequence[LogRecord]) -> None:
+        """The controller made these records durable."""
+
+    def log_opened(self, broker: int, log: "Log") -> None:
+        pass
+
+    def log_deleted(self, broker: int, log: "Log") -> None:
+        pass
+
+    def became_leader(self, broker: int, log: "Log", epoch: int) -> None:
+        pass
+
+    def appended(self, broker: int, log: "Log", batch: Batch) -> None:
+        """A leader appended a batch."""
+
+    def high_watermark_moved(self, broker: int, log: "Log", epoch: int) -> None:
+        """A leader raised its high watermark."""
+
+    def served(self, broker: int, log: "Log", end_offset: int) -> None:
+        """A leader gave a consumer records up to this offset."""
+
+    def sent(self, producer: str, count: int) -> None:
+        """An application handed records to its producer."""
+
+    def acked(
+        self,
+        producer: str,
+        partition: str,
+        batch: Batch,
+        acks: int,
+        sent_at: Sequence[tuple[int, int]],
+        in_transit: Callable[[], bool] | None = None,
+    ) -> None:
+        """A producer told its application that a batch was delivered.
+
+        `sent_at` holds (time, count) pairs. With acks=0 the batch may still be `in_transit`.
+        """
+
+    def retried(self, producer: str, partition: str, error: int) -> None:
+        pass
+
+    def failed(self, producer: str, count: int, error: str) -> None:
+        pass
+
+    def processed(
+        self,
+        consumer: str,
+        group: str,
+        partition: str,
+        batch: Batch,
+        since: int,
+        offset: int,
+        count: int,
+        timestamp: int,
+    ) -> None:
+        """A consumer finished `count` records from `offset`, having read on from `since`."""

@@ -1,0 +1,1 @@
+"""What actors run on: a virtual clock, processes, a network and disks."""

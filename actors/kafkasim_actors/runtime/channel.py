@@ -1,0 +1,169 @@
+"""The calling side of requests: one connection to one node, made again when it is lost."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Protocol, TypeVar
+
+from kafkasim_actors.runtime.bus import Socket
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.time import LONG_AGO, MS, NEVER
+from kafkasim_actors.runtime.timers import Alarm, exponential_backoff
+from kafkasim_protocol.codec import decode, encode
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages import Request
+
+R = TypeVar("R")
+BROKER_PORT = "broker"
+CONTROLLER_PORT = "controller"
+NO_REPLY_WANTED = -1
+
+
+class ConnectionTimes(Protocol):
+    @property
+    def reconnect_backoff_ms(self) -> int: ...
+    @property
+    def reconnect_backoff_max_ms(self) -> int: ...
+    @property
+    def socket_connection_setup_timeout_ms(self) -> int: ...
+    @property
+    def socket_connection_setup_timeout_max_ms(self) -> int: ...
+
+
+class Channel:
+    """Every request gets exactly one reply: the peer's, NETWORK_EXCEPTION or REQUEST_TIMED_OUT.
+
+    As in Kafka's NetworkClient, a request that times out takes the connection down with it.
+    """
+
+    def __init__(
+        self,
+        process: Process,
+        peer: str,
+        port: str,
+        times: ConnectionTimes,
+        on_change: Callable[["Channel"], None] = lambda channel: None,
+    ) -> None:
+        self.peer = peer
+        self.ready = False
+        self.retry_at = LONG_AGO
+        self.socket: Socket | None = None
+        self.pending: dict[int, tuple[int, Request[Any], Callable[[Any], object]]] = {}
+        self._process = process
+        self._loop = process.loop
+        self._port = port
+        self._times = times
+        self._on_change = on_change
+        self._correlation = 0
+        self._failures = 0
+        self._unsent: dict[int, tuple[bytes, int]] = {}
+        self._timeout = Alarm(process, self._expire_requests)
+        self._setup_timeout = Alarm(process, self._disconnect)
+        self._backoff = Alarm(process, self.connect)
+
+    def connect(self) -> None:
+        """Start connecting, once the reconnect backoff allows."""
+        if self.socket:
+            return
+        now, times = self._loop.now, self._times
+        if now < self.retry_at:
+            self._backoff.set(self.retry_at)
+            return
+        self.socket = socket = Socket(self._process, self.peer)
+        socket.on_open = self._on_open
+        socket.on_frame = self._on_frame
+        socket.on_close = self._disconnect
+        socket.connect(self._port)
+        patience = exponential_backoff(
+            self._process.random,
+            times.socket_connection_setup_timeout_ms,
+            times.socket_connection_setup_timeout_max_ms,
+            self._failures,
+        )
+        self._setup_timeout.set(now + max(patience, MS))
+
+    def send(
+        self,
+        request: Request[R],
+        timeout_ms: int,
+        on_reply: Callable[[R], object],
+        payload_size: int = 0,
+    ) -> None:
+        self._correlation = correlation = self._correlation + 1
+        deadline = self._loop.now + (timeout_ms or 1) * MS
+        self.pending[correlation] = (deadline, request, on_reply)
+        if deadline < self._timeout.when:
+            self._timeout.set(deadline)
+        frame = encode(request, correlation)
+        if self.ready:
+            assert self.socket
+            self.socket.send(frame, payload_size)
+        else:
+            self._unsent[correlation] = (frame, payload_size)
+            self.connect()
+
+    def send_one_way(self, request: Request[Any], payload_size: int) -> Callable[[], bool]:
+        """Returns, for observers, a way to ask whether the request is still in transit."""
+        assert self.socket
+        self.socket.send(encode(request, NO_REPLY_WANTED), payload_size)
+        return partial(self.socket.in_transit, self.socket.frames_sent)
+
+    def request(self, request: Request[R], timeout_ms: int) -> asyncio.Future[R]:
+        future: asyncio.Future[R] = self._loop.create_future()
+        self.send(
+            request, timeout_ms, lambda reply: None if future.done() else future.set_result(reply)
+        )
+        return future
+
+    def close(self) -> None:
+        """Drop the connection and fail what is waiting on it."""
+        if self.socket or self.pending:
+            self._disconnect()
+
+    def _on_open(self) -> None:
+        assert self.socket
+        self.ready = True
+        self._failures = 0
+        self._setup_timeout.clear()
+        for frame, payload_size in self._unsent.values():
+            self.socket.send(frame, payload_size)
+        self._unsent.clear()
+        self._on_change(self)
+
+    def _on_frame(self, frame: bytes) -> None:
+        reply, correlation = decode(frame)
+        self.pending.pop(correlation)[2](reply)
+
+    def _expire_requests(self) -> None:
+        now = self._loop.now
+        expired = [number for number, entry in self.pending.items() if entry[0] <= now]
+        if expired and self.ready:
+            self._disconnect(Error.REQUEST_TIMED_OUT)
+            return
+        # These never left, so the attempt to connect goes on without them.
+        calls = [self.pending.pop(number) for number in expired]
+        for number in expired:
+            del self._unsent[number]
+        self._timeout.set(min((entry[0] for entry in self.pending.values()), default=NEVER))
+        for _, request, on_reply in calls:
+            on_reply(request.refuse(Error.REQUEST_TIMED_OUT))
+
+    def _disconnect(self, error: int = Error.NETWORK_EXCEPTION) -> None:
+        if self.socket:
+            self.socket.close()
+        self.socket = None
+        self.ready = False
+        self._setup_timeout.clear()
+        self._backoff.clear()
+        self.retry_at = self._loop.now + exponential_backoff(
+            self._process.random,
+            self._times.reconnect_backoff_ms,
+            self._times.reconnect_backoff_max_ms,
+            self._failures,
+        )
+        self._failures += 1
+        failed, self.pending = self.pending, {}
+        self._unsent.clear()
+        for _, request, on_reply in failed.values():
+            on_reply(request.refuse(error))
+        self._on_change(self)

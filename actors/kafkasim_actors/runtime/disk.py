@@ -1,0 +1,101 @@
+"""A disk that knows what is only written from what is flushed."""
+
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from kafkasim_actors.runtime.loop import VirtualLoop
+from kafkasim_actors.runtime.time import NEVER, SECOND
+
+T = TypeVar("T")
+
+# Linux writes a file back once its oldest dirty page is this old (vm.dirty_expire_centisecs).
+WRITE_BACK_AFTER = 30 * SECOND
+
+
+class File(Generic[T]):
+    """Items appended to the page cache, the first `flushed` of which are on the platter."""
+
+    __slots__ = ("flushed", "items", "write_back_at")
+
+    def __init__(self) -> None:
+        self.items: list[T] = []
+        self.flushed = 0
+        self.write_back_at = NEVER
+
+    def append(self, item: T, now: int) -> None:
+        if now >= self.write_back_at:
+            self.flush()
+        if self.write_back_at == NEVER:
+            self.write_back_at = now + WRITE_BACK_AFTER
+        self.items.append(item)
+
+    def flush(self) -> None:
+        self.flushed = len(self.items)
+        self.write_back_at = NEVER
+
+    def truncate(self, length: int) -> None:
+        del self.items[length:]
+        self.flushed = min(self.flushed, length)
+
+    def lose_power(self, now: int) -> None:
+        if now < self.write_back_at:
+            self.truncate(self.flushed)
+        self.flush()
+
+
+@dataclass
+class Folder:
+    files: dict[str, File[Any]] = field(default_factory=dict)
+    # Small files that are replaced whole and synced at once. Store only values that never change.
+    checkpoints: dict[str, Any] = field(default_factory=dict)
+    folders: dict[str, "Folder"] = field(default_factory=dict)
+
+    def folder(self, name: str) -> "Folder":
+        if name not in self.folders:
+            self.folders[name] = Folder()
+        return self.folders[name]
+
+    def file(self, name: str) -> File[Any]:
+        return self.files.setdefault(name, File())
+
+    def lose_power(self, now: int) -> None:
+        for file in self.files.values():
+            file.lose_power(now)
+        for folder in self.folders.values():
+            folder.lose_power(now)
+
+
+@dataclass(frozen=True, eq=False)
+class Slowdown:
+    latency: int
+    bandwidth: float | None
+
+
+class Disk:
+    def __init__(self, loop: VirtualLoop) -> None:
+        self._loop = loop
+        self._busy_until = loop.now
+        self.root = Folder()
+        self.slowdowns: list[Slowdown] = []
+        self.failed: list[str] = []  # Folders that give I/O errors.
+
+    def write_delay(self, size: int) -> int:
+        """Queue a write, and say how long until it is done. A healthy page cache takes no time."""
+        if not self.slowdowns:
+            return 0
+        now = self._loop.now
+        cost = sum(slowdown.latency for slowdown in self.slowdowns)
+        if limits := [slowdown.bandwidth for slowdown in self.slowdowns if slowdown.bandwidth]:
+            cost += int(size * SECOND / min(limits))
+        self._busy_until = max(self._busy_until, now) + cost
+        return self._busy_until - now
+
+    def end_slowdown(self, slowdown: Slowdown) -> None:
+        self.slowdowns.remove(slowdown)
+        self._busy_until = self._loop.now
+
+    def lose_power(self) -> None:
+        self.root.lose_power(self._loop.now)
+
+    def wipe(self) -> None:
+        self.root = Folder()

@@ -1,0 +1,109 @@
+"""The answering side of requests."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from kafkasim_actors.runtime.bus import Socket
+from kafkasim_actors.runtime.channel import NO_REPLY_WANTED
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.request_faults import RequestFault
+from kafkasim_protocol.codec import decode, encode
+
+Handler = Callable[[Any, "Call"], None]
+
+
+def listen(process: Process, port: str, handler: Handler, *, one_at_a_time: bool) -> None:
+    """Serve a port. A Kafka broker reads a connection's next request only after answering."""
+
+    def accept(socket: Socket) -> None:
+        Connection(socket, handler, one_at_a_time)
+
+    process.listeners[port] = accept
+
+
+class Connection:
+    def __init__(self, socket: Socket, handler: Handler, one_at_a_time: bool) -> None:
+        self.socket = socket
+        self.client = socket.peer_name
+        self.on_close: list[Callable[[], None]] = []
+        self._handler = handler
+        self._one_at_a_time = one_at_a_time
+        self._faults = socket.process.node.request_faults
+        self._muted = False
+        self._unread: deque[bytes] = deque()
+        socket.on_frame = self._on_frame
+        socket.on_close = self._on_peer_closed
+
+    def _on_frame(self, frame: bytes) -> None:
+        if self._muted:
+            self._unread.append(frame)
+            return
+        self._muted = self._one_at_a_time
+        request, correlation = decode(frame)
+        call = Call(self, correlation)
+        if self._faults:
+            fault = next((f for f in self._faults if f.strikes(request, self.client)), None)
+            if fault:
+                call = _DoomedCall(self, correlation, request, fault)
+                if not fault.after_write:
+                    call.reply(None)
+                    return
+        self._handler(request, call)
+
+    def request_done(self) -> None:
+        self.socket.frames_handled += 1
+        if self._unread:
+            # Not at once: the handler that just answered may be in the middle of something.
+            self.socket.process.call_later(0, self._read_next)
+        else:
+            self._muted = False
+
+    def _read_next(self) -> None:
+        self._muted = False
+        if self._unread:
+            self._on_frame(self._unread.popleft())
+
+    def hang_up(self) -> None:
+        self.socket.close()
+        self._on_peer_closed()
+
+    def _on_peer_closed(self) -> None:
+        # Kafka handles requests that a client left behind only until a reply fails to send.
+        # Those that want no reply therefore all get handled.
+        while self._unread and decode(self._unread[-1])[1] != NO_REPLY_WANTED:
+            self._unread.pop()
+        while self.on_close:
+            self.on_close.pop()()
+
+
+class Call:
+    """One request that is waiting for its answer."""
+
+    __slots__ = ("connection", "correlation")
+
+    def __init__(self, connection: Connection, correlation: int) -> None:
+        self.connection = connection
+        self.correlation = correlation
+
+    def reply(self, response: object, payload_size: int = 0) -> None:
+        if self.correlation != NO_REPLY_WANTED:
+            self.connection.socket.send(encode(response, self.correlation), payload_size)
+        self.connection.request_done()
+
+
+class _DoomedCall(Call):
+    __slots__ = ("_fault", "_request")
+
+    def __init__(
+        self, connection: Connection, correlation: int, request: Any, fault: RequestFault
+    ) -> None:
+        super().__init__(connection, correlation)
+        self._request = request
+        self._fault = fault
+
+    def reply(self, response: object, payload_size: int = 0) -> None:
+        error = self._fault.error
+        if error is None or self.correlation == NO_REPLY_WANTED:
+            self.connection.hang_up()
+        super().reply(self._request.refuse(error or 0))

@@ -1,0 +1,14 @@
+"""Simulated time is whole nanoseconds; Kafka's settings and timestamps are milliseconds."""
+
+MICROSECOND = 1_000
+MS = 1_000_000
+SECOND = 1_000_000_000
+NEVER = 1 << 100
+LONG_AGO = -NEVER
+
+# Records' timestamps count from 2025-01-01T00:00:00Z at time 0, so that a run repeats.
+EPOCH_MS = 1_735_689_600_000
+
+
+def timestamp_at(now: int) -> int:
+    return EPOCH_MS + now // MS
