@@ -1,0 +1,112 @@
+"""A broker's logs across its `log.dirs`, and their background chores."""
+
+from collections import Counter
+
+from kafkasim_actors.broker.context import BrokerContext
+from kafkasim_actors.events import LogDirFailed
+from kafkasim_actors.log.cleaner import maybe_compact
+from kafkasim_actors.log.log import TOPIC_ID, Log
+from kafkasim_actors.log.retention import delete_old_segments
+from kafkasim_actors.runtime.disk import Folder
+from kafkasim_actors.runtime.time import MS
+from kafkasim_actors.runtime.timers import every
+from kafkasim_protocol.names import topic_of
+
+_CLEAN_SHUTDOWN = ".kafka_cleanshutdown"
+
+
+class LogManager:
+    def __init__(self, context: BrokerContext) -> None:
+        self._context = context
+        self._process = context.process
+        self._dirs = {
+            name: self._process.disk.root.folder(name) for name in context.config.log_dirs
+        }
+        self._logs_in = Counter[str]()
+        self.logs: dict[str, Log] = {}
+        self.offline_dirs: list[str] = []
+        self.offline_partitions: dict[str, None] = {}
+        self.take_failed_dirs_offline()
+        # The last shutdown was clean only if every directory says so.
+        markers = {folder.checkpoints.pop(_CLEAN_SHUTDOWN, -1) for folder in self._dirs.values()}
+        self.previous_broker_epoch: int = markers.pop() if len(markers) == 1 else -1
+        for log_dir, folder in self._dirs.items():
+            for partition in folder.folders:
+                self._open(partition, log_dir, folder.folder(partition))
+
+    @property
+    def all_dirs_failed(self) -> bool:
+        return not self._dirs
+
+    def start_chores(self) -> None:
+        config, process = self._context.config, self._process
+        first = config.log_initial_task_delay_ms * MS
+        every(process, config.log_retention_check_interval_ms * MS, self._apply_retention, first)
+        every(process, config.log_flush_scheduler_interval_ms * MS, self._flush_due_logs, first)
+        every(process, config.log_cleaner_backoff_ms * MS, self._compact)
+        every(process, config.replica_high_watermark_checkpoint_interval_ms * MS, self._checkpoint)
+        every(process, config.producer_id_expiration_check_interval_ms * MS, self._expire_producers)
+
+    def get_or_create(self, partition: str, topic_id: int) -> Log:
+        """A new log goes to the directory that has the fewest."""
+        if partition not in self.logs:
+            log_dir = min(self._dirs, key=self._logs_in.__getitem__)
+            folder = self._dirs[log_dir].folder(partition)
+            folder.checkpoints[TOPIC_ID] = topic_id
+            self._open(partition, log_dir, folder)
+        return self.logs[partition]
+
+    def delete(self, partition: str) -> None:
+        log = self.logs.pop(partition)
+        self._logs_in[log.log_dir] -= 1
+        del self._dirs[log.log_dir].folders[partition]
+        self._process.observer.log_deleted(self._context.broker_id, log)
+
+    def take_failed_dirs_offline(self) -> None:
+        """A directory that fails stays offline for the life of the process."""
+        for log_dir in [name for name in self._dirs if name in self._process.disk.failed]:
+            partitions = self._dirs.pop(log_dir).folders
+            self.offline_dirs.append(log_dir)
+            for partition in partitions:
+                self.logs.pop(partition, None)
+                self.offline_partitions[partition] = None
+            self._process.emit(LogDirFailed(log_dir, len(partitions)))
+
+    def shut_down(self) -> None:
+        for log in self.logs.values():
+            log.flush(self._process.loop.now)
+        self._checkpoint()
+        for folder in self._dirs.values():
+            folder.checkpoints[_CLEAN_SHUTDOWN] = self._context.epoch
+
+    def _open(self, partition: str, log_dir: str, folder: Folder) -> None:
+        log = Log(partition, log_dir, folder, self._context.topic_config(topic_of(partition)))
+        log.flushed_at = self._process.loop.now
+        self.logs[partition] = log
+        self._logs_in[log_dir] += 1
+        self._process.observer.log_opened(self._context.broker_id, log)
+
+    def _apply_retention(self) -> None:
+        for log in self.logs.values():
+            for event in delete_old_segments(log, self._process.timestamp):
+                self._process.emit(event)
+
+    def _flush_due_logs(self) -> None:
+        now = self._process.loop.now
+        for log in self.logs.values():
+            if now - log.flushed_at >= log.config.flush_ms * MS:
+                log.flush(now)
+
+    def _compact(self) -> None:
+        for log in self.logs.values():
+            if event := maybe_compact(log, self._process.timestamp):
+                self._process.emit(event)
+
+    def _checkpoint(self) -> None:
+        for log in self.logs.values():
+            log.checkpoint_high_watermark()
+
+    def _expire_producers(self) -> None:
+        cutoff = self._process.timestamp - self._context.config.producer_id_expiration_ms
+        for log in self.logs.values():
+            log.producers.expire(cutoff)

@@ -1,0 +1,40 @@
+"""The asking side of an incremental fetch session (KIP-227), for followers and consumers."""
+
+from kafkasim_protocol.messages.fetch import FetchPartition
+
+
+class FetchSessionHandler:
+    def __init__(self) -> None:
+        self.wanted: dict[str, FetchPartition] = {}
+        self._changed: dict[str, None] = {}
+        self._full = True
+
+    def want(self, entry: FetchPartition) -> None:
+        self.wanted[entry.partition] = entry
+        self._changed[entry.partition] = None
+
+    def forget(self, partition: str) -> None:
+        if self.wanted.pop(partition, None):
+            self._changed[partition] = None
+
+    def still_wants(self, partition: str) -> bool:
+        """Whether a reply about this partition answers what is wanted now."""
+        return partition in self.wanted and partition not in self._changed
+
+    def reset(self) -> None:
+        self._full = True
+
+    def next_request(self) -> tuple[bool, tuple[FetchPartition, ...], tuple[str, ...]]:
+        """Whether it is a full request, the partitions to list, and those to forget."""
+        changed, wanted = self._changed, self.wanted
+        if self._full:
+            self._full = False
+            changed.clear()
+            return True, tuple(wanted.values()), ()
+        if not changed:
+            return False, (), ()
+        self._changed = {}
+        listed = tuple([wanted[name] for name in changed if name in wanted])
+        if len(listed) == len(changed):
+            return False, listed, ()
+        return False, listed, tuple([name for name in changed if name not in wanted])
