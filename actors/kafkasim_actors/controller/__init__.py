@@ -1,0 +1,1 @@
+"""The controller actor, which also coordinates groups."""

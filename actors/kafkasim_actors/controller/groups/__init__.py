@@ -1,0 +1,1 @@
+"""The group coordinator: a state machine over records, hosted by the controller."""

@@ -1,0 +1,126 @@
+"""Decisions about leaders and ISRs. Each returns records and changes nothing."""
+
+from kafkasim_actors.controller.election import Election, without
+from kafkasim_actors.controller.view import View
+from kafkasim_protocol.errors import ApiError, Error
+from kafkasim_protocol.messages.admin import AlterPartitionReassignmentsRequest, ElectLeadersRequest
+from kafkasim_protocol.messages.control import IsrDecision, IsrProposal
+from kafkasim_protocol.names import NO_LEADER
+from kafkasim_protocol.records import PartitionRecord
+
+
+def remove_from_isrs(view: View, broker_id: int, unclean: bool = False) -> list[PartitionRecord]:
+    """After an unclean shutdown a broker may have lost data, so it leaves the ELRs too."""
+    return [
+        record
+        for state in view.image.partitions.values()
+        if (broker_id in state.isr or (unclean and broker_id in state.elr))
+        for record in _remove(view, state, broker_id, unclean)
+    ]
+
+
+def remove_offline_replicas(view: View, broker_id: int) -> list[PartitionRecord]:
+    states = map(view.image.partitions.get, view.brokers[broker_id].offline_partitions)
+    return [record for s in states if s for record in _remove(view, s, broker_id, unclean=False)]
+
+
+def _remove(
+    view: View, state: PartitionRecord, broker_id: int, unclean: bool
+) -> list[PartitionRecord]:
+    target = state._replace(isr=without(state.isr, broker_id))
+    return view.change(target, unclean_shutdown=broker_id if unclean else NO_LEADER)
+
+
+def elect_where_leaderless(view: View) -> list[PartitionRecord]:
+    leaderless = (state for state in view.image.partitions.values() if state.leader == NO_LEADER)
+    return [record for state in leaderless for record in view.change(state)]
+
+
+def elect_preferred_leaders(view: View) -> list[PartitionRecord]:
+    displaced = (s for s in view.image.partitions.values() if s.leader != s.replicas[0])
+    return [record for state in displaced for record in view.change(state, Election.PREFERRED)]
+
+
+def elect_leaders(view: View, request: ElectLeadersRequest) -> list[PartitionRecord]:
+    election = Election.UNCLEAN if request.unclean else Election.PREFERRED
+
+    def needed(state: PartitionRecord) -> bool:
+        return state.leader == NO_LEADER if request.unclean else state.leader != state.replicas[0]
+
+    if request.partition is None:
+        wanted = filter(needed, view.image.partitions.values())
+        return [record for state in wanted for record in view.change(state, election)]
+    state = view.partition(request.partition)
+    if not needed(state):
+        raise ApiError(Error.ELECTION_NOT_NEEDED, f"broker {state.leader} leads {state.name}")
+    if records := view.change(state, election):
+        return records
+    if request.unclean:
+        raise ApiError(Error.ELIGIBLE_LEADERS_NOT_AVAILABLE, f"no replica of {state.name} is up")
+    raise ApiError(
+        Error.PREFERRED_LEADER_NOT_AVAILABLE, f"broker {state.replicas[0]} is not in sync"
+    )
+
+
+def alter_partition(
+    view: View, sender: int, proposal: IsrProposal
+) -> tuple[list[PartitionRecord], IsrDecision]:
+    state = view.image.partitions.get(proposal.partition)
+    if state is None or state.topic_id != proposal.topic_id:
+        return [], IsrDecision(Error.UNKNOWN_TOPIC_ID)
+    if error := _check_proposal(view, state, sender, proposal):
+        return [], IsrDecision(error)
+    records = view.change(state._replace(isr=proposal.isr))
+    new = records[0] if records else state
+    if new.leader_epoch != state.leader_epoch:  # This completed a reassignment.
+        moved = new.leader != sender
+        return records, IsrDecision(
+            Error.NEW_LEADER_ELECTED if moved else Error.FENCED_LEADER_EPOCH
+        )
+    return records, IsrDecision(0, new.isr, new.partition_epoch)
+
+
+def _check_proposal(view: View, state: PartitionRecord, sender: int, proposal: IsrProposal) -> int:
+    if proposal.leader_epoch < state.leader_epoch:
+        return Error.FENCED_LEADER_EPOCH
+    if sender != state.leader:
+        return Error.INVALID_REQUEST
+    if proposal.partition_epoch < state.partition_epoch:
+        return Error.INVALID_UPDATE_VERSION
+    for member, epoch in zip(proposal.isr, proposal.broker_epochs, strict=True):
+        if not view.can_serve(member, state.name) or epoch not in (-1, view.brokers[member].epoch):
+            return Error.INELIGIBLE_REPLICA
+    return 0
+
+
+def check_replicas(view: View, replicas: tuple[int, ...]) -> None:
+    problem = None
+    if not replicas:
+        problem = "a partition needs at least one replica"
+    elif unknown := [broker for broker in replicas if broker not in view.brokers]:
+        problem = f"there is no broker {unknown[0]}"
+    elif len(set(replicas)) < len(replicas):
+        problem = f"{list(replicas)} names a broker twice"
+    if problem:
+        raise ApiError(Error.INVALID_REPLICA_ASSIGNMENT, problem)
+
+
+def reassign(view: View, request: AlterPartitionReassignmentsRequest) -> list[PartitionRecord]:
+    """The old replicas stay until all the new ones are in sync."""
+    state = view.partition(request.partition)
+    if request.replicas is None:
+        return _cancel_reassignment(view, state)
+    check_replicas(view, request.replicas)
+    removing = tuple(sorted(without(state.replicas, *request.replicas)))
+    adding = tuple(sorted(without(request.replicas, *without(state.replicas, *state.adding))))
+    target = state._replace(replicas=request.replicas + removing, adding=adding, removing=removing)
+    return view.change(target, Election.ONLINE)
+
+
+def _cancel_reassignment(view: View, state: PartitionRecord) -> list[PartitionRecord]:
+    if not state.adding and not state.removing:
+        raise ApiError(Error.NO_REASSIGNMENT_IN_PROGRESS, f"{state.name} is not being moved")
+    replicas, isr = without(state.replicas, *state.adding), without(state.isr, *state.adding)
+    if not isr:
+        raise ApiError(Error.INVALID_REPLICA_ASSIGNMENT, "none of the old replicas is in sync")
+    return view.change(state._replace(replicas=replicas, isr=isr, adding=(), removing=()))

@@ -1,0 +1,63 @@
+"""The metadata as the controller's rules see it."""
+
+from collections.abc import Iterable
+
+from kafkasim_actors.controller.election import Election, change_partition
+from kafkasim_protocol.errors import ApiError, Error
+from kafkasim_protocol.image import MetadataImage
+from kafkasim_protocol.names import NO_LEADER, topic_of
+from kafkasim_protocol.records import BrokerRecord, PartitionRecord
+from kafkasim_protocol.settings import TopicConfig
+
+
+class View:
+    """Good for one decision: it does not follow later changes of settings.
+
+    `brokers` are registrations that this decision is about to write.
+    """
+
+    def __init__(
+        self, image: MetadataImage, static: dict[str, str], brokers: Iterable[BrokerRecord] = ()
+    ) -> None:
+        self.image = image
+        self.static = static
+        self.config = image.broker_config(static)
+        self.brokers = image.brokers | {broker.broker_id: broker for broker in brokers}
+        self._offline = {
+            (b.broker_id, p) for b in self.brokers.values() for p in b.offline_partitions
+        }
+        self._topic_configs: dict[str, TopicConfig] = {}
+
+    def partition(self, name: str) -> PartitionRecord:
+        if name not in self.image.partitions:
+            raise ApiError(Error.UNKNOWN_TOPIC_OR_PARTITION, f"there is no partition {name}")
+        return self.image.partitions[name]
+
+    def can_serve(self, broker_id: int, partition: str) -> bool:
+        broker = self.brokers.get(broker_id)
+        return bool(broker and broker.active) and (broker_id, partition) not in self._offline
+
+    def change(
+        self,
+        target: PartitionRecord,
+        election: Election | None = None,
+        unclean_shutdown: int = NO_LEADER,
+    ) -> list[PartitionRecord]:
+        """The record, if any, that moves a partition towards `target`."""
+        old = self.image.partitions[target.name]
+        topic = topic_of(old.name)
+        if topic not in self._topic_configs:
+            self._topic_configs[topic] = self.image.topic_config(self.config, topic)
+        config = self._topic_configs[topic]
+        if election is None:
+            unclean = config.unclean_leader_election_enable
+            election = Election.UNCLEAN if unclean else Election.ONLINE
+        new = change_partition(
+            old,
+            target,
+            lambda broker: self.can_serve(broker, old.name),
+            min(config.min_insync_replicas, len(old.replicas)),
+            election,
+            unclean_shutdown,
+        )
+        return [new] if new else []
