@@ -1,0 +1,1 @@
+"""The admin actor, which stands for an operator's command-line tools."""

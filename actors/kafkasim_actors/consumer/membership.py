@@ -1,0 +1,268 @@
+"""A consumer's side of the classic group protocol: join, sync, heartbeat, commit and leave."""
+
+from collections.abc import Callable
+
+import anyio
+
+from kafkasim_actors.cluster_client import ClusterClient
+from kafkasim_actors.consumer.assignors import ASSIGNORS, COOPERATIVE_STICKY, GroupMember
+from kafkasim_actors.consumer.subscriptions import Subscriptions
+from kafkasim_actors.coordinator_link import CoordinatorLink
+from kafkasim_actors.events import CommitFailed, PartitionsAssigned, PollTimeout
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.time import MS
+from kafkasim_actors.runtime.timers import Alarm, Signal
+from kafkasim_protocol import consumer_protocol
+from kafkasim_protocol.consumer_protocol import Subscription
+from kafkasim_protocol.errors import RETRIABLE, Error
+from kafkasim_protocol.messages.group import (
+    NO_GENERATION,
+    CommittedOffset,
+    GroupProtocol,
+    HeartbeatRequest,
+    JoinGroupRequest,
+    JoinGroupResponse,
+    LeaveGroupRequest,
+    OffsetCommitRequest,
+    SyncGroupRequest,
+)
+from kafkasim_protocol.settings import ConsumerConfig
+
+_JOIN_TIMEOUT_MARGIN_MS = 5000
+
+
+class Membership:
+    """Heartbeats go on in the background, but a rebalance moves only inside poll()."""
+
+    def __init__(
+        self,
+        process: Process,
+        config: ConsumerConfig,
+        subscription: tuple[str, tuple[str, ...]],
+        cluster: ClusterClient,
+        coordinator: CoordinatorLink,
+        subscriptions: Subscriptions,
+        wake_poll: Callable[[], None],
+    ) -> None:
+        self._process = process
+        self._config = config
+        self._group, self._topics = subscription
+        self._cluster = cluster
+        self._coordinator = coordinator
+        self._subscriptions = subscriptions
+        self._wake_poll = wake_poll
+        self._cooperative = set(config.partition_assignment_strategy) == {COOPERATIVE_STICKY}
+        self._member_id = ""
+        self._generation = NO_GENERATION
+        self._joining = False
+        self._rejoin_needed = True
+        self._assigned_from: dict[str, int] = {}  # As the leader: each topic's size at the time.
+        self._next_step = Signal(process)
+        self._next_heartbeat = Signal(process)
+        self._poll_timeout = Alarm(process, self._on_poll_timeout)
+        self.polling = False
+        self.holds_poll = False  # poll() must not return records until a step has been taken.
+
+    @property
+    def in_group(self) -> bool:
+        return self._generation != NO_GENERATION and not self._joining
+
+    def enter_poll(self) -> None:
+        self.polling = True
+        self._poll_timeout.clear()
+        if self.holds_poll:
+            self._next_step.notify()
+
+    def leave_poll(self) -> None:
+        self.polling = False
+        self._poll_timeout.set(self._process.loop.now + self._config.max_poll_interval_ms * MS)
+
+    def on_metadata(self) -> None:
+        if self._topic_sizes(*self._assigned_from) != self._assigned_from:
+            self._assigned_from = {}
+            self._rejoin_needed = True
+        self._next_step.notify()
+
+    async def keep_joined(self) -> None:
+        while True:
+            while not self._rejoin_needed:
+                await self._next_step.wait()
+            await self._wait_for_poll()
+            if self._process.stop_requested:
+                return
+            await self._on_join_prepare()
+            self._release_poll()
+            assignment = await self._join_and_sync()
+            if assignment is None:
+                self._rejoin_needed = True
+                await self._back_off()
+                continue
+            generation = self._generation
+            await self._wait_for_poll()
+            if generation == self._generation:
+                self._on_join_complete(assignment)
+            self._release_poll()
+
+    async def keep_heartbeating(self) -> None:
+        config, loop = self._config, self._process.loop
+        timeout_ms = min(config.request_timeout_ms, config.session_timeout_ms)
+        due = loop.now
+        while True:
+            if self._joining or self._generation == NO_GENERATION:
+                await self._next_heartbeat.wait()
+                due = loop.now + config.heartbeat_interval_ms * MS
+            elif loop.now < due:
+                await self._next_heartbeat.wait(due)
+            else:
+                due = loop.now + config.heartbeat_interval_ms * MS
+                request = HeartbeatRequest(*self._identity(), self._generation)
+                response = await self._coordinator.request(request, timeout_ms)
+                if response.error in RETRIABLE:
+                    due = loop.now + config.retry_backoff_ms * MS
+                elif response.error:
+                    self._on_error(response.error, request.generation)
+
+    def commit_async(self, offsets: tuple[CommittedOffset, ...]) -> None:
+        if offsets and self._generation != NO_GENERATION:
+            request = OffsetCommitRequest(*self._identity(), self._generation, offsets)
+            self._coordinator.send(request, lambda reply: self._on_commit(request, reply.error))
+
+    async def commit_sync(self, offsets: tuple[CommittedOffset, ...], timeout_ms: int) -> None:
+        if not offsets:
+            return
+        if self._generation == NO_GENERATION:
+            self._process.emit(CommitFailed(self._group, "it is no longer in the group"))
+            return
+        request = OffsetCommitRequest(*self._identity(), self._generation, offsets)
+        error: int = Error.REQUEST_TIMED_OUT
+        with anyio.move_on_after(timeout_ms / 1000):
+            while (error := (await self._coordinator.request(request)).error) in RETRIABLE:
+                await self._back_off()
+        self._on_commit(request, error)
+
+    async def close(self) -> None:
+        timeout_ms = self._config.request_timeout_ms
+        if self._config.enable_auto_commit:
+            await self.commit_sync(self._subscriptions.all_consumed(), timeout_ms)
+        if request := self._leave("it closed"):
+            with anyio.move_on_after(timeout_ms / 1000):
+                await self._coordinator.request(request)
+
+    async def _on_join_prepare(self) -> None:
+        if self._config.enable_auto_commit:
+            offsets = self._subscriptions.all_consumed()
+            await self.commit_sync(offsets, self._config.max_poll_interval_ms)
+        if not self._cooperative or self._generation == NO_GENERATION:
+            self._subscriptions.assign(())
+
+    async def _join_and_sync(self) -> tuple[str, ...] | None:
+        self._joining = True
+        self._assigned_from = {}
+        joined = await self._join()
+        if joined.error == Error.MEMBER_ID_REQUIRED:
+            self._member_id = joined.member_id
+            joined = await self._join()
+        self._joining = self._rejoin_needed = False
+        if joined.error:
+            self._on_error(joined.error, self._generation)
+            self._next_heartbeat.notify()
+            return None
+        self._member_id, self._generation = joined.member_id, joined.generation
+        self._next_heartbeat.notify()
+        assignments = await self._assign(joined) if joined.leader == joined.member_id else {}
+        request = SyncGroupRequest(*self._identity(), joined.generation, assignments)
+        synced = await self._coordinator.request(request)
+        if synced.error:
+            self._on_error(synced.error, joined.generation)
+        if synced.error or self._generation != joined.generation:
+            return None
+        return consumer_protocol.decode_assignment(synced.assignment)
+
+    async def _join(self) -> JoinGroupResponse:
+        config = self._config
+        subscription = Subscription(
+            self._topics, (*self._subscriptions.positions,), self._generation
+        )
+        metadata = consumer_protocol.encode_subscription(subscription)
+        request = JoinGroupRequest(
+            *self._identity(),
+            self._process.name,
+            config.session_timeout_ms,
+            config.max_poll_interval_ms,
+            consumer_protocol.PROTOCOL_TYPE,
+            tuple(GroupProtocol(name, metadata) for name in config.partition_assignment_strategy),
+        )
+        timeout_ms = config.max_poll_interval_ms + _JOIN_TIMEOUT_MARGIN_MS
+        return await self._coordinator.request(request, max(timeout_ms, config.request_timeout_ms))
+
+    async def _assign(self, joined: JoinGroupResponse) -> dict[str, bytes]:
+        members = [
+            GroupMember(member_id, instance_id, consumer_protocol.decode_subscription(metadata))
+            for member_id, instance_id, metadata in joined.members
+        ]
+        topics = sorted({topic for member in members for topic in member.subscription.topics})
+        self._cluster.want(topics)
+        while any(self._cluster.topics[topic] is None for topic in topics):
+            await self._next_step.wait()
+        self._assigned_from = self._topic_sizes(*topics)
+        if joined.skip_assignment:
+            return {}
+        assignment = ASSIGNORS[joined.protocol](self._assigned_from, members)
+        return {m: consumer_protocol.encode_assignment(owned) for m, owned in assignment.items()}
+
+    def _on_join_complete(self, assignment: tuple[str, ...]) -> None:
+        if not set(assignment).issuperset(self._subscriptions.positions):
+            self._rejoin_needed = True  # A second round hands on what this one took away.
+        self._subscriptions.assign(assignment)
+        member = self._config.group_instance_id or self._member_id
+        self._process.emit(PartitionsAssigned(self._group, self._generation, member, assignment))
+
+    def _on_commit(self, request: OffsetCommitRequest, error: int) -> None:
+        if error:
+            self._process.emit(CommitFailed(self._group, Error(error).name))
+            if not self._joining:
+                self._on_error(error, request.generation)
+
+    def _on_error(self, error: int, generation: int) -> None:
+        if error in RETRIABLE or generation != self._generation:
+            return
+        if error in (Error.UNKNOWN_MEMBER_ID, Error.ILLEGAL_GENERATION):
+            self._generation = NO_GENERATION
+            if error == Error.UNKNOWN_MEMBER_ID:
+                self._member_id = ""
+        elif error != Error.REBALANCE_IN_PROGRESS:
+            self._process.give_up(f"failed: its group's coordinator answered {Error(error).name}")
+        self._rejoin_needed = True
+        self._next_step.notify()
+
+    def _on_poll_timeout(self) -> None:
+        if self._generation != NO_GENERATION:
+            self._process.emit(PollTimeout(self._group, self._config.max_poll_interval_ms))
+            if request := self._leave("it took too long between polls"):
+                self._coordinator.send(request, lambda reply: None)
+            self._rejoin_needed = True
+            self._next_step.notify()
+
+    def _leave(self, reason: str) -> LeaveGroupRequest | None:
+        """A static member says nothing, and keeps its place until its session ends."""
+        request = LeaveGroupRequest(*self._identity(), reason)
+        self._member_id, self._generation = "", NO_GENERATION
+        return request if request.member_id and request.instance_id is None else None
+
+    async def _wait_for_poll(self) -> None:
+        self.holds_poll = True
+        while not self.polling:
+            await self._next_step.wait()
+
+    def _release_poll(self) -> None:
+        self.holds_poll = False
+        self._wake_poll()
+
+    async def _back_off(self) -> None:
+        await anyio.sleep(self._config.retry_backoff_ms / 1000)
+
+    def _identity(self) -> tuple[str, str, str | None]:
+        return self._group, self._member_id, self._config.group_instance_id
+
+    def _topic_sizes(self, *topics: str) -> dict[str, int]:
+        return {topic: len(self._cluster.partitions.get(topic, ())) for topic in topics}
