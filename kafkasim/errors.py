@@ -1,4 +1,4 @@
-"""The error for input that is refused."""
+"""The errors that callers see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -24,3 +24,18 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     by_lower = {name.lower(): name for name in known}
     close = get_close_matches(word[:300].lower(), by_lower, n=1)
     return f"; did you mean {by_lower[close[0]]}?" if close else ""
+
+
+def listing(names: Iterable[object], most: int = 4) -> str:
+    words = [str(name) for name in names]
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+class SimulationError(Exception):
+    """A bug in the simulator stopped a run. The same scenario and seed repeat it."""
+
+    def __init__(self, scenario: str, seed: int, now: int, cause: BaseException) -> None:
+        where = f"in {scenario} with seed {seed}, at {now / 1e9:.6f} s"
+        super().__init__(escape(f"internal error {where}: {cause!r}"))

@@ -4,24 +4,16 @@ with scenarios. `kafkasim.scenario` imports this package, never the reverse.
 
 from .base import Action, Change, Fault
 from .catalog import ACTIONS
-from .changes import (
-    AddBroker,
+from .changes import AnyChange, Heal
+from .client_changes import (
     AddConsumer,
-    AddPartitions,
     AddProducer,
-    AnyChange,
-    CreateTopic,
-    DeleteTopic,
-    ElectLeaders,
-    Heal,
     Produce,
-    Reassign,
-    RemoveBroker,
     RemoveClient,
     ResetOffsets,
-    SetConfig,
     UpdateClient,
 )
+from .cluster_changes import AddBroker, ElectLeaders, Reassign, RemoveBroker
 from .faults import (
     AnyFault,
     Crash,
@@ -35,6 +27,7 @@ from .faults import (
     Stop,
     WipeDisk,
 )
+from .topic_changes import AddPartitions, CreateTopic, DeleteTopic, SetConfig
 
 __all__ = [
     "ACTIONS",

@@ -1,10 +1,23 @@
 """What all actions share."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from kafkasim.errors import listing
+from kafkasim.world.cast import ANY_NODE, Cast
 
 from .configs import ignored_warning
 from .fields import Model, PositiveDuration, Text
 from .targets import Targets
+
+if TYPE_CHECKING:
+    from kafkasim.world.faults import ActiveFault
+    from kafkasim.world.host import AnyHost
+    from kafkasim.world.world import World
+    from kafkasim_protocol.messages.admin import AdminRequest
+
+Done = Callable[[Exception | None], None]
+Lift = Callable[[list["AnyHost"]], None]
 
 
 class Action(Model):
@@ -22,6 +35,12 @@ class Action(Model):
     def to_data(self) -> dict[str, Any]:
         return {"action": self.action} | super().to_data()
 
+    def check(self, cast: Cast) -> None:
+        """Raise InputError if this makes no sense for these nodes, whatever state they are in."""
+
+    def foresee(self, cast: Cast) -> None:
+        """Add to the cast what this action will create, so that later steps can name it."""
+
 
 class Fault(Action):
     """An action that gets an id, and lasts until its duration ends or it is healed."""
@@ -33,6 +52,49 @@ class Fault(Action):
     duration: PositiveDuration | None = None
     """How long it lasts. The default is until it is healed."""
 
+    roles: ClassVar[tuple[str, ...]] = ANY_NODE
+    sentence: ClassVar[str]  # With {nodes} for its targets.
+
+    def check(self, cast: Cast) -> None:
+        cast.check_targets(self.target, self.roles, self.action)
+
+    def describe(self, nodes: Sequence[str], others: Sequence[str]) -> str:
+        verb = "was" if len(nodes) == 1 else "were"
+        other_end = listing(others) or "all other nodes"
+        return self.sentence.format(nodes=listing(nodes), was=verb, others=other_end, fault=self)
+
+    def impose(self, world: "World", hosts: list["AnyHost"], fault: "ActiveFault") -> Lift:
+        """Start the fault, and return what ends it for some of its hosts."""
+        raise NotImplementedError
+
 
 class Change(Action):
     """An action that happens once."""
+
+    def apply(self, world: "World", done: Done) -> None:
+        """Start the change, and call `done` when it has ended, with the error if it failed.
+
+        Raises InputError, having changed nothing, if it cannot start.
+        """
+        raise NotImplementedError
+
+    def rehearse(self, world: "World") -> None:
+        """Raise InputError if the cluster would refuse this, going by its committed metadata."""
+
+    def summary(self) -> str:
+        """What it does, as an order: "create topic orders". Empty if other events tell that."""
+        raise NotImplementedError
+
+
+class AdminChange(Change):
+    """A change that Kafka makes by admin requests, which cross the bus and can fail."""
+
+    def requests(self, world: "World") -> list["AdminRequest"]:
+        raise NotImplementedError
+
+    def rehearse(self, world: "World") -> None:
+        for request in self.requests(world):
+            world.rehearse(request)
+
+    def apply(self, world: "World", done: Done) -> None:
+        world.administer(self.requests(world), done)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
+from kafkasim.world.cast import Part
 from kafkasim_protocol.settings import consumer_config, producer_config
 
 from . import readers
@@ -121,6 +122,9 @@ class ProducerSpec(ClientSpec):
         """Exact nanoseconds between records; None when it is idle."""
         return record_period(self.rate, self.interval)
 
+    def parts(self, name: str) -> dict[str, Part]:
+        return dict.fromkeys(self.names(name), Part("producer", name))
+
     def ignored(self) -> list[str]:
         return ignored_in(self.config)
 
@@ -150,6 +154,9 @@ class ConsumerSpec(ClientSpec):
             cause = "takes the place of auto-commit, so enable.auto.commit cannot be true"
             raise FieldError(("commit_every",), cause)
         return self
+
+    def parts(self, name: str) -> dict[str, Part]:
+        return dict.fromkeys(self.names(name), Part("consumer", name, group=self.group or name))
 
     def ignored(self) -> list[str]:
         return ignored_in(self.config)

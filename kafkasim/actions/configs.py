@@ -3,12 +3,13 @@
 A real setting that is not modelled may be a password, so its value is dropped as it is read.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Annotated
 
 from pydantic import BeforeValidator, WithJsonSchema
 
-from kafkasim.errors import escape
+from kafkasim.errors import InputError, escape
 from kafkasim_protocol.settings import ConfigError, Kind, as_strings, is_modelled, is_real
 from kafkasim_protocol.settings.names import why_unknown
 
@@ -50,6 +51,14 @@ def ignored_in(config: Mapping[str, str | None]) -> list[str]:
 
 def ignored_warning(where: str, name: str) -> str:
     return escape(f"{where}: {name} is a Kafka setting that is not simulated, so it is ignored")
+
+
+@contextmanager
+def refusing_config() -> Iterator[None]:
+    try:
+        yield
+    except ConfigError as error:
+        raise InputError(f"config: {error}") from None
 
 
 def _reader(kind: Kind) -> Callable[[object], dict[str, str]]:

@@ -1,49 +1,115 @@
 """The faults."""
 
-from typing import Annotated, Literal, Self
+from __future__ import annotations
+
+from random import Random
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from kafkasim.errors import InputError, listing, suggestion
+from kafkasim.world.cast import ANY_NODE, SERVERS, Cast
+from kafkasim_actors.runtime.disk import Slowdown
+from kafkasim_actors.runtime.link import Impairment
+from kafkasim_actors.runtime.request_faults import API_NAMES, RequestFault
+from kafkasim_protocol.errors import Error
+
 from . import readers
-from .base import Fault
+from .base import Fault, Lift
 from .fields import Bandwidth, Count, Duration, Flag, Name, Share
 from .targets import Targets
+
+if TYPE_CHECKING:
+    from kafkasim.world.faults import ActiveFault
+    from kafkasim.world.host import AnyHost
+    from kafkasim.world.world import World
+
+_APIS = {name.lower(): name for name in API_NAMES}
+
+
+def _let_start(hosts: list[AnyHost]) -> None:
+    for host in hosts:
+        host.held_down -= 1
+        host.gave_up = False
+        host.reconcile()
+
+
+def _impair(world: World, impairment: Impairment) -> Lift:
+    world.bus.impair(impairment)
+    return lambda healed: world.bus.repair(impairment, [host.name for host in healed])
 
 
 class Crash(Fault):
     """Kill the process. The page cache survives, so no write is lost. Healing starts it again."""
 
     action: Literal["crash"] = "crash"
+    sentence = "{nodes} {was} killed"
+
+    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Lift:
+        for host in hosts:
+            host.held_down += 1
+            host.kill("crashed")
+        return _let_start
 
 
 class Stop(Fault):
     """Stop gracefully: a broker hands over leadership, and a client closes as Kafka's does."""
 
     action: Literal["stop"] = "stop"
+    sentence = "{nodes} {was} told to stop"
+
+    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Lift:
+        for host in hosts:
+            host.held_down += 1
+            host.terminate()
+        return _let_start
 
 
 class Freeze(Fault):
     """Let nothing in the process run, as in a long garbage collection pause."""
 
     action: Literal["freeze"] = "freeze"
+    sentence = "{nodes} froze"
+
+    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Lift:
+        def hold(hosts: list[AnyHost], change: int) -> None:
+            for host in hosts:
+                host.held_frozen += change
+                host.reconcile()
+
+        hold(hosts, 1)
+        return lambda healed: hold(healed, -1)
 
 
-class Isolate(Fault):
+class NetworkFault(Fault):
+    from_: Targets | None = Field(default=None, alias="from")
+    """The other end of the links. The default is every other node."""
+
+    def check(self, cast: Cast) -> None:
+        super().check(cast)
+        cast.check_targets(self.from_ or (), ANY_NODE, self.action)
+
+    def _ends(self, world: World, hosts: list[AnyHost]) -> tuple[set[str], frozenset[str] | None]:
+        others = frozenset(host.name for host in world.resolve(self.from_ or ()))
+        return {host.name for host in hosts}, others or None
+
+
+class Isolate(NetworkFault):
     """Cut network links. Connections over them stall without being closed."""
 
     action: Literal["isolate"] = "isolate"
-    from_: Targets | None = Field(default=None, alias="from")
-    """The other end of the links. The default is every other node."""
     one_way: Flag = False
     """Cut only what the target sends."""
+    sentence = "{nodes} {was} cut off from {others}"
+
+    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Lift:
+        return _impair(world, Impairment(*self._ends(world, hosts), self.one_way, cut=True))
 
 
-class SlowNetwork(Fault):
+class SlowNetwork(NetworkFault):
     """Degrade network links."""
 
     action: Literal["slow_network"] = "slow_network"
-    from_: Targets | None = Field(default=None, alias="from")
-    """The other end of the links. The default is every other node."""
     latency: Duration = 0
     """Added delay, one way."""
     jitter: Duration = 0
@@ -59,17 +125,54 @@ class SlowNetwork(Fault):
             raise ValueError("slow_network needs a latency, jitter, loss or bandwidth above zero")
         return self
 
+    sentence = "The network between {nodes} and {others} degraded"
+
+    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Lift:
+        impairment = Impairment(
+            *self._ends(world, hosts),
+            even_among_targets=True,
+            latency=self.latency,
+            jitter=self.jitter,
+            loss=self.loss,
+            bandwidth=self.bandwidth,
+        )
+        return _impair(world, impairment)
+
 
 class PowerLoss(Fault):
     """Cut the power: the host goes silent, and writes that were not flushed are gone."""
 
     action: Literal["power_loss"] = "power_loss"
+    sentence = "{nodes} lost power"
+
+    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Lift:
+        names = {host.name for host in hosts}
+        reconnect = _impair(world, Impairment(names, even_among_targets=True, cut=True))
+        for host in hosts:
+            host.held_down += 1
+            host.kill("went dark", silently=True)
+            host.node.disk.lose_power()
+
+        def lift(healed: list[AnyHost]) -> None:
+            reconnect(healed)
+            _let_start(healed)
+
+        return lift
 
 
 class WipeDisk(Fault):
-    """Crash a server, which returns with an empty disk."""
+    """Crash a broker, which returns with an empty disk."""
 
     action: Literal["wipe_disk"] = "wipe_disk"
+    roles = ("broker",)
+    sentence = "{nodes} crashed and lost every log"
+
+    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Lift:
+        for host in hosts:
+            host.held_down += 1
+            host.kill("crashed")
+            host.node.disk.wipe()
+        return _let_start
 
 
 class SlowDisk(Fault):
@@ -87,6 +190,20 @@ class SlowDisk(Fault):
             raise ValueError("slow_disk needs a latency or bandwidth above zero")
         return self
 
+    roles = SERVERS
+    sentence = "The disk of {nodes} slowed down"
+
+    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Lift:
+        slowdown = Slowdown(self.latency, self.bandwidth)
+        for host in hosts:
+            host.node.disk.slowdowns.append(slowdown)
+
+        def lift(healed: list[AnyHost]) -> None:
+            for host in healed:
+                host.node.disk.end_slowdown(slowdown)
+
+        return lift
+
 
 class FailDisk(Fault):
     """Take a broker's log directory offline, with the replicas in it."""
@@ -94,6 +211,25 @@ class FailDisk(Fault):
     action: Literal["fail_disk"] = "fail_disk"
     dir: Name | None = None
     """One of the broker's log.dirs. The default is the first."""
+    roles = ("broker",)
+    sentence = "A log directory of {nodes} failed"
+
+    def check(self, cast: Cast) -> None:
+        for name in cast.check_targets(self.target, self.roles, self.action):
+            if self.dir not in (None, *(log_dirs := cast.parts[name].log_dirs)):
+                raise InputError(f"dir: the log.dirs of {name} are {', '.join(log_dirs)}")
+
+    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Lift:
+        for host in hosts:
+            host.node.disk.failed.append(self.dir or host.part.log_dirs[0])
+            host.tell(lambda broker: broker.on_disk_failure())
+
+        def lift(healed: list[AnyHost]) -> None:
+            for host in healed:
+                host.node.disk.failed.remove(self.dir or host.part.log_dirs[0])
+                host.restart()  # Kafka takes a directory back only at start-up.
+
+        return lift
 
 
 def _error_name(value: object) -> str:
@@ -124,6 +260,44 @@ class FailRequests(Fault):
     def _check_choice(self) -> Self:
         self._refuse_both("count", "probability")
         return self
+
+    roles = SERVERS
+    sentence = "{nodes} began to fail requests with {fault.error}"
+
+    def check(self, cast: Cast) -> None:
+        super().check(cast)
+        if self.api is not None and self.api.lower() not in _APIS:
+            hint = suggestion(self.api, _APIS.values()) or f"; try {listing(_APIS.values(), 99)}"
+            raise InputError(f"api: there is no request called {self.api}{hint}")
+        known = [error.name for error in Error if error] + ["disconnect"]
+        if self.error not in known:
+            raise InputError(f"error: {self.error} is not simulated{suggestion(self.error, known)}")
+        if self.client is not None and self.client not in cast.parts:
+            hint = suggestion(self.client, cast.parts)
+            raise InputError(f"client: there is no node {self.client}{hint}")
+        if self.topic is not None:
+            cast.check_topic(self.topic)
+
+    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Lift:
+        rule = RequestFault(
+            _APIS[self.api.lower()] if self.api else None,
+            None if self.error == "disconnect" else Error[self.error],
+            self.count,
+            self.probability,
+            self.topic,
+            self.client,
+            self.after_write,
+            Random(f"{world.bus.seed}/fault/{fault.id}"),
+        )
+        fault.hits = lambda: rule.hits
+        for host in hosts:
+            host.node.request_faults.append(rule)
+
+        def lift(healed: list[AnyHost]) -> None:
+            for host in healed:
+                host.node.request_faults.remove(rule)
+
+        return lift
 
 
 AnyFault = Annotated[

@@ -5,8 +5,10 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from kafkasim.world.cast import Part
+from kafkasim_protocol.messages.admin import CreateTopicsRequest
 from kafkasim_protocol.names import MAX_PARTITIONS
-from kafkasim_protocol.settings import BrokerConfig, check_each, topic_config
+from kafkasim_protocol.settings import BrokerConfig, broker_config, check_each, topic_config
 from kafkasim_protocol.settings.values import INT_MAX
 
 from . import readers
@@ -40,6 +42,11 @@ class BrokerSpec(Model):
     def settings(self, cluster: Mapping[str, str]) -> dict[str, str]:
         """All that this broker is configured with: the cluster's settings, its own, its rack."""
         return {**cluster, **self.config, **({"broker.rack": self.rack} if self.rack else {})}
+
+    def part(self, cluster: Mapping[str, str]) -> Part:
+        return Part(
+            "broker", rack=self.rack, log_dirs=broker_config(self.settings(cluster)).log_dirs
+        )
 
     def ignored(self) -> list[str]:
         return ignored_in(self.config)
@@ -108,6 +115,11 @@ class TopicSpec(Model):
         if self.assignment is not None:
             return len(self.assignment)
         return default if self.partitions is None else self.partitions
+
+    def request(self, name: str) -> CreateTopicsRequest:
+        count = -1 if self.partitions is None else self.partitions
+        factor = -1 if self.replication_factor is None else self.replication_factor
+        return CreateTopicsRequest(name, count, factor, self.assignment, self.config)
 
     def ignored(self) -> list[str]:
         return ignored_in(self.config)

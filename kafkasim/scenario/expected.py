@@ -30,7 +30,13 @@ EXPECT_SCHEMA = {
 }
 
 # Kafka's errors, and the failures that arise inside a producer.
-_ERROR_NAMES = [*Error.__members__, "DELIVERY_TIMEOUT", "METADATA_TIMEOUT", "BUFFER_EXHAUSTED"]
+_ERROR_NAMES = [
+    *Error.__members__,
+    "DELIVERY_TIMEOUT",
+    "METADATA_TIMEOUT",
+    "BUFFER_EXHAUSTED",
+    "PRODUCER_DIED",
+]
 
 
 def read_expectations(value: object) -> dict[str, Expected]:

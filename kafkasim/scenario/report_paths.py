@@ -41,11 +41,11 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
     "controller.": {Kind.NUMBER: "epoch", Kind.TEXT: "active"},
     "brokers.ID.": {
         Kind.NUMBER: "leaders replicas bytes_in",
-        Kind.FLAG: "up fenced",
+        Kind.FLAG: "up frozen fenced",
         Kind.TEXT: "rack",
     },
     "partitions.PARTITION.": {
-        Kind.NUMBER: f"leader leader_epoch leaderless_seconds {_OFFSETS}",
+        Kind.NUMBER: f"leader leader_epoch leaderless_seconds unavailable_seconds {_OFFSETS}",
         Kind.NUMBERS: "replicas isr elr",
     },
     "partitions.PARTITION.logs.ID.": {Kind.NUMBER: _OFFSETS, Kind.TEXT: "log_dir"},
@@ -55,7 +55,12 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
         Kind.FLAG: "up",
         Kind.NUMBER_BY_NAME: "errors",
     },
-    "consumers.NAME.": {Kind.NUMBER: "processed", Kind.FLAG: "up", Kind.TEXTS: "assignment"},
+    "consumers.NAME.": {
+        Kind.NUMBER: "processed",
+        Kind.FLAG: "up",
+        Kind.TEXT: "group",
+        Kind.TEXTS: "assignment",
+    },
     "groups.NAME.": {
         Kind.NUMBER: "generation members rebalances processed redelivered skipped lag lag_seconds "
         "committed.PARTITION",
@@ -64,6 +69,7 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
     },
     "faults.INDEX.": {
         Kind.NUMBER: "id since until hits",
+        Kind.FLAG: "active",
         Kind.TEXT: "action",
         Kind.ANY: "target",
     },

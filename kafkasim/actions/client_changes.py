@@ -1,0 +1,254 @@
+"""Changes to clients and groups."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Literal, Self
+
+from pydantic import BeforeValidator, model_validator
+
+from kafkasim.errors import InputError, listing
+from kafkasim.world.cast import CLIENTS, Cast, Part
+from kafkasim_protocol.names import topic_name_problem
+from kafkasim_protocol.settings.values import LONG_MAX
+
+from . import readers
+from .base import Change, Done
+from .clients import ConsumerSpec, ProducerSpec, record_period
+from .fields import Count, Duration, Index, Name, Rate, Text
+from .limits import MAX_CLIENTS
+from .problems import within, wrong
+from .targets import Targets
+from .units import as_number
+
+if TYPE_CHECKING:
+    from kafkasim.world.world import World
+
+CONSOLE_PRODUCER = "console-producer"
+
+
+def _check_new_clients(cast: Cast, family: str, names: list[str]) -> None:
+    taken = {*cast.parts, *(part.family for part in cast.parts.values())}
+    for name in filter(taken.__contains__, [family, *names]):
+        raise InputError(f"name: there is a client {name} already")
+    if len(cast.with_role(*CLIENTS)) + len(names) > MAX_CLIENTS:
+        raise InputError(f"the limit is {MAX_CLIENTS:,} clients")
+
+
+def _check_not_over(world: World, stop: int | None) -> None:
+    if stop is not None and stop <= world.loop.now:
+        raise InputError(f"stop: that time has passed; it is now {world.loop.time():g} s")
+
+
+class AddProducer(Change, ProducerSpec):
+    """Start a new producer."""
+
+    action: Literal["add_producer"] = "add_producer"
+    name: Name
+    """Its name, which is also its client id."""
+
+    @model_validator(mode="after")
+    def _check_own_name(self) -> Self:
+        with within("name"):
+            self.check_name(self.name)
+        return self
+
+    def check(self, cast: Cast) -> None:
+        _check_new_clients(cast, self.name, self.names(self.name))
+
+    def foresee(self, cast: Cast) -> None:
+        cast.parts |= self.parts(self.name)
+        cast.topics.update(self.topics)
+
+    def apply(self, world: World, done: Done) -> None:
+        _check_not_over(world, self.stop)
+        world.add_producers(self.name, self)
+        done(None)
+
+    def summary(self) -> str:
+        return f"add producer {self.name}"
+
+
+class AddConsumer(Change, ConsumerSpec):
+    """Start a new consumer."""
+
+    action: Literal["add_consumer"] = "add_consumer"
+    name: Name
+    """Its name, which is also its client id."""
+
+    @model_validator(mode="after")
+    def _check_own_name(self) -> Self:
+        with within("name"):
+            self.check_name(self.name)
+        return self
+
+    def check(self, cast: Cast) -> None:
+        _check_new_clients(cast, self.name, self.names(self.name))
+
+    def foresee(self, cast: Cast) -> None:
+        cast.parts |= self.parts(self.name)
+        cast.topics.update(self.topics)
+
+    def apply(self, world: World, done: Done) -> None:
+        _check_not_over(world, self.stop)
+        world.add_consumers(self.name, self)
+        done(None)
+
+    def summary(self) -> str:
+        return f"add consumer {self.name}"
+
+
+class UpdateClient(Change):
+    """Change how fast running clients work."""
+
+    action: Literal["update_client"] = "update_client"
+    target: Targets
+    """The clients."""
+    rate: Rate | None = None
+    """A producer's records a second; 0 is idle."""
+    interval: Duration | None = None
+    """A producer's time between records, or a consumer's time to process each."""
+    commit_every: Count | None = None
+    """The number of records after which a consumer commits."""
+
+    @model_validator(mode="after")
+    def _check_choice(self) -> Self:
+        self._require_any("rate", "interval", "commit_every")
+        self._refuse_both("rate", "interval")
+        return self
+
+    def check(self, cast: Cast) -> None:
+        names = cast.check_targets(self.target, CLIENTS, self.action)
+        if self.rate is not None:
+            cast.check_targets(self.target, ("producer",), "rate")
+        if self.commit_every is not None:
+            cast.check_targets(self.target, ("consumer",), "commit_every")
+        if any(cast.parts[name].role == "producer" for name in names):
+            try:
+                record_period(self.rate, self.interval)
+            except ValueError as error:
+                raise InputError(f"interval: {error}") from None
+
+    def apply(self, world: World, done: Done) -> None:
+        for host in world.resolve(self.target):
+            setup = host.setup
+            if host.part.role == "producer":
+                period = record_period(self.rate, self.interval)
+                setup.workload = replace(setup.workload, period=period)
+                host.tell(lambda producer: producer.on_rate_change())
+                continue
+            if self.interval is not None:
+                setup.interval = self.interval
+            if self.commit_every is not None:
+                auto_committing = setup.commit_every is None
+                setup.commit_every = self.commit_every
+                if auto_committing:
+                    host.restart()  # enable.auto.commit is read only at start-up.
+        done(None)
+
+    def summary(self) -> str:
+        changes = {
+            k: v for k, v in self.to_data().items() if k in ("rate", "interval", "commit_every")
+        }
+        return f"set {listing(f'{k}={v}' for k, v in changes.items())} on {listing(self.target)}"
+
+
+class RemoveClient(Change):
+    """Close clients gracefully, for good."""
+
+    action: Literal["remove_client"] = "remove_client"
+    target: Targets
+    """The clients."""
+
+    def check(self, cast: Cast) -> None:
+        cast.check_targets(self.target, CLIENTS, self.action)
+
+    def foresee(self, cast: Cast) -> None:
+        for name in dict.fromkeys(cast.check_targets(self.target, CLIENTS, self.action)):
+            del cast.parts[name]
+
+    def apply(self, world: World, done: Done) -> None:
+        for host in world.resolve(self.target):
+            world.remove(host)
+        done(None)
+
+    def summary(self) -> str:
+        return f"remove {listing(self.target)}"
+
+
+class Produce(Change):
+    """Send one record."""
+
+    action: Literal["produce"] = "produce"
+    topic: Name
+    """The topic."""
+    key: Text | None = None
+    """Its key. The default is null."""
+    value: Text | None = None
+    """Its value. The default is null, which is a tombstone on a compacted topic."""
+    partition: Index | None = None
+    """The partition's number. The default is the partitioner's choice."""
+
+    def check(self, cast: Cast) -> None:
+        if problem := topic_name_problem(self.topic):
+            raise InputError(f"topic: INVALID_TOPIC_EXCEPTION: {problem}")
+
+    def foresee(self, cast: Cast) -> None:
+        cast.topics.add(self.topic)
+        cast.parts.setdefault(CONSOLE_PRODUCER, Part("producer", CONSOLE_PRODUCER))
+
+    def rehearse(self, world: World) -> None:
+        metadata = world.checker.image.metadata
+        topic = metadata.topics.get(self.topic)
+        if topic is None and not metadata.broker_config(world.config).auto_create_topics_enable:
+            raise InputError(f"UNKNOWN_TOPIC_OR_PARTITION: there is no topic {self.topic}")
+        if topic and (self.partition or 0) >= topic.partitions:
+            raise InputError(f"partition: {self.topic} has partitions 0 to {topic.partitions - 1}")
+
+    def apply(self, world: World, done: Done) -> None:
+        if CONSOLE_PRODUCER not in world.hosts:
+            world.add_producers(CONSOLE_PRODUCER, ProducerSpec(topics=(self.topic,), rate=0))
+        host = world.producers.get(CONSOLE_PRODUCER)
+        if host is None or not host.up:
+            raise InputError(f"{CONSOLE_PRODUCER}, which sends these records, is not running")
+        key, value = (None if text is None else text.encode() for text in (self.key, self.value))
+        host.tell(lambda producer: producer.send(self.topic, self.partition, key, value))
+        done(None)
+
+    def summary(self) -> str:
+        return f"hand {CONSOLE_PRODUCER} a record for {self.topic}"
+
+
+def _position(value: object) -> int | str:
+    if as_number(value) is not None:
+        return readers.integer(0, LONG_MAX)(value)
+    word = value.strip().lower() if isinstance(value, str) else ""
+    if word not in ("earliest", "latest"):
+        raise wrong("earliest, latest or an offset", value)
+    return word
+
+
+class ResetOffsets(Change):
+    """Move a group's committed offsets in a topic. As in Kafka, the group must be empty."""
+
+    action: Literal["reset_offsets"] = "reset_offsets"
+    group: Name
+    """The group id."""
+    topic: Name
+    """The topic."""
+    to: Annotated[Literal["earliest", "latest"] | int, BeforeValidator(_position)]
+    """earliest, latest, or an offset for every partition."""
+
+    def check(self, cast: Cast) -> None:
+        cast.check_topic(self.topic)
+
+    def rehearse(self, world: World) -> None:
+        stored = world.checker.image.groups.groups.get(self.group)
+        if stored and stored.members:
+            raise InputError(f"group: {self.group} still has members; stop its consumers first")
+
+    def apply(self, world: World, done: Done) -> None:
+        world.reset_offsets(self.group, self.topic, self.to, done)
+
+    def summary(self) -> str:
+        return f"reset group {self.group} to {self.to} in {self.topic}"

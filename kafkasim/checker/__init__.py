@@ -1,0 +1,1 @@
+"""Watches a run, and keeps its own account of every record."""

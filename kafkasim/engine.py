@@ -1,0 +1,171 @@
+"""One run of a scenario: time moves here, and actions enter here."""
+
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from kafkasim.actions import Action, Change, Fault
+from kafkasim.checker.checker import Checker
+from kafkasim.checker.findings import explain
+from kafkasim.checker.health import Health
+from kafkasim.errors import InputError, SimulationError
+from kafkasim.events import ActionFailed, ChangeApplied, Note
+from kafkasim.preflight import check_timeline
+from kafkasim.report import Data, build_report
+from kafkasim.scenario import Expected, Scenario, Step
+from kafkasim.scenario.expect import check
+from kafkasim.world.agenda import Phase
+from kafkasim.world.boot import boot, boot_starts_at
+from kafkasim.world.world import World
+from kafkasim_actors.runtime.bus import Tap
+from kafkasim_actors.runtime.loop import VirtualLoop
+from kafkasim_actors.runtime.time import NEVER, SECOND
+
+PATROL_EVERY = 10 * SECOND
+
+
+@dataclass
+class Receipt:
+    """How a change is getting on. One that crosses the bus needs simulated time."""
+
+    action: str
+    status: str = "pending"  # Then "done" or "failed".
+    error: str | None = None
+
+
+class Engine:
+    """Raises InputError, from here or from `apply`, for input that is refused."""
+
+    def __init__(self, scenario: Scenario, tap: Tap | None = None) -> None:
+        check_timeline(scenario)
+        self.scenario = scenario
+        self.wall_seconds = 0.0
+        self.expectations: list[Data] = []
+        self._played: deque[Step] = deque()
+        self._loop = loop = VirtualLoop(boot_starts_at(scenario))
+        self.world = world = World(scenario, loop, Checker(loop, scenario.cluster.config))
+        self.journal = world.checker.journal
+        self._health = Health(world, scenario.network)
+        world.bus.taps += [tap] if tap else []
+        for step in scenario.timeline:
+            world.agenda.add(step.at, Phase.TIMELINE, partial(self._play, step))
+        world.agenda.add(PATROL_EVERY, Phase.PATROL, self._patrol)
+        try:
+            with self._working():
+                boot(world, scenario)
+                world.agenda.run_due(0)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def now(self) -> int:
+        return self._loop.now
+
+    def advance_to(self, until: int, max_steps: int = NEVER) -> None:
+        """Run everything before `until`, and the timeline up to and including it.
+
+        With `max_steps` it may return sooner. How a run is sliced never changes it.
+        """
+        agenda = self.world.agenda
+        with self._working():
+            while self.now < until:
+                self._loop.run_until(min(until, agenda.next_at), max_steps)
+                agenda.run_due(self.now)
+                if max_steps < NEVER:
+                    return
+
+    def finish(self) -> Data:
+        """Run to the end of the scenario, check what it expects, and report."""
+        self.advance_to(self.scenario.duration)
+        self.world.checker.patrol()
+        report = self.report()
+        report["expectations"] += self._check(report, self.scenario.expect)
+        return report
+
+    def apply(self, action: Action) -> Data | Receipt:
+        """Act now. Returns a fault as the report lists it, or the receipt for a change."""
+        action.check(self.world.cast())
+        if isinstance(action, Change):
+            action.rehearse(self.world)
+        with self._working():
+            outcome = self._act(action)
+        self._played.append(Step(self.now, action, None, action.note))
+        if action.note:
+            self.world.emit(Note(action.note))
+        return outcome
+
+    def report(self) -> Data:
+        return build_report(self)
+
+    def findings(self) -> list[Data]:
+        return explain(self.world.checker, self._health.stalls, self.now)
+
+    def recording(self) -> Data:
+        """The run so far, as a scenario that repeats it exactly."""
+        so_far = {"timeline": tuple(self._played), "duration": max(self.now, 1), "expect": {}}
+        return self.scenario.model_copy(update=so_far).to_data()
+
+    def close(self) -> None:
+        self.world.close()
+
+    def _play(self, step: Step) -> None:
+        if step.note:
+            self.world.emit(Note(step.note))
+        if step.action:
+            try:
+                step.action.check(self.world.cast())
+                self._act(step.action)
+            except InputError as error:
+                self.world.emit(ActionFailed(step.action.action, str(error)))
+        if step.action or step.note:
+            self._played.append(Step(step.at, step.action, None, step.note))
+        if step.expect:
+            self.expectations += self._check(self.report(), step.expect)
+
+    def _act(self, action: Action) -> Data | Receipt:
+        if isinstance(action, Fault):
+            return self.world.faults.start(action).to_data()
+        assert isinstance(action, Change)
+        receipt = Receipt(action.action)
+
+        def done(error: Exception | None) -> None:
+            receipt.status = "failed" if error else "done"
+            if error:
+                receipt.error = str(error)
+                self.world.emit(ActionFailed(action.action, receipt.error))
+            elif summary := action.summary():
+                group = getattr(action, "group", None) if action.action == "reset_offsets" else None
+                self.world.emit(ChangeApplied(action.action, summary, group))
+
+        action.apply(self.world, done)
+        return receipt
+
+    def _check(self, report: Data, expected: Mapping[str, Expected]) -> list[Data]:
+        at: dict[str, Any] = {"at": self.now / SECOND}
+        return [at | outcome.to_data() for outcome in check(report, expected)]
+
+    def _patrol(self) -> None:
+        self.world.checker.patrol()
+        self._health.patrol()
+        self.world.agenda.add(self.now + PATROL_EVERY, Phase.PATROL, self._patrol)
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        started = time.perf_counter()
+        try:
+            yield
+        except (InputError, SimulationError, OSError):
+            raise
+        except Exception as error:
+            while isinstance(error, ExceptionGroup):
+                error = error.exceptions[0]
+            raise SimulationError(
+                self.scenario.name, self.scenario.seed, self.now, error
+            ) from error
+        finally:
+            self.wall_seconds += time.perf_counter() - started

@@ -1,0 +1,29 @@
+"""Checks a timeline's names before the run starts, so that a slip costs no waiting."""
+
+from kafkasim.errors import InputError
+from kafkasim.scenario import Scenario
+from kafkasim.world.cast import Cast, Part
+from kafkasim.world.world import CONTROLLER
+from kafkasim_protocol.names import broker_name
+
+
+def opening_cast(scenario: Scenario) -> Cast:
+    cluster = scenario.cluster
+    cast = Cast({CONTROLLER: Part("controller")}, set(scenario.topics), cluster.config)
+    cast.parts |= {broker_name(spec.id): spec.part(cluster.config) for spec in cluster.brokers}
+    for clients in (scenario.producers, scenario.consumers):
+        for name, spec in clients.items():
+            cast.parts |= spec.parts(name)
+            cast.topics.update(spec.topics)
+    return cast
+
+
+def check_timeline(scenario: Scenario) -> None:
+    cast = opening_cast(scenario)
+    for number, step in sorted(enumerate(scenario.timeline), key=lambda entry: entry[1].at):
+        if step.action:
+            try:
+                step.action.check(cast)
+            except InputError as error:
+                raise scenario.error(("timeline", number), str(error)) from None
+            step.action.foresee(cast)

@@ -1,0 +1,1 @@
+"""The nodes of one run, and the means to act on them."""

@@ -1,0 +1,34 @@
+"""What the outside will do to the cluster. It runs only between the loop's instants."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from heapq import heappop, heappush
+from itertools import count
+
+from kafkasim_actors.runtime.time import NEVER
+
+
+class Phase(IntEnum):
+    """The order of things due at one time, which must be the same live and in a replay."""
+
+    HEAL = 0
+    CLIENTS = 1
+    TIMELINE = 2
+    PATROL = 3
+
+
+class Agenda:
+    def __init__(self) -> None:
+        self._entries: list[tuple[int, Phase, int, Callable[[], object]]] = []
+        self._sequence = count()
+
+    @property
+    def next_at(self) -> int:
+        return self._entries[0][0] if self._entries else NEVER
+
+    def add(self, at: int, phase: Phase, job: Callable[[], object]) -> None:
+        heappush(self._entries, (at, phase, next(self._sequence), job))
+
+    def run_due(self, now: int) -> None:
+        while self.next_at <= now:
+            heappop(self._entries)[3]()

@@ -1,0 +1,43 @@
+"""Brings a cluster up before time 0."""
+
+from functools import partial
+from random import Random
+
+from kafkasim.scenario import Scenario
+from kafkasim.world.world import World
+from kafkasim_actors.runtime.link import Network
+from kafkasim_actors.runtime.loop import NOBODY
+from kafkasim_actors.runtime.time import MS, SECOND
+
+_STAGGER = 2 * SECOND  # Brokers start at random, so that their heartbeats are not in step.
+_TO_REGISTER = 500 * MS
+_TO_SETTLE = 2500 * MS
+_FOR_EACH_TOPIC = 10 * MS
+
+
+def boot_starts_at(scenario: Scenario) -> int:
+    return -(_STAGGER + _TO_REGISTER + _TO_SETTLE + _FOR_EACH_TOPIC * len(scenario.topics))
+
+
+def boot(world: World, scenario: Scenario) -> None:
+    """Raises InputError if the controller refuses a topic. Booting uses the default network."""
+    loop, random = world.loop, Random(f"{scenario.seed}/boot")
+    world.controller.start()
+    for spec in scenario.cluster.brokers:
+        loop.schedule(loop.now + random.randrange(_STAGGER), NOBODY, world.add_broker(spec).start)
+    loop.run_until(loop.now + _STAGGER + _TO_REGISTER)
+
+    outcomes: dict[str, Exception | None] = {}
+    for name, topic in scenario.topics.items():
+        world.administer([topic.request(name)], partial(outcomes.__setitem__, name))
+    loop.run_until(0)
+    for name in scenario.topics:
+        if error := outcomes.get(name, "the cluster did not come up with these broker settings"):
+            raise scenario.error(("topics", name), str(error))
+
+    network = scenario.network
+    world.bus.set_network(Network(network.latency, network.jitter, network.bandwidth))
+    for name, producer in scenario.producers.items():
+        world.add_producers(name, producer)
+    for name, consumer in scenario.consumers.items():
+        world.add_consumers(name, consumer)

@@ -1,0 +1,93 @@
+"""The faults in force, and the latest that have ended."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from kafkasim.errors import InputError
+from kafkasim.events import FaultHealed, FaultStarted
+from kafkasim.world.agenda import Phase
+from kafkasim.world.host import AnyHost
+from kafkasim_actors.runtime.time import SECOND
+
+if TYPE_CHECKING:
+    from kafkasim.actions import Fault
+    from kafkasim.world.world import World
+
+ENDED_FAULTS_KEPT = 200
+
+
+@dataclass(eq=False)
+class ActiveFault:
+    id: int
+    action: "Fault"
+    nodes: tuple[str, ...]
+    since: int
+    until: int | None
+    hosts: list[AnyHost]  # Those on which it is still in force.
+    lift: Callable[[list[AnyHost]], None] = field(init=False)
+    hits: Callable[[], int] = int
+
+    def to_data(self) -> dict[str, Any]:
+        details = {k: v for k, v in self.action.to_data().items() if k not in ("action", "target")}
+        return {
+            "id": self.id,
+            "action": self.action.action,
+            "target": self.nodes[0] if len(self.nodes) == 1 else list(self.nodes),
+            "since": self.since / SECOND,
+            "until": None if self.until is None else self.until / SECOND,
+            "hits": self.hits(),
+            "active": bool(self.hosts),
+            "details": details,
+        }
+
+
+class Faults:
+    def __init__(self, world: "World") -> None:
+        self._world = world
+        self._last_id = 0
+        self.active: dict[int, ActiveFault] = {}
+        self.ended: deque[ActiveFault] = deque(maxlen=ENDED_FAULTS_KEPT)
+
+    def all(self) -> list[ActiveFault]:
+        return sorted([*self.ended, *self.active.values()], key=lambda fault: fault.id)
+
+    def start(self, action: "Fault") -> ActiveFault:
+        world, now = self._world, self._world.loop.now
+        hosts = world.resolve(action.target)
+        others = [host.name for host in world.resolve(getattr(action, "from_", None) or ())]
+        until = None if action.duration is None else now + action.duration
+        nodes = tuple(host.name for host in hosts)
+        self._last_id += 1
+        fault = ActiveFault(self._last_id, action, nodes, now, until, hosts)
+        self.active[fault.id] = fault
+        world.emit(FaultStarted(fault.id, action.action, nodes, action.describe(nodes, others)))
+        fault.lift = action.impose(world, list(hosts), fault)
+        if until is not None:
+            world.agenda.add(until, Phase.HEAL, partial(self.heal, fault))
+        return fault
+
+    def get(self, fault_id: int) -> ActiveFault:
+        if fault_id not in self.active:
+            state = "has already ended" if 0 < fault_id <= self._last_id else "does not exist"
+            raise InputError(f"fault: fault {fault_id} {state}")
+        return self.active[fault_id]
+
+    def heal(self, fault: ActiveFault, only: Iterable[AnyHost] | None = None) -> None:
+        wanted = set(fault.hosts if only is None else only)
+        healed = [host for host in fault.hosts if host in wanted]
+        if not healed:
+            return
+        fault.hosts = [host for host in fault.hosts if host not in wanted]
+        if not fault.hosts:
+            fault.until = self._world.loop.now
+            self.ended.append(self.active.pop(fault.id))
+        nodes = tuple(host.name for host in healed)
+        self._world.emit(FaultHealed(fault.id, fault.action.action, nodes))
+        fault.lift(healed)
+
+    def heal_hosts(self, hosts: list[AnyHost]) -> None:
+        for fault in list(self.active.values()):
+            self.heal(fault, hosts)

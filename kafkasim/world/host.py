@@ -1,0 +1,95 @@
+"""A node and its supervisor, which keeps it running whenever no fault says otherwise."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from kafkasim.world.cast import Part
+from kafkasim_actors.runtime.bus import Bus
+from kafkasim_actors.runtime.loop import NOBODY
+from kafkasim_actors.runtime.node import Node, Process
+from kafkasim_actors.runtime.time import SECOND
+
+Setup = TypeVar("Setup")
+Program = TypeVar("Program")
+RESTART_DELAY = SECOND
+
+
+class Host(Generic[Setup, Program]):
+    def __init__(
+        self,
+        name: str,
+        part: Part,
+        bus: Bus,
+        program: Callable[[Setup, Process], Any],
+        setup: Setup,
+    ) -> None:
+        self.name = name
+        self.part = part
+        self.setup = setup
+        self.node = Node(name, bus, lambda process: program(setup, process))
+        self.node.on_exit = self._on_exit
+        self.actor: Program | None = None  # Of the latest process, even if that has died.
+        self.wanted = False
+        self.gave_up = False
+        self.held_down = 0
+        self.held_frozen = 0
+        self.after_exit: list[Callable[[], None]] = []
+        self._loop = bus.loop
+
+    @property
+    def up(self) -> bool:
+        return self.node.process is not None
+
+    @property
+    def frozen(self) -> bool:
+        return self.up and self.held_frozen > 0
+
+    def start(self) -> None:
+        self.wanted = True
+        self.reconcile()
+
+    def retire(self, then: Callable[[], None] = lambda: None) -> None:
+        """Stop gracefully, for good."""
+        self.wanted = False
+        if self.node.process:
+            self.after_exit.append(then)
+            self.node.process.request_stop()
+        else:
+            then()
+
+    def restart(self) -> None:
+        self.gave_up = False
+        self.terminate()
+        self.reconcile()
+
+    def terminate(self) -> None:
+        if self.node.process:
+            self.node.process.request_stop()
+
+    def kill(self, reason: str, *, silently: bool = False) -> None:
+        if self.node.process:
+            self.node.process.exit(reason, silently=silently)
+
+    def tell(self, message: Callable[[Program], object]) -> None:
+        """Have the running process do something, as soon as it is able."""
+        if self.node.process:
+            self.node.process.call_later(0, message, self.actor)
+
+    def reconcile(self) -> None:
+        if self.wanted and not (self.up or self.held_down or self.gave_up):
+            self.actor = self.node.start()
+        if process := self.node.process:
+            if self.held_frozen:
+                process.freeze()
+            else:
+                process.thaw()
+
+    def _on_exit(self, process: Process) -> None:
+        self.gave_up = process.gave_up
+        while self.after_exit:
+            self.after_exit.pop()()
+        delay = 0 if process.stop_requested else RESTART_DELAY
+        self._loop.schedule(self._loop.now + delay, NOBODY, self.reconcile)
+
+
+AnyHost = Host[Any, Any]

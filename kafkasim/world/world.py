@@ -1,0 +1,190 @@
+"""All the nodes of one run, on one loop and one bus."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from random import Random
+
+from kafkasim.actions.base import Done
+from kafkasim.actions.clients import ClientSpec, ConsumerSpec, ProducerSpec
+from kafkasim.actions.specs import BrokerSpec
+from kafkasim.checker.checker import Checker
+from kafkasim.errors import InputError
+from kafkasim.scenario import Scenario
+from kafkasim.world import setups
+from kafkasim.world.agenda import Agenda, Phase
+from kafkasim.world.cast import Cast, Part
+from kafkasim.world.faults import Faults
+from kafkasim.world.host import AnyHost, Host
+from kafkasim_actors.admin import jobs
+from kafkasim_actors.admin.client import AdminClient
+from kafkasim_actors.broker.broker import Broker
+from kafkasim_actors.broker.context import BrokerSetup
+from kafkasim_actors.consumer.consumer import Consumer, ConsumerSetup
+from kafkasim_actors.controller.admin import decide
+from kafkasim_actors.controller.controller import Controller
+from kafkasim_actors.controller.view import View
+from kafkasim_actors.events import Event
+from kafkasim_actors.producer.producer import Producer, ProducerSetup
+from kafkasim_actors.runtime.bus import Bus
+from kafkasim_actors.runtime.loop import VirtualLoop
+from kafkasim_actors.runtime.node import Node
+from kafkasim_protocol.errors import ApiError
+from kafkasim_protocol.messages.admin import AdminRequest, UnregisterBrokerRequest
+from kafkasim_protocol.names import NO_LEADER, broker_name
+
+CONTROLLER = "controller-1"
+OPERATOR = "admin"
+
+
+class World:
+    def __init__(self, scenario: Scenario, loop: VirtualLoop, checker: Checker) -> None:
+        self.loop = loop
+        self.checker = checker
+        self.config = scenario.cluster.config
+        self.bus = Bus(loop, scenario.seed, checker)
+        self.agenda = Agenda()
+        self.faults = Faults(self)
+        self.hosts: dict[str, AnyHost] = {}
+        self.brokers: dict[int, Host[BrokerSetup, Broker]] = {}
+        self.producers: dict[str, Host[ProducerSetup, Producer]] = {}
+        self.consumers: dict[str, Host[ConsumerSetup, Consumer]] = {}
+        self.controller: Host[dict[str, str], Controller] = Host(
+            CONTROLLER, Part("controller"), self.bus, Controller, self.config
+        )
+        self.hosts[CONTROLLER] = self.controller
+        self._leaving: set[int] = set()
+        self._admin_node = Node(OPERATOR, self.bus, partial(AdminClient, self.brokers.keys))
+        self.admin: AdminClient = self._admin_node.start()
+
+    def cast(self) -> Cast:
+        parts = {name: host.part for name, host in self.hosts.items()}
+        clients: list[AnyHost] = [*self.producers.values(), *self.consumers.values()]
+        # A client's topic may be created for it at any moment.
+        awaited = {topic for host in clients for topic in host.setup.topics}
+        return Cast(parts, awaited | set(self.checker.image.metadata.topics), self.config)
+
+    def emit(self, event: Event) -> None:
+        self.checker.event(OPERATOR, event)
+
+    def add_broker(self, spec: BrokerSpec) -> AnyHost:
+        setup = BrokerSetup(spec.id, spec.rack, spec.settings(self.config), CONTROLLER)
+        name, part = broker_name(spec.id), spec.part(self.config)
+        self.brokers[spec.id] = Host(name, part, self.bus, Broker, setup)
+        self.hosts[name] = self.brokers[spec.id]
+        return self.hosts[name]
+
+    def add_producers(self, family: str, spec: ProducerSpec) -> None:
+        for name, part in spec.parts(family).items():
+            setup = setups.producer(spec, self.brokers.keys)
+            self.producers[name] = Host(name, part, self.bus, Producer, setup)
+            self._schedule_client(self.producers[name], spec)
+
+    def add_consumers(self, family: str, spec: ConsumerSpec) -> None:
+        for number, (name, part) in enumerate(spec.parts(family).items(), 1):
+            setup = setups.consumer(spec, spec.group or family, number, self.brokers.keys)
+            self.consumers[name] = Host(name, part, self.bus, Consumer, setup)
+            self._schedule_client(self.consumers[name], spec)
+
+    def remove(self, host: AnyHost, then: Callable[[], None] = lambda: None) -> None:
+        """Stop a node gracefully. A client's totals stay in the report."""
+
+        def forget() -> None:
+            if self.hosts.get(host.name) is host:
+                del self.hosts[host.name]
+                self.faults.heal_hosts([host])
+                self.producers.pop(host.name, None)
+                self.consumers.pop(host.name, None)
+                if host.part.role == "broker":
+                    del self.brokers[host.setup.broker_id]
+            then()
+
+        host.retire(forget)
+
+    def resolve(self, targets: Iterable[str]) -> list[AnyHost]:
+        """The hosts that targets stand for now. Raises InputError if one stands for none."""
+        cast = self.cast()
+        names: dict[str, None] = {}
+        for target in targets:
+            found = cast.candidates(target)
+            selector, _, partition = target.partition(":")
+            if partition and selector in ("leader", "follower"):
+                found = [self._replica(selector, partition)]
+            if not found or not all(name in self.hosts for name in found):
+                raise InputError(f"target: {target} stands for no node now")
+            names |= dict.fromkeys(found)
+        return [self.hosts[name] for name in names]
+
+    def administer(self, requests: Sequence[AdminRequest], done: Done) -> None:
+        async def job(admin: AdminClient) -> None:
+            for request in requests:
+                await admin.call(request)
+
+        self.admin.submit(job, done)
+
+    def reset_offsets(self, group: str, topic: str, to: str | int, done: Done) -> None:
+        self.admin.submit(partial(jobs.reset_offsets, group, topic, to), done)
+
+    def remove_broker(self, broker_id: int, done: Done) -> None:
+        """Move its replicas away, stop it, and unregister it."""
+        host = self.brokers[broker_id]
+        if broker_id in self._leaving:
+            raise InputError(f"id: broker {broker_id} is being removed already")
+        staying = {
+            b: h.part.rack for b, h in self.brokers.items() if b not in {broker_id, *self._leaving}
+        }
+        needed = [
+            len(state.replicas) - len(state.removing)
+            for state in self.checker.image.metadata.partitions.values()
+            if broker_id in state.replicas
+        ]
+        if (most := max(needed, default=1)) > len(staying):
+            raise InputError(
+                f"id: INVALID_REPLICATION_FACTOR: without broker {broker_id}, {len(staying)}"
+                f" would be left, and the cluster needs {most}"
+            )
+        self._leaving.add(broker_id)
+
+        def unregister() -> None:
+            self._leaving.remove(broker_id)
+            self.administer([UnregisterBrokerRequest(broker_id)], done)
+
+        drain = partial(jobs.drain_broker, broker_id, staying)
+        self.admin.submit(drain, lambda error: self.remove(host, unregister), background=True)
+
+    def rehearse(self, request: AdminRequest) -> None:
+        try:
+            decide(View(self.checker.image.metadata, self.config), request, Random(0))
+        except ApiError as error:
+            raise InputError(str(error)) from None
+
+    def close(self) -> None:
+        for node in [self._admin_node, *(host.node for host in self.hosts.values())]:
+            node.on_exit = lambda process: None
+            if node.process:
+                node.process.fence()
+        self.loop.unwind()
+
+    def _schedule_client(self, host: AnyHost, spec: ClientSpec) -> None:
+        def start() -> None:
+            if self.hosts.get(host.name) is host:
+                host.start()
+
+        self.hosts[host.name] = host
+        if spec.start <= self.loop.now:
+            start()
+        else:
+            self.agenda.add(spec.start, Phase.CLIENTS, start)
+        if spec.stop is not None:
+            self.agenda.add(spec.stop, Phase.CLIENTS, host.retire)
+
+    def _replica(self, role: str, partition: str) -> str:
+        state = self.checker.image.metadata.partitions.get(partition)
+        if state is None:
+            raise InputError(f"target: there is no partition {partition}")
+        brokers = [state.leader] if state.leader != NO_LEADER else []
+        if role == "follower":
+            followers = [replica for replica in state.replicas if replica != state.leader]
+            brokers = [replica for replica in followers if replica in state.isr] or followers
+        if not brokers:
+            raise InputError(f"target: {partition} has no {role} now")
+        return broker_name(brokers[0])
