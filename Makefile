@@ -4,11 +4,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: help run test lint bench dashboard dev
+.PHONY: help run test test-slow lint bench dashboard dev
 
 help:
 	@echo 'make run        serve the demo, or SCENARIO=name-or-file, with ARGS="--speed 10"'
 	@echo 'make test       run the tests, with ARGS="-k leader"'
+	@echo 'make test-slow  run the tests that need other programs, such as Prometheus'
 	@echo 'make lint       check style, types and imports'
 	@echo 'make bench      measure speed and memory'
 	@echo 'make dashboard  regenerate dashboards/kafkasim.json'
@@ -18,7 +19,10 @@ run: .venv/.run-installed
 	$(BIN)/kafkasim serve $(if $(SCENARIO),"$(SCENARIO)") $(ARGS)
 
 test: dev
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto -m 'not slow' $(ARGS)
+
+test-slow: dev
+	$(BIN)/pytest -m slow $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check .

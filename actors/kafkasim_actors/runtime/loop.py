@@ -138,12 +138,10 @@ class VirtualLoop(asyncio.BaseEventLoop):
     def time(self) -> float:
         return self.now / SECOND
 
-    def call_later(self, *call: Any, **options: Any) -> Any:
-        delay, callback, *args = call
+    def call_later(self, delay: float, callback: Any, *args: Any, **options: Any) -> Any:  # type: ignore[override]
         return self._call(self.now + round(min(delay * SECOND, NEVER)), callback, args, **options)
 
-    def call_at(self, *call: Any, **options: Any) -> Any:
-        when, callback, *args = call
+    def call_at(self, when: float, callback: Any, *args: Any, **options: Any) -> Any:  # type: ignore[override]
         nanoseconds = math.ceil(min(when * SECOND, NEVER))
         # anyio re-arms a deadline for ever if its timer fires even a rounding error early.
         while nanoseconds < NEVER and nanoseconds / SECOND < when:
