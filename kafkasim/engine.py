@@ -49,7 +49,7 @@ class Engine:
         self._loop = loop = VirtualLoop(boot_starts_at(scenario))
         self.world = world = World(scenario, loop, Checker(loop, scenario.cluster.config))
         self.journal = world.checker.journal
-        self._health = Health(world, scenario.network)
+        self.health = Health(world, scenario.network)
         world.bus.taps += [tap] if tap else []
         for step in scenario.timeline:
             world.agenda.add(step.at, Phase.TIMELINE, partial(self._play, step))
@@ -103,7 +103,7 @@ class Engine:
         return build_report(self)
 
     def findings(self) -> list[Data]:
-        return explain(self.world.checker, self._health.stalls, self.now)
+        return explain(self.world.checker, self.health.stalls, self.now)
 
     def recording(self) -> Data:
         """The run so far, as a scenario that repeats it exactly."""
@@ -151,7 +151,7 @@ class Engine:
 
     def _patrol(self) -> None:
         self.world.checker.patrol()
-        self._health.patrol()
+        self.health.patrol()
         self.world.agenda.add(self.now + PATROL_EVERY, Phase.PATROL, self._patrol)
 
     @contextmanager
@@ -164,7 +164,7 @@ class Engine:
         except Exception as error:
             while isinstance(error, ExceptionGroup):
                 error = error.exceptions[0]
-            raise SimulationError(
+            raise SimulationError.at(
                 self.scenario.name, self.scenario.seed, self.now, error
             ) from error
         finally:

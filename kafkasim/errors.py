@@ -36,6 +36,7 @@ def listing(names: Iterable[object], most: int = 4) -> str:
 class SimulationError(Exception):
     """A bug in the simulator stopped a run. The same scenario and seed repeat it."""
 
-    def __init__(self, scenario: str, seed: int, now: int, cause: BaseException) -> None:
+    @classmethod
+    def at(cls, scenario: str, seed: int, now: int, cause: BaseException) -> "SimulationError":
         where = f"in {scenario} with seed {seed}, at {now / 1e9:.6f} s"
-        super().__init__(escape(f"internal error {where}: {cause!r}"))
+        return cls(escape(f"internal error {where}: {cause!r}"))

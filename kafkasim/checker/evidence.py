@@ -62,16 +62,20 @@ class Succession:
     replicas: int
     faults: list[FaultClue]
     orphans: RecordSet
+    committed: bool  # Some of them were below the high watermark.
+    after_deposition: bool = False  # Some were written after the new leader took over.
     discarded: tuple[int, LogTruncated] | None = None
 
 
 @dataclass
 class Misplacement:
-    """The first duplicate or late batch of one producer in one partition."""
+    """The first duplicate or late batch in one partition."""
 
     at: int
     offset: int
+    producer: str
     idempotent: bool
+    new_epoch: bool
     retry: tuple[int, int] | None  # When, and after which error.
     faults: list[FaultClue]
 
@@ -107,6 +111,7 @@ class Outage:
     at: int
     state: PartitionRecord
     faults: list[FaultClue]
+    stale_replicas: list[int]  # Alive, but not safe to elect.
     ended: tuple[int, int] | None = None  # When, and with which leader.
 
 
@@ -182,7 +187,9 @@ class Evidence:
             if self._topic_config(new.name).unclean_leader_election_enable and not last_resort:
                 self._unclean[new.name] = "setting"
         if new.leader == NO_LEADER:
-            self.outages[new.name] = Outage(now, new, self._faults_around(new.name))
+            alive = filter(self._image.metadata.is_active, new.replicas)
+            stale = [broker for broker in alive if broker not in (old.leader, *new.elr)]
+            self.outages[new.name] = Outage(now, new, self._faults_around(new.name), stale)
         elif old.leader == NO_LEADER:
             self.outages[new.name].ended = (now, new.leader)
 
@@ -208,12 +215,14 @@ class Evidence:
                 len(self._image.metadata.partitions[name].replicas),
                 self._faults_around(name, partition.leader),
                 gone,
+                cut < partition.committed,
             )
         )
 
     def written_by_deposed_leader(self, partition: PartitionLedger, batch: Batch) -> None:
         for succession in self.successions.get(partition.name, ()):
             if succession.epoch > batch.leader_epoch:
+                succession.after_deposition = True
                 succession.orphans[batch.origin].add(batch.serial, batch.serial + batch.span)
                 return
 
@@ -235,7 +244,9 @@ class Evidence:
             self.misplacements[key] = Misplacement(
                 self._loop.now,
                 batch.base_offset,
+                client_of(batch.origin),
                 batch.producer_id >= 0,
+                batch.producer_epoch > 0,
                 self._retries.get((client_of(batch.origin), partition.name)),
                 self._faults_around(partition.name, client=batch.origin),
             )

@@ -66,6 +66,16 @@ class Health:
                 detail = f"{problem} after {waited // SECOND} s with no fault in force"
                 self._checker.invariants.violate("recovery", subject, detail)
 
+    def settled(self) -> bool:
+        """Whether, as of the last patrol, nothing was left to recover from or catch up on."""
+        world = self._world
+        return not (
+            self._ailing
+            or self._last_progress
+            or any(account.pending for account in self._checker.ledger.producers.values())
+            or any(host.wanted and not (host.up or host.gave_up) for host in world.hosts.values())
+        )
+
     def _servers(self) -> Iterator[Ailment]:
         metadata = self._checker.image.metadata
         for broker_id, host in self._world.brokers.items():

@@ -60,6 +60,7 @@ class Faults:
         others = [host.name for host in world.resolve(getattr(action, "from_", None) or ())]
         until = None if action.duration is None else now + action.duration
         nodes = tuple(host.name for host in hosts)
+        others = [name for name in others if name not in nodes] or others
         self._last_id += 1
         fault = ActiveFault(self._last_id, action, nodes, now, until, hosts)
         self.active[fault.id] = fault

@@ -1,0 +1,82 @@
+"""One run under a fault schedule, followed by a calm period."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from kafkasim.actions import Fault, Heal
+from kafkasim.engine import PATROL_EVERY, Engine
+from kafkasim.errors import SimulationError
+from kafkasim.scenario import Scenario, format_duration, load_scenario
+from kafkasim_actors.runtime.time import SECOND
+
+Data = dict[str, Any]
+NOTHING_LOST = {"records.lost": 0}
+SHORTEST_CALM = 10 * SECOND
+LONGEST_CALM = 1200 * SECOND
+
+
+def calm_version(scenario: Scenario) -> Data:
+    """The cluster and workload without the scenario's own faults. Producing ends at `duration`."""
+    steps = [s for s in scenario.timeline if s.action and not isinstance(s.action, Fault | Heal)]
+    data = scenario.to_data()
+    data["timeline"] = [
+        {key: value for key, value in step.to_data().items() if key not in ("expect", "note")}
+        for step in steps
+        if step.at < scenario.duration
+    ]
+    for name, producer in scenario.producers.items():
+        if producer.start < scenario.duration <= (producer.stop or scenario.duration):
+            data["producers"][name]["stop"] = format_duration(scenario.duration)
+    data["expect"] = data.get("expect") or NOTHING_LOST
+    return data
+
+
+@dataclass(frozen=True)
+class Trial:
+    base: Data
+    seed: int
+    faults: list[Data]
+
+    def scenario(self) -> Data:
+        return self.base | {"seed": self.seed, "timeline": [*self.base["timeline"], *self.faults]}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    duration: int
+    failed: list[Data] = field(default_factory=list)  # Expectations.
+    findings: list[Data] = field(default_factory=list)
+    violations: list[Data] = field(default_factory=list)
+
+    @property
+    def symptoms(self) -> set[str]:
+        """What a smaller schedule has to show, in order to count as the same failure."""
+        return {v["invariant"] for v in self.violations} or {e["path"] for e in self.failed}
+
+
+def judge(trial: Trial) -> Verdict:
+    """The calm lasts until all is well again, or long enough to show that it never will be."""
+    scenario = load_scenario(trial.scenario())
+    ends = [
+        s.at + (s.action.duration or 0) for s in scenario.timeline if isinstance(s.action, Fault)
+    ]
+    calm_from = max([scenario.duration, *ends])
+    end = -(-(calm_from + SHORTEST_CALM) // PATROL_EVERY) * PATROL_EVERY
+    engine = None
+    try:
+        engine = Engine(scenario)
+        engine.advance_to(end)
+        while not engine.health.settled() and end < calm_from + LONGEST_CALM:
+            end += PATROL_EVERY
+            engine.advance_to(end)
+        report = engine.finish()
+    except SimulationError as error:
+        at = engine.now / SECOND if engine else 0
+        return Verdict(
+            end, violations=[{"invariant": "internal_error", "at": at, "detail": str(error)}]
+        )
+    finally:
+        if engine:
+            engine.close()
+    failed = [outcome for outcome in report["expectations"] if not outcome["passed"]]
+    return Verdict(end, failed, report["findings"], report["violations"])

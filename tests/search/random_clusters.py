@@ -1,0 +1,195 @@
+"""Varied clusters, workloads and settings, for hunting bugs in the model.
+
+`python -m tests.search.random_clusters FIRST LAST [JOBS]` explores that range of seeds.
+"""
+
+import json
+import sys
+from random import Random
+
+from kafkasim.scenario import load_scenario
+from kafkasim.search.explore import draw_trial, shrink
+from kafkasim.search.pool import local_pool
+from kafkasim.search.storm import Storm
+from kafkasim.search.trial import calm_version, judge
+from kafkasim_actors.runtime.time import SECOND
+
+
+def some(random, choices):
+    """About half of the settings, each with one of its values."""
+    return {
+        name: random.choice(values) for name, values in choices.items() if random.random() < 0.5
+    }
+
+
+def random_cluster(random, control_plane):
+    count = random.choice([1, 2, 3, 3, 3, 4, 5])
+    racks = random.choice([None, "ab", "abc"])
+    brokers = [{"id": n + 1, "rack": racks and racks[n % len(racks)]} for n in range(count)]
+    config = some(
+        random,
+        {
+            "min.insync.replicas": [1, 2, 2, 3],
+            "unclean.leader.election.enable": [False, False, True],
+            "replica.lag.time.max.ms": [2000, 10000],
+            "broker.session.timeout.ms": [5000, 18000],
+            "leader.imbalance.check.interval.seconds": [5, 20],
+            "log.retention.check.interval.ms": [3000],
+            "log.dirs": ["/a,/b"],
+            "log.cleaner.backoff.ms": [2000],
+            "group.initial.rebalance.delay.ms": [0, 500],
+            "replica.fetch.max.bytes": [500],
+        },
+    )
+    return {"brokers": brokers, "config": config, **control_plane}
+
+
+def random_topic(random, brokers):
+    config = some(
+        random,
+        {
+            "segment.bytes": [20_000, 40_000],
+            "segment.ms": [2000, 10000],
+            "retention.ms": [5000, 30000],
+            "retention.bytes": [20_000],
+            "flush.messages": [1, 20],
+            "cleanup.policy": ["delete", "compact", "compact,delete"],
+            "delete.retention.ms": [0, 3000],
+        },
+    )
+    factor = min(brokers, random.choice([1, 2, 3, 3, 3]))
+    return {"partitions": random.randint(1, 3), "replication_factor": factor, "config": config}
+
+
+def random_producer(random, topics):
+    config = some(
+        random,
+        {
+            "acks": [0, 1, "all", "all"],
+            "linger.ms": [0, 200],
+            "batch.size": [0, 300],
+            "max.in.flight.requests.per.connection": [1, 2],
+            "retries": [0, 2, 100, 100],
+            "enable.idempotence": [False],
+            "buffer.memory": [100_000],
+            "max.block.ms": [2000],
+        },
+    )
+    if random.random() < 0.4:
+        config |= {"request.timeout.ms": 3000, "delivery.timeout.ms": random.choice([4000, 15000])}
+    keys = random.choice([{}, {"keys": 5}, {"keys": 20, "key_skew": 1, "tombstones": 0.2}])
+    return {
+        "topics": random.sample(topics, random.randint(1, len(topics))),
+        "rate": random.choice([1, 3, 8]),
+        "arrival": random.choice(["even", "poisson"]),
+        "config": config,
+        **keys,
+    }
+
+
+def random_consumer(random, topics, name, strategy):
+    config = some(
+        random,
+        {
+            "auto.offset.reset": ["earliest", "earliest", "latest"],
+            "session.timeout.ms": [7000, 15000],
+            "max.poll.interval.ms": [8000, 20000],
+            "max.poll.records": [1, 10],
+            "auto.commit.interval.ms": [500],
+            "fetch.min.bytes": [2000],
+            "max.partition.fetch.bytes": [300],
+            "metadata.max.age.ms": [10000],
+        },
+    )
+    if random.random() < 0.25:
+        config["group.instance.id"] = name
+    return {
+        "topics": random.sample(topics, random.randint(1, len(topics))),
+        "group": "readers",
+        "instances": random.randint(1, 2),
+        "start": random.choice([0, 0, 15]),
+        "interval": random.choice(["0s", "0s", "20ms"]),
+        "commit_every": random.choice([None, None, 5]),
+        "config": config | {"partition.assignment.strategy": strategy},
+    }
+
+
+def random_change(random, topics, brokers):
+    topic = random.choice(topics)
+    replicas = random.sample(range(1, brokers + 1), random.randint(1, min(3, brokers)))
+    return random.choice(
+        [
+            {"action": "reassign", "partition": f"{topic}/0", "replicas": replicas},
+            {"action": "reassign", "partition": f"{topic}/0", "replicas": replicas},
+            {"action": "elect_leaders", "type": random.choice(["preferred", "unclean"])},
+            {"action": "add_partitions", "topic": topic, "partitions": 4},
+            {"action": "delete_topic", "topic": topic},
+            {
+                "action": "set_config",
+                "topic": topic,
+                "config": {"min.insync.replicas": random.randint(1, 3)},
+            },
+            {"action": "produce", "topic": topic, "key": "k", "value": "v"},
+        ]
+    )
+
+
+def random_scenario(seed, control_plane=None):
+    random = Random(seed)
+    cluster = random_cluster(random, control_plane or {})
+    brokers = len(cluster["brokers"])
+    topics = ["a", "b"][: random.randint(1, 2)]
+    strategy = random.choice(["range", "roundrobin", "cooperative-sticky"])
+    timeline = [
+        {"at": random.randrange(60), **random_change(random, topics, brokers)}
+        for _ in range(random.choice([0, 0, 1, 3]))
+    ]
+    if random.random() < 0.1:
+        timeline.append({"at": 10, "action": "add_broker", "id": 9})
+        timeline.append({"at": 59.5, "action": "remove_broker", "id": random.choice([1, 9])})
+    return {
+        "name": f"random-{seed}",
+        "seed": seed,
+        "duration": 60,
+        "cluster": cluster,
+        "topics": {name: random_topic(random, brokers) for name in topics},
+        "producers": {
+            f"p{n}": random_producer(random, topics) for n in range(random.randint(1, 2))
+        },
+        "consumers": {
+            f"c{n}": random_consumer(random, topics, f"c{n}", strategy)
+            for n in range(random.randint(0, 2))
+        },
+        "timeline": timeline,
+        "expect": {"violations": 0},
+    }
+
+
+def random_trial(seed, control_plane=None):
+    scenario = load_scenario(random_scenario(seed, control_plane))
+    storm = Storm(overlap=1 + seed % 5, max_faults=10, recovery=seed % 3 * 5 * SECOND)
+    return draw_trial(scenario, calm_version(scenario), storm, 0)
+
+
+def smallest_violation(task):
+    """None, or the seed, what it violates and the fewest faults that do so."""
+    trial = random_trial(*task)
+    verdict = judge(trial)
+    if not verdict.violations:
+        return None
+    trial, verdict = shrink(trial, verdict, map)
+    return task[0], verdict.violations, trial.scenario() | {"duration": verdict.duration / SECOND}
+
+
+if __name__ == "__main__":
+    first, last, *rest = sys.argv[1:]
+    tasks = [
+        (seed, json.loads(rest[1]) if rest[1:] else {}) for seed in range(int(first), int(last) + 1)
+    ]
+    with local_pool(int(rest[0]) if rest else None) as mapper:
+        found = 0
+        for failure in filter(None, mapper(smallest_violation, tasks)):
+            found += 1
+            print(json.dumps(failure), flush=True)
+    print(f"{len(tasks)} runs, {found} with a violation")
+    sys.exit(bool(found))
