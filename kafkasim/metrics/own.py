@@ -1,0 +1,144 @@
+"""The kafkasim_ metrics: what only a simulator knows, or Kafka does not export."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from prometheus_client import Metric
+
+from kafkasim import report
+from kafkasim.checker.ledger import GroupLedger, ProducerLedger
+from kafkasim.metrics.families import Rows, counter, gauge, histogram
+from kafkasim.report import Data
+from kafkasim.world.world import World
+from kafkasim_actors.runtime.time import SECOND
+from kafkasim_protocol.names import broker_name, split_partition
+
+
+class Clock(Protocol):
+    @property
+    def speed(self) -> float: ...
+    @property
+    def actual_speed(self) -> float: ...
+    @property
+    def paused(self) -> bool: ...
+
+
+def collect(world: World, groups: Data, clock: Clock) -> Iterator[Metric]:
+    yield from _simulator(world, clock)
+    yield from _nodes(world)
+    yield from _partitions(world)
+    yield from _records(world, groups)
+    yield from _groups(world, groups)
+
+
+def _simulator(world: World, clock: Clock) -> Iterator[Metric]:
+    violations = len(world.checker.invariants.violations)
+    for kind, name, meaning, value in (
+        (counter, "clock_seconds_total", "Simulated time.", world.loop.now / SECOND),
+        (gauge, "clock_speed", "Simulated seconds for each real second, as asked.", clock.speed),
+        (gauge, "clock_actual_speed", "The speed reached.", clock.actual_speed),
+        (gauge, "clock_paused", "1 while paused.", clock.paused),
+        (counter, "bus_messages_total", "Messages between nodes.", world.bus.messages),
+        (counter, "bus_bytes_total", "Bytes of messages between nodes.", world.bus.bytes),
+        (counter, "violations_total", "Kafka guarantees that the simulator broke.", violations),
+    ):
+        yield kind(f"kafkasim_{name}", meaning, "", [(value,)])
+
+
+def _nodes(world: World) -> Iterator[Metric]:
+    hosts = world.hosts.values()
+    unfenced = set(world.checker.image.metadata.unfenced_brokers())
+    yield gauge(
+        "kafkasim_node_up",
+        "1 if the process exists, even frozen or cut off.",
+        "node role",
+        ((host.name, host.part.role, host.up) for host in hosts),
+    )
+    frozen = ((host.name, host.frozen) for host in hosts)
+    yield gauge("kafkasim_node_frozen", "1 while frozen.", "node", frozen)
+    yield gauge(
+        "kafkasim_broker_fenced",
+        "1 while the controller has it fenced.",
+        "node",
+        ((host.name, broker not in unfenced) for broker, host in world.brokers.items()),
+    )
+    yield gauge(
+        "kafkasim_fault_active",
+        "1 for each fault in force.",
+        "id action target",
+        (
+            (fault.id, fault.action.action, ", ".join(host.name for host in fault.hosts), 1)
+            for fault in world.faults.active.values()
+        ),
+    )
+
+
+def _partitions(world: World) -> Iterator[Metric]:
+    states = world.checker.image.metadata.partitions.values()
+    yield gauge(
+        "kafkasim_partition_replica_in_sync",
+        "1 if the replica is in the ISR.",
+        "topic partition node",
+        (
+            (*split_partition(state.name), broker_name(replica), replica in state.isr)
+            for state in states
+            for replica in state.replicas
+        ),
+    )
+    epochs = ((*split_partition(state.name), state.leader_epoch) for state in states)
+    yield gauge("kafkasim_partition_leader_epoch", "Leader epoch.", "topic partition", epochs)
+    elections = ((kind, world.checker.ledger.elections[kind]) for kind in ("clean", "unclean"))
+    yield counter("kafkasim_leader_elections_total", "Leader elections.", "type", elections)
+
+
+def _records(world: World, groups: Data) -> Iterator[Metric]:
+    accounts = {name: ProducerLedger() for name in world.producers} | world.checker.ledger.producers
+    yield counter(
+        "kafkasim_records_total",
+        "Records that a producer has sent, had acknowledged or given up on.",
+        "producer outcome",
+        (
+            (name, outcome, getattr(account, outcome))
+            for name, account in accounts.items()
+            for outcome in ("sent", "acked", "failed")
+        ),
+    )
+    yield gauge(
+        "kafkasim_records_pending",
+        "Records sent, and neither acked nor failed yet.",
+        "producer",
+        ((name, account.pending) for name, account in accounts.items()),
+    )
+    totals = report.records(world)
+    harmed = {harm: totals[harm] for harm in ("lost", "duplicated", "reordered")}
+    for harm in ("redelivered", "skipped"):
+        harmed[harm] = sum(group[harm] for group in groups.values())
+    yield gauge("kafkasim_records_harmed", "Records by harm done.", "outcome", harmed.items())
+    yield histogram(
+        "kafkasim_produce_latency_seconds",
+        "Time from sending a record to its acknowledgement.",
+        "producer",
+        {name: account.latencies for name, account in accounts.items()},
+    )
+
+
+def _groups(world: World, groups: Data) -> Iterator[Metric]:
+    def rows(field: str) -> Rows:
+        return ((name, group[field]) for name, group in groups.items())
+
+    accounts = world.checker.ledger.groups
+    yield histogram(
+        "kafkasim_end_to_end_latency_seconds",
+        "Time from sending a record until the group has processed it.",
+        "consumergroup",
+        {name: (accounts.get(name) or GroupLedger()).latencies for name in groups},
+    )
+    for kind, name, meaning, field in (
+        (counter, "records_processed_total", "Records processed, repeats included.", "processed"),
+        (gauge, "lag_records", "High watermark minus committed offset, summed.", "lag"),
+        (gauge, "lag_seconds", "Age of the oldest record past the commit.", "lag_seconds"),
+        (counter, "rebalances_total", "Rebalances.", "rebalances"),
+    ):
+        yield kind(f"kafkasim_group_{name}", meaning, "consumergroup", rows(field))
+    states = ((*row, 1) for row in rows("state"))
+    yield gauge("kafkasim_group_state", "1 for the current state.", "consumergroup state", states)
