@@ -40,9 +40,13 @@ class Partition:
         for watcher in self.follower_watchers:
             watcher.changed(self.name, True)
 
-    def on_high_watermark(self, leadership: Leadership) -> None:
+    def recheck_followers(self) -> None:
+        """Have their next fetch look at this partition, even if it has no new records."""
         for watcher in self.follower_watchers:
-            watcher.changed(self.name, False)  # A new high watermark alone wakes no follower.
+            watcher.changed(self.name, False)
+
+    def on_high_watermark(self, leadership: Leadership) -> None:
+        self.recheck_followers()  # A new high watermark alone wakes no follower.
         for watcher in self.consumer_watchers:
             watcher.changed(self.name, True)
         waiting = self.delayed_produces

@@ -118,7 +118,7 @@ class ReplicaManager:
         context, now = self._context, self._loop.now
         partition.state = state
         if partition.leadership and not new_epoch:
-            self._update_isr(partition.leadership, state)
+            self._update_isr(partition, partition.leadership)
         else:
             self._fetchers.unfollow(partition.name)
             log = partition.log
@@ -126,11 +126,12 @@ class ReplicaManager:
             context.process.observer.became_leader(context.broker_id, log, state.leader_epoch)
         self.maybe_increment_high_watermark(partition, partition.leadership)
 
-    def _update_isr(self, leadership: Leadership, state: PartitionRecord) -> None:
-        growth = len(state.isr) - len(leadership.state.isr)
+    def _update_isr(self, partition: Partition, leadership: Leadership) -> None:
+        growth = len(partition.state.isr) - len(leadership.state.isr)
         self.isr_expands += growth > 0
         self.isr_shrinks += growth < 0
-        leadership.update(state, self._loop.now)
+        leadership.update(partition.state, self._loop.now)
+        partition.recheck_followers()
 
     def _stop(self, name: str) -> None:
         if partition := self.partitions.pop(name, None):
@@ -160,6 +161,6 @@ class ReplicaManager:
             )
         elif decision.error != Error.INELIGIBLE_REPLICA:
             return  # It may have been committed all the same, so it stands until metadata tells.
-        self._update_isr(leadership, partition.state)
+        self._update_isr(partition, leadership)
         self.maybe_increment_high_watermark(partition, leadership)
         self.complete_delayed_fetches()
