@@ -30,3 +30,9 @@ class Journal:
     def after(self, event_id: int, limit: int = EVENTS_KEPT) -> list[Entry]:
         skip = max(len(self._entries) - (self.last_id - event_id), 0)
         return list(islice(self._entries, min(skip, EVENTS_KEPT), min(skip, EVENTS_KEPT) + limit))
+
+    def shift_ids(self, by: int) -> None:
+        """Renumber the events, past and future, to follow those of an earlier run."""
+        self.last_id += by
+        for entry in self._entries:
+            entry["id"] += by

@@ -1,0 +1,3 @@
+from kafkasim.cli import main
+
+main()

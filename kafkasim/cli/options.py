@@ -1,0 +1,44 @@
+"""Arguments and options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+from kafkasim.errors import InputError
+
+DEFAULT_URL = "http://127.0.0.1:8080"
+
+
+def _check_token(token: str | None) -> str | None:
+    if token and not (token.isascii() and token.isprintable() and " " not in token):
+        raise InputError("--token: must be printable ASCII with no spaces, to fit in a header")
+    return token or None
+
+
+ScenarioSource = Annotated[
+    str,
+    typer.Argument(
+        metavar="SCENARIO", help="A file, - for standard input, or a bundled scenario's name."
+    ),
+]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="Use this seed, not the scenario's.")]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="PATH=VALUE", help="Override a field, as in duration=5m. Repeatable."
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Url = Annotated[
+    str, typer.Option("--url", metavar="URL", envvar="KAFKASIM_URL", help="Where the service is.")
+]
+Token = Annotated[
+    str | None,
+    typer.Option(
+        "--token",
+        metavar="TOKEN",
+        envvar="KAFKASIM_TOKEN",
+        callback=_check_token,
+        help="The bearer token that guards /api.",
+    ),
+]

@@ -1,0 +1,93 @@
+"""kafkasim serve"""
+
+import os
+import signal
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from kafkasim.cli.options import Overrides, ScenarioSource, Seed, Token
+from kafkasim.cli.output import Status
+from kafkasim.errors import InputError, escape
+
+
+class LogLevel(StrEnum):
+    DEBUG = "debug"
+    INFO = "info"
+    WARNING = "warning"
+    ERROR = "error"
+
+
+def serve(
+    scenario: ScenarioSource = "demo",
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="The address to listen on.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="0 picks a free one.")
+    ] = 8080,
+    speed: Annotated[
+        str, typer.Option(metavar="X", help="Simulated seconds in a real second, 0.01 to 1000.")
+    ] = "1",
+    paused: Annotated[bool, typer.Option("--paused", help="Start with the clock stopped.")] = False,
+    seed: Seed = None,
+    overrides: Overrides = None,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Accept this name in Host headers. Repeatable."),
+    ] = None,
+    token: Token = None,
+    log_level: Annotated[
+        LogLevel, typer.Option(case_sensitive=False, help="debug adds retention and compaction.")
+    ] = LogLevel.INFO,
+) -> None:
+    """Run a scenario live, with an HTTP API and metrics."""
+    _prepare_signals()
+
+    from contextlib import closing
+    from ipaddress import ip_address
+
+    from kafkasim.engine import Engine
+    from kafkasim.logs import EventLogger, log, logging_to_stderr
+    from kafkasim.scenario import load_scenario
+    from kafkasim.service import server
+    from kafkasim.service.guards import Access
+    from kafkasim.service.pacer import read_speed
+    from kafkasim.service.service import Service
+
+    try:
+        pace = read_speed(speed)
+    except ValueError as error:
+        raise InputError(f"--speed: {error}") from None
+    loaded = load_scenario(scenario, overrides=overrides or (), seed=seed)
+    with closing(server.listen(host, port)) as listener, logging_to_stderr(log_level):
+        address, port = listener.getsockname()[:2]
+        service = Service(Engine(loaded), pace, paused)
+        service.feed.listeners.append(events := EventLogger())
+        if not token and not ip_address(address).is_loopback:
+            log.warning(f"Anyone who can reach {host} can change the simulation; see --token.")
+        ready = escape(f"Serving {loaded.name} at {_url(address, port)}")
+        access = Access.on(host, address, allow_host or (), token)
+        server.serve(service, listener, access, lambda: print(ready, flush=True))
+        events.flush()
+        if failure := service.failure:
+            cause, seed = failure.__cause__ or failure, service.engine.scenario.seed
+            log.error(f"Stopped by a bug in kafkasim: {failure}", seed=seed, exc_info=cause)
+            raise typer.Exit(Status.BROKEN)
+        service.engine.close()
+        log.info("Stopped.", at=service.pacer.to_data()["time"])
+
+
+def _prepare_signals() -> None:
+    # Until the server takes these over, there is nothing to wind down.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: os._exit(Status.FINE))
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # A client may hang up at any moment.
+
+
+def _url(address: str, port: int) -> str:
+    address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"

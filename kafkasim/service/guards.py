@@ -1,0 +1,65 @@
+"""Keeps other web sites, and with a token other people, away from the service."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hmac import compare_digest
+from ipaddress import ip_address
+
+from starlette.datastructures import Headers
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from kafkasim.service.web import refusal
+
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+
+
+def host_name(host: str) -> str:
+    """A Host header, or a name, without its port and brackets."""
+    host = host.strip().lower()
+    if host.startswith("["):
+        return host[1:].partition("]")[0]
+    return host.partition(":")[0] if host.count(":") == 1 else host
+
+
+@dataclass(frozen=True)
+class Access:
+    hosts: frozenset[str] | None = None  # None accepts any Host header.
+    token: str | None = None
+
+    @classmethod
+    def on(cls, host: str, address: str, allowed: Iterable[str], token: str | None) -> "Access":
+        """For a service that was told to listen on `host`, which is `address`."""
+        names = set(map(host_name, allowed))
+        if ip_address(address).is_loopback:
+            names |= {host_name(host), address}
+        return cls(frozenset({*names, *LOOPBACK_NAMES}) if names else None, token or None)
+
+
+class Guards:
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app = app
+        self._access = access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refused = self._refusal(scope) if scope["type"] == "http" else None
+        await (refused or self._app)(scope, receive, send)
+
+    def _refusal(self, scope: Scope) -> Response | None:
+        headers, hosts, token = Headers(scope=scope), self._access.hosts, self._access.token
+        host = headers.get("host", "")
+        # A page can point its own name at this address, but it cannot choose the Host header.
+        if hosts is not None and host_name(host) not in hosts:
+            return refusal(403, f"Host: {host[:100]!r} is not expected; --allow-host adds a name")
+        # A browser sends Origin with every write, even one that needs no preflight.
+        origin = headers.get("origin")
+        writes = scope["method"] not in ("GET", "HEAD", "OPTIONS")
+        if writes and origin is not None and origin.partition("://")[2].lower() != host.lower():
+            return refusal(403, f"Origin: a page from {origin[:100]!r} may not change anything")
+        if token and f"{scope['path']}/".startswith("/api/"):
+            scheme, _, given = headers.get("authorization", "").partition(" ")
+            matches = compare_digest(given.strip().encode("latin-1"), token.encode())
+            if scheme.lower() != "bearer" or not matches:
+                detail = "Authorization: /api needs the service's token, as Bearer TOKEN"
+                return refusal(401, detail, {"WWW-Authenticate": "Bearer"})
+        return None

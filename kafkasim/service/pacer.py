@@ -1,0 +1,185 @@
+"""Moves simulated time along with real time, in slices short enough for HTTP to get a turn."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from kafkasim.actions.problems import wrong
+from kafkasim.actions.units import as_number
+from kafkasim.engine import Engine
+from kafkasim_actors.runtime.time import NEVER, SECOND
+
+MIN_SPEED, MAX_SPEED = 0.01, 1000
+STEPS_BETWEEN_LOOKS = 40  # At the real clock.
+
+# In real seconds.
+SLICE = 0.0005
+SHORTEST_NAP, LONGEST_NAP = 0.002, 0.05
+MAX_DEBT = 0.25  # A simulation that is further behind forgets the rest.
+SPEED_WINDOW = 2.0
+
+
+def read_speed(value: object) -> float:
+    speed = as_number(value.removesuffix("x") if isinstance(value, str) else value)
+    if speed is None or speed > MAX_SPEED or speed < 0 or float(speed) < MIN_SPEED:
+        raise wrong(f"a number from {MIN_SPEED} to {MAX_SPEED}", value)
+    return float(speed)
+
+
+class Interrupted(Exception):
+    """A wait for simulated time that will never end. The message says why."""
+
+
+class Pacer:
+    """Runs from plain callbacks of the real loop, so others see the engine between instants."""
+
+    def __init__(
+        self, engine: Engine, speed: float, paused: bool, on_error: Callable[[Exception], None]
+    ) -> None:
+        self.speed = speed
+        self.paused = paused
+        self.after_slice: list[Callable[[], None]] = []
+        self._engine = engine
+        self._on_error = on_error
+        self._running = False
+        self._next: asyncio.Handle | None = None
+        self._targets: dict[asyncio.Future[None], int] = {}
+        self._samples: deque[tuple[float, int]] = deque()  # Real and simulated time.
+        self._forget_the_past()
+
+    @property
+    def actual_speed(self) -> float:
+        """Simulated seconds in a real second, lately."""
+        if self.paused and not self._targets:
+            return 0.0
+        (real, simulated), (latest, now) = self._samples[0], self._latest
+        return (now - simulated) / SECOND / (latest - real) if latest > real else self.speed
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "time": self._engine.now / SECOND,
+            "speed": self.speed,
+            "actual_speed": float(f"{self.actual_speed:.3g}"),
+            "paused": self.paused,
+        }
+
+    def start(self) -> None:
+        self._running = True
+        self._forget_the_past()
+        self.wake()
+
+    def stop(self) -> None:
+        self._running = False
+        self._cancel_next()
+        self._interrupt("the service is stopping")
+
+    def wake(self) -> None:
+        """Run a slice soon. Call it after giving the simulation something to do."""
+        self._cancel_next()
+        if self._running:
+            self._next = asyncio.get_running_loop().call_soon(self._slice)
+
+    def drive(self, engine: Engine) -> None:
+        self._interrupt("the scenario was replaced")
+        self._engine = engine
+        self._forget_the_past()
+        self.wake()
+
+    def change(self, speed: float | None = None, paused: bool | None = None) -> None:
+        if paused:
+            self._interrupt("the clock was paused")
+        self.speed = self.speed if speed is None else speed
+        self.paused = self.paused if paused is None else paused
+        self._forget_the_past()
+        self.wake()
+
+    async def advance(self, by: int) -> None:
+        """Wait until that much has passed; if paused, at full speed. Raises Interrupted."""
+        if not self._running:
+            raise Interrupted("the service is stopping")
+        if self.paused and not self._targets:
+            self._forget_the_past()
+        reached = asyncio.get_running_loop().create_future()
+        self._targets[reached] = self._engine.now + by
+        self.wake()
+        try:
+            await reached
+        finally:
+            del self._targets[reached]
+
+    async def wait_for(self, condition: Callable[[], bool], seconds: float) -> None:
+        """Wait until a slice makes the condition true, for at most some real seconds."""
+        met = asyncio.Event()
+
+        def look() -> None:
+            if condition():
+                met.set()
+
+        look()
+        self.after_slice.append(look)
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(met.wait(), seconds)
+        finally:
+            self.after_slice.remove(look)
+
+    def _slice(self) -> None:
+        try:
+            nap = self._work()
+            for listener in self.after_slice:
+                listener()
+        except Exception as error:
+            self._on_error(error)
+            return
+        self._cancel_next()
+        loop = asyncio.get_running_loop()
+        if self._running and nap is not None:
+            self._next = loop.call_later(nap, self._slice) if nap else loop.call_soon(self._slice)
+
+    def _work(self) -> float | None:
+        """Returns the real seconds until there is more to do, or None if there never is."""
+        engine, started = self._engine, time.monotonic()
+        pace = self.speed * SECOND
+        earned = round((started - self._latest[0]) * pace)
+        self._due = min(self._due + earned, engine.now + round(MAX_DEBT * pace))
+        target = min((at for f, at in self._targets.items() if not f.done()), default=NEVER)
+        if self.paused and target == NEVER:
+            return None
+        until = target if self.paused else min(self._due, target)
+        while engine.now < until:
+            engine.advance_to(until, STEPS_BETWEEN_LOOKS)
+            if time.monotonic() - started >= SLICE:
+                break
+        self._sample(started)
+        for reached, at in self._targets.items():
+            if at <= engine.now and not reached.done():
+                reached.set_result(None)
+        if self.paused or engine.now < self._due:
+            return 0
+        timers = engine.world.loop.timers
+        next_at = min(timers[0][0] if timers else NEVER, engine.world.agenda.next_at, target)
+        return min(max((next_at - engine.now) / pace, SHORTEST_NAP), LONGEST_NAP)
+
+    def _sample(self, real: float) -> None:
+        self._latest = real, self._engine.now
+        if real - self._samples[-1][0] >= SPEED_WINDOW / 10:
+            self._samples.append(self._latest)
+            while len(self._samples) > 2 and real - self._samples[0][0] > SPEED_WINDOW:
+                self._samples.popleft()
+
+    def _forget_the_past(self) -> None:
+        self._due = self._engine.now
+        self._latest = time.monotonic(), self._engine.now
+        self._samples = deque([self._latest])
+
+    def _cancel_next(self) -> None:
+        if self._next:
+            self._next.cancel()
+
+    def _interrupt(self, why: str) -> None:
+        for reached in self._targets:
+            if not reached.done():
+                reached.set_exception(Interrupted(why))

@@ -1,0 +1,105 @@
+"""Looks into a replica's log, without sending anything over the bus."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Path, Query
+
+from kafkasim.engine import Engine
+from kafkasim.errors import listing, suggestion
+from kafkasim.report import Data
+from kafkasim.service.web import Json, TheService
+from kafkasim_actors.log.log import Log
+from kafkasim_protocol.batch import records_of, value_bytes
+
+MAX_RECORDS = 1000
+MAX_FIELD_BYTES = 16_384
+MAX_PAGE_BYTES = 1_000_000
+
+router = APIRouter(tags=["records"])
+
+
+@router.get("/topics/{topic}/partitions/{n}/records")
+async def list_records(
+    service: TheService,
+    topic: str,
+    n: Annotated[int, Path(ge=0, description="The partition's number.")],
+    offset: Annotated[int, Query(ge=0, description="Start at or after this offset.")] = 0,
+    limit: Annotated[int, Query(ge=1, le=MAX_RECORDS)] = 100,
+    broker: Annotated[int | None, Query(description="The default is the latest leader.")] = None,
+) -> Json:
+    """Records as one replica has them. Those below its high watermark are committed."""
+    broker, log = _replica(service.engine, topic, n, broker)
+    offset = max(offset, log.start_offset)
+    records: list[Data] = []
+    size = 0
+    for record in _records(log, offset):
+        records.append(record)
+        size += len(record["key"] or "") + len(record["value"] or "")
+        if len(records) == limit or size >= MAX_PAGE_BYTES:
+            break
+    return Json(
+        {
+            "partition": f"{topic}/{n}",
+            "broker": broker,
+            "log_start_offset": log.start_offset,
+            "high_watermark": log.high_watermark,
+            "log_end_offset": log.end_offset,
+            "next_offset": records[-1]["offset"] + 1 if records else log.end_offset,
+            "records": records,
+        }
+    )
+
+
+def _replica(engine: Engine, topic: str, number: int, broker: int | None) -> tuple[int, Log]:
+    checker, name = engine.world.checker, f"{topic}/{number}"
+    metadata = checker.image.metadata
+    if topic not in metadata.topics:
+        hint = suggestion(topic, metadata.topics)
+        raise HTTPException(404, f"there is no topic {topic[:300]}{hint}")
+    if name not in metadata.partitions:
+        raise HTTPException(404, f"there is no partition {name[:300]}")
+    ledger, state = checker.ledger.partitions[name], metadata.partitions[name]
+    if broker is None and ledger.log:
+        return ledger.leader, ledger.log
+    if broker is None:
+        raise HTTPException(404, f"{name} has not had a leader yet")
+    log = ledger.replicas.get(broker)
+    if log is None or log.topic_id != state.topic_id:
+        where = f"it is assigned to {listing(state.replicas, 10)}"
+        raise HTTPException(404, f"broker: broker {broker} has no log of {name}; {where}")
+    return broker, log
+
+
+def _records(log: Log, offset: int) -> Iterator[Data]:
+    for batch in log.batches_from(offset):
+        for record in records_of(batch):
+            if record.offset < offset:
+                continue
+            value = record.value
+            size = len(value) if isinstance(value, bytes) else value
+            if isinstance(value, int):  # Only a length so far: make no more than is shown.
+                record = record._replace(value=min(value, MAX_FIELD_BYTES + 1))
+            yield {
+                "offset": record.offset,
+                "timestamp": record.timestamp,
+                "leader_epoch": batch.leader_epoch,
+                "committed": record.offset < log.high_watermark,
+                "producer": batch.origin,
+                **_field("key", record.key),
+                **_field("value", value_bytes(batch, record)),
+                "value_size": size,
+            }
+
+
+def _field(name: str, data: bytes | None) -> Data:
+    if data is None:
+        return {name: None}
+    shown = data[:MAX_FIELD_BYTES]
+    cut = {f"{name}_truncated": True} if len(shown) < len(data) else {}
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return {name: b64encode(shown).decode(), f"{name}_encoding": "base64", **cut}
+    return {name: shown.decode(errors="ignore"), **cut}  # The cut may split a character.

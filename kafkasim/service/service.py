@@ -1,0 +1,67 @@
+"""What the routes share: the current run, its clock and its events."""
+
+from collections.abc import Callable
+
+from kafkasim.actions import Action
+from kafkasim.engine import Engine, Receipt
+from kafkasim.errors import SimulationError
+from kafkasim.logs import log
+from kafkasim.report import Data
+from kafkasim.scenario import Scenario
+from kafkasim.service.feed import Feed
+from kafkasim.service.pacer import Pacer
+
+
+class Service:
+    """Use it only from the real loop's thread. `engine` changes, so do not keep it."""
+
+    def __init__(self, engine: Engine, speed: float = 1, paused: bool = False) -> None:
+        self.engine = engine
+        self.pacer = Pacer(engine, speed, paused, self.fail)
+        self.feed = Feed()
+        self.failure: Exception | None = None
+        # Called with the new engine, before the old one is closed.
+        self.on_replace: list[Callable[[Engine], None]] = []
+        self.on_stop: list[Callable[[], None]] = []
+        self.pacer.after_slice.append(self.feed.announce)
+
+    def start(self) -> None:
+        self._introduce()
+        self.pacer.start()
+
+    def apply(self, action: Action) -> Data | Receipt:
+        """Raises InputError, having changed nothing."""
+        try:
+            outcome = self.engine.apply(action)
+        except SimulationError as error:
+            self.fail(error)
+            raise
+        for warning in action.warnings:
+            log.warning(warning)
+        self.pacer.wake()
+        return outcome
+
+    def replace(self, scenario: Scenario) -> None:
+        """Start another run. If it cannot boot, this raises and the current one goes on."""
+        old, self.engine = self.engine, Engine(scenario)
+        self._introduce()
+        self.pacer.drive(self.engine)
+        for hook in self.on_replace:
+            hook(self.engine)
+        old.close()
+
+    def fail(self, error: Exception) -> None:
+        """A broken simulation must not go on looking alive."""
+        self.failure = self.failure or error
+        self.stop()
+
+    def stop(self) -> None:
+        self.pacer.stop()
+        self.feed.close()
+        while self.on_stop:
+            self.on_stop.pop()()
+
+    def _introduce(self) -> None:
+        for warning in dict.fromkeys(self.engine.scenario.warnings):
+            log.warning(warning)
+        self.feed.follow(self.engine)

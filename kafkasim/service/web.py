@@ -1,0 +1,87 @@
+"""What every route uses to read a request and to answer it."""
+
+import json
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.responses import JSONResponse
+
+from kafkasim.actions.fields import Model
+from kafkasim.actions.limits import MAX_INPUT_BYTES
+from kafkasim.actions.problems import FieldError, within
+from kafkasim.errors import InputError, escape, suggestion
+from kafkasim.scenario import parse_document
+from kafkasim.scenario.document import TOO_LARGE
+from kafkasim.service.service import Service
+
+BODY = "request body"
+M = TypeVar("M", bound=Model)
+
+
+class Json(JSONResponse):
+    """Returned directly, it skips FastAPI's slow encoder. ASCII, so it is safe on a terminal."""
+
+    def render(self, content: object) -> bytes:
+        return json.dumps(content, separators=(",", ":")).encode() + b"\n"
+
+
+def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Json:
+    return Json({"detail": escape(detail)}, status, headers)
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+async def _body(request: Request) -> bytes:
+    """Whatever its content type, since curl's default one is wrong for JSON."""
+    too_large = HTTPException(413, f"{BODY}: {TOO_LARGE}")
+    if int(request.headers.get("content-length", 0)) > MAX_INPUT_BYTES:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_INPUT_BYTES:
+            raise too_large
+    return bytes(body)
+
+
+TheService = Annotated[Service, Depends(_service)]
+RawBody = Annotated[bytes, Depends(_body)]
+
+
+async def _object(body: RawBody) -> dict[str, Any]:
+    data = parse_document(body, BODY)
+    if not isinstance(data, dict):
+        raise InputError(f'{BODY}: must be a JSON object, as in {{"field": "value"}}')
+    return data
+
+
+ObjectBody = Annotated[dict[str, Any], Depends(_object)]
+
+
+def read_model(model: type[M], data: dict[str, Any], tick: int) -> M:
+    try:
+        with within():
+            return model.read(data, tick)
+    except FieldError as error:
+        raise InputError(str(error)) from None
+
+
+async def refuse_unknown_parameters(request: Request) -> None:
+    known = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
+    for name in request.query_params:
+        if name not in known:
+            hint = suggestion(name, known) or f"; this route takes {', '.join(known) or 'none'}"
+            raise InputError(f"{name[:100]}: unknown query parameter{hint}")
+        if len(request.query_params.getlist(name)) > 1:
+            raise InputError(f"{name}: is given more than once")
+
+
+def takes(schema: str, example: object, *other_types: str) -> dict[str, Any]:
+    """The `openapi_extra` of a route that reads its own body. openapi.py has the schemas."""
+    content = {"schema": {"$ref": f"#/components/schemas/{schema}"}, "example": example}
+    types = dict.fromkeys(("application/json", *other_types), content)
+    return {"requestBody": {"required": True, "content": types}}
