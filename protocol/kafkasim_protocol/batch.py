@@ -1,9 +1,15 @@
-"""Record batches. They describe their records, yet have the exact size of Kafka's v2 format."""
+"""Record batches.
+
+A simulated producer's only describe their records, yet have the exact size of Kafka's v2 format.
+A real producer's keep the bytes that they came in.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import msgpack
+
+from kafkasim_protocol import record_format
 
 BATCH_OVERHEAD = 61
 MAX_RECORD_OVERHEAD = 21
@@ -32,12 +38,16 @@ class Batch(NamedTuple):
     serial: int
     keyed: bool  # Every record has a key.
     payload: bytes
+    verbatim: bool = False  # The payload is a v2 batch, and not packed runs.
 
     @property
     def end_offset(self) -> int:
         return self.base_offset + self.span
 
-    def runs(self) -> tuple[Run, ...]:
+    def runs(self) -> Iterable[Run]:
+        if self.verbatim:
+            stored = record_format.read_records(self.payload)
+            return ((r.offset_delta, 1, r.timestamp, r.key, r.value) for r in stored)
         runs: tuple[Run, ...] = msgpack.unpackb(self.payload, use_list=False)
         return runs
 
@@ -47,6 +57,7 @@ class Record(NamedTuple):
     timestamp: int
     key: bytes | None
     value: Value
+    headers: record_format.Headers = ()
 
 
 def pack_runs(runs: Iterable[Run]) -> bytes:
@@ -57,6 +68,10 @@ _pack = msgpack.Packer().pack
 
 
 def records_of(batch: Batch) -> Iterator[Record]:
+    if batch.verbatim:
+        for stored in record_format.read_records(batch.payload):
+            yield Record(batch.base_offset + stored.offset_delta, *stored[1:5])
+        return
     for delta, count, timestamp, key, value in batch.runs():
         first = batch.base_offset + delta
         for offset in range(first, first + count):
@@ -69,6 +84,59 @@ def value_bytes(batch: Batch, record: Record) -> bytes | None:
         return record.value
     serial = batch.serial + record.offset - batch.base_offset
     return f"{batch.origin}#{serial}".encode().ljust(record.value, b".")[: record.value]
+
+
+def from_bytes(data: bytes) -> Batch:
+    """A real producer's batch, still without an origin. Raises ApiError if it is not sound."""
+    data, keyed = record_format.validate(data)
+    header = record_format.read_header(data)
+    count, producer = header.records, header[9:12]
+    return Batch(
+        0, -1, count, count, len(data), header.max_timestamp, *producer, "", 0, keyed, data, True
+    )
+
+
+def to_bytes(batch: Batch) -> bytes:
+    """The batch as Kafka would store and serve it: `batch.size` bytes."""
+    if batch.verbatim:
+        return record_format.place(batch.payload, batch.base_offset, batch.leader_epoch)
+    records = list(records_of(batch))
+    first = records[0].timestamp
+    header = record_format.Header(
+        base_offset=batch.base_offset,
+        length=0,
+        leader_epoch=batch.leader_epoch,
+        magic=record_format.MAGIC,
+        crc=0,
+        attributes=0,
+        last_offset_delta=batch.span - 1,
+        base_timestamp=first,
+        max_timestamp=batch.max_timestamp,
+        producer_id=batch.producer_id,
+        producer_epoch=batch.producer_epoch,
+        base_sequence=batch.base_sequence,
+        records=batch.records,
+    )
+    encoded = (
+        record_format.write_record(
+            r.offset - batch.base_offset, r.timestamp - first, r.key, value_bytes(batch, r)
+        )
+        for r in records
+    )
+    return record_format.write_batch(header, b"".join(encoded))
+
+
+def retain(batch: Batch, kept: list[Run]) -> Batch:
+    """What compaction leaves of a batch. Each run is one record."""
+    if not batch.verbatim:
+        return batch._replace(records=len(kept), size=batch_size(kept), payload=pack_runs(kept))
+    deltas = {run[0] for run in kept}
+    records = record_format.read_records(batch.payload)
+    data = record_format.write_batch(
+        record_format.read_header(batch.payload)._replace(records=len(kept)),
+        b"".join(record.encoded for record in records if record.offset_delta in deltas),
+    )
+    return batch._replace(records=len(kept), size=len(data), payload=data)
 
 
 def varint_size(number: int) -> int:

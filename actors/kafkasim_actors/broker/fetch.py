@@ -44,12 +44,13 @@ class FetchHandler:
 
 
 class _Entry:
-    __slots__ = ("asked", "partition", "told")
+    __slots__ = ("asked", "partition", "start_told_at", "told")
 
     def __init__(self, asked: FetchPartition) -> None:
         self.asked = asked
         self.partition: Partition | None = None
         self.told = (-1, -1)  # The high watermark and log start offset last sent.
+        self.start_told_at = 0
 
 
 class FetchSession:
@@ -89,6 +90,11 @@ class FetchSession:
         if wake and self._call:
             self._replicas.woken[self._try_complete] = None
 
+    def known_start_offset(self, partition: str) -> int:
+        """The log start offset that the fetcher has been told, once it has come back for more."""
+        entry = self._entries.get(partition)
+        return max(entry.told[1], 0) if entry and self.last_fetch_at > entry.start_told_at else 0
+
     def close(self) -> None:
         self._call = None
         for name in list(self._entries):
@@ -105,20 +111,22 @@ class FetchSession:
             return
         request = self._request
         found: list[tuple[_Entry, FetchedPartition]] = []
-        size, urgent = 0, expired
+        size, in_frame, urgent = 0, 0, expired
         for entry in list(self._dirty.values()):
             fetched = self._read(entry, request.max_bytes - size, not size, arriving)
             if fetched:
                 found.append((entry, fetched))
                 for batch in fetched.batches:
                     size += batch.size
+                    if batch.verbatim:
+                        in_frame += batch.size
                 if fetched.error or fetched.end_offset >= 0:
                     urgent = True
         if urgent or size >= request.min_bytes:
             self._call = None
             for entry, fetched in found:
                 self._record_as_told(entry, fetched)
-            call.reply(FetchResponse(0, tuple([fetched for _, fetched in found])), size)
+            call.reply(FetchResponse(0, tuple([fetched for _, fetched in found])), size - in_frame)
 
     def _read(
         self, entry: _Entry, room: int, first: bool, arriving: bool
@@ -167,6 +175,8 @@ class FetchSession:
         return None
 
     def _record_as_told(self, entry: _Entry, fetched: FetchedPartition) -> None:
+        if entry.told[1] != fetched.log_start_offset:
+            entry.start_told_at = self._loop.now
         entry.told = (fetched.high_watermark, fetched.log_start_offset)
         partition = entry.partition
         if partition is None:

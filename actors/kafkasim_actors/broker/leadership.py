@@ -13,6 +13,8 @@ from kafkasim_protocol.records import BrokerRecord, PartitionRecord
 class Fetching(Protocol):
     last_fetch_at: int
 
+    def known_start_offset(self, partition: str) -> int: ...
+
 
 @dataclass(slots=True)
 class Follower:

@@ -9,6 +9,7 @@ from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.fetch import (
     EARLIEST,
     LATEST,
+    MAX_TIMESTAMP,
     ListOffsetsRequest,
     OffsetAnswer,
     OffsetForLeaderEpochRequest,
@@ -23,6 +24,10 @@ def list_offset(leadership: Leadership, target: int) -> OffsetAnswer:
         return OffsetAnswer(
             log.partition, 0, log.start_offset, log.epochs.epoch_at(log.start_offset)
         )
+    if target == MAX_TIMESTAMP:
+        target = max(0, *(segment.max_timestamp for segment in log.segments))
+    elif target < MAX_TIMESTAMP:
+        return OffsetAnswer(log.partition, Error.UNSUPPORTED_VERSION)
     if target != LATEST:
         offset, timestamp = log.offset_for_timestamp(target)
         if offset < log.high_watermark:

@@ -31,6 +31,10 @@ class ReplicaManager:
         self.isr_expands = 0
         every(context.process, self._lag_time // 2, self._maybe_shrink_isrs)
 
+    @property
+    def logs(self) -> LogManager:
+        return self._logs
+
     def missing_error(self, name: str) -> int:
         """Why this broker has no such replica."""
         if name in self._logs.offline_partitions:

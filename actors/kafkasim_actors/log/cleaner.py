@@ -3,7 +3,7 @@
 from kafkasim_actors.events import LogCompacted
 from kafkasim_actors.log.log import Log
 from kafkasim_actors.log.segment import Segment
-from kafkasim_protocol.batch import Batch, Run, batch_size, pack_runs
+from kafkasim_protocol.batch import Batch, Run, retain
 
 _CLEAN_UNTIL = "cleaner-offset"
 _DELETE_HORIZONS = "delete-horizons"
@@ -85,7 +85,7 @@ class _Cleaning:
             return batch
         if not kept:
             return None
-        return batch._replace(records=len(kept), size=batch_size(kept), payload=pack_runs(kept))
+        return retain(batch, kept)
 
     def _keeps_tombstone(self, offset: int) -> bool:
         """The first cleaning stamps a tombstone's horizon; one at or after that drops it."""

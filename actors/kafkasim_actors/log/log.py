@@ -49,7 +49,8 @@ class Log:
         active, config = self.active, self.config
         if active.batches and (
             active.size + batch.size > config.segment_bytes
-            or batch.max_timestamp - active.batches[0].max_timestamp > config.segment_ms
+            or (age := batch.max_timestamp - active.batches[0].max_timestamp) > config.segment_ms
+            or (age > config.max_compaction_lag_ms and "compact" in config.cleanup_policy)
         ):
             active = self.roll(batch.base_offset)
         if batch.leader_epoch != self.epochs.latest:
@@ -89,8 +90,9 @@ class Log:
         segment = next((s for s in self.segments if s.max_timestamp >= timestamp), self.active)
         for batch in self.batches_from(max(segment.base_offset, self.start_offset)):
             if batch.max_timestamp >= timestamp:
-                for delta, _, written, _, _ in batch.runs():
-                    if written >= timestamp:
+                for delta, count, written, _, _ in batch.runs():
+                    deleted = batch.base_offset + delta + count <= self.start_offset
+                    if written >= timestamp and not deleted:
                         return max(batch.base_offset + delta, self.start_offset), written
         return NEVER, -1
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from kafkasim_protocol.messages import admin, control, fetch, group, metadata, produce
+from kafkasim_protocol.messages import admin, control, describe, fetch, group, metadata, produce
 from kafkasim_protocol.names import topic_of
 
 
@@ -14,7 +14,7 @@ def api_name(request_type: type) -> str:
 
 API_NAMES = [
     api_name(member)
-    for module in (produce, fetch, metadata, group, admin, control)
+    for module in (produce, fetch, metadata, group, admin, describe, control)
     for member in vars(module).values()
     if hasattr(member, "refuse")
 ]

@@ -8,6 +8,7 @@ from kafkasim_protocol.codec import message
 CONSUMER = -1  # The replica id of anyone who is not a follower.
 LATEST = -1
 EARLIEST = -2
+MAX_TIMESTAMP = -3
 
 
 class FetchPartition(NamedTuple):
@@ -80,7 +81,7 @@ def _refuse_each(queries: tuple[OffsetQuery, ...], error: int) -> OffsetsRespons
 
 @message
 class ListOffsetsRequest(NamedTuple):
-    """Each target is a timestamp, EARLIEST or LATEST."""
+    """Each target is a timestamp, EARLIEST, LATEST or MAX_TIMESTAMP."""
 
     partitions: tuple[OffsetQuery, ...]
 
@@ -93,6 +94,17 @@ class OffsetForLeaderEpochRequest(NamedTuple):
     """Each target is the epoch whose end is wanted."""
 
     partitions: tuple[OffsetQuery, ...]
+
+    def refuse(self, error: int) -> OffsetsResponse:
+        return _refuse_each(self.partitions, error)
+
+
+@message
+class DeleteRecordsRequest(NamedTuple):
+    """Each target is the first offset to keep, or LATEST."""
+
+    partitions: tuple[OffsetQuery, ...]
+    timeout_ms: int
 
     def refuse(self, error: int) -> OffsetsResponse:
         return _refuse_each(self.partitions, error)

@@ -100,6 +100,7 @@ class CommittedOffset(NamedTuple):
 class OffsetCommitResponse(NamedTuple):
     error: int
     unknown_partitions: tuple[str, ...] = ()
+    metadata_too_large: tuple[str, ...] = ()
 
 
 @message
@@ -129,6 +130,72 @@ class OffsetFetchRequest(NamedTuple):
         return OffsetFetchResponse(error)
 
 
+@message
+class OffsetDeleteResponse(NamedTuple):
+    error: int
+    refused: tuple[tuple[str, int], ...] = ()  # Partitions, each with its error.
+
+
+@message
+class OffsetDeleteRequest(NamedTuple):
+    group: str
+    unwanted: tuple[str, ...]
+
+    def refuse(self, error: int) -> OffsetDeleteResponse:
+        return OffsetDeleteResponse(error)
+
+
+class ListedGroup(NamedTuple):
+    group: str
+    protocol_type: str
+    state: str
+
+
+@message
+class ListGroupsResponse(NamedTuple):
+    error: int
+    groups: tuple[ListedGroup, ...] = ()
+
+
+@message
+class ListGroupsRequest(NamedTuple):
+    def refuse(self, error: int) -> ListGroupsResponse:
+        return ListGroupsResponse(error)
+
+
+class DescribedMember(NamedTuple):
+    member_id: str
+    instance_id: str | None
+    client_id: str
+    metadata: bytes
+    assignment: bytes
+
+
+@message
+class DescribeGroupsResponse(NamedTuple):
+    error: int
+    state: str = ""
+    protocol_type: str = ""
+    protocol: str = ""
+    members: tuple[DescribedMember, ...] = ()
+
+
+@message
+class DescribeGroupsRequest(NamedTuple):
+    group: str
+
+    def refuse(self, error: int) -> DescribeGroupsResponse:
+        return DescribeGroupsResponse(error)
+
+
+@message
+class DeleteGroupsRequest(NamedTuple):
+    group: str
+
+    def refuse(self, error: int) -> GroupResponse:
+        return GroupResponse(error)
+
+
 GROUP_REQUESTS = (
     JoinGroupRequest,
     SyncGroupRequest,
@@ -136,4 +203,7 @@ GROUP_REQUESTS = (
     LeaveGroupRequest,
     OffsetCommitRequest,
     OffsetFetchRequest,
+    OffsetDeleteRequest,
+    DescribeGroupsRequest,
+    DeleteGroupsRequest,
 )

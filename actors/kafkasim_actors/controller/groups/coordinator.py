@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from kafkasim_actors.controller.groups.administration import describe_group, topics_in_use
 from kafkasim_actors.controller.groups.group import ClassicGroup, GroupState
 from kafkasim_actors.controller.groups.offset_expiry import expired_offsets
 from kafkasim_actors.events import Event, OffsetsExpired
@@ -14,12 +15,19 @@ from kafkasim_actors.runtime.timers import Alarm, every
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.image import ClusterImage
 from kafkasim_protocol.messages.group import (
+    DeleteGroupsRequest,
+    DescribeGroupsRequest,
     GroupResponse,
     HeartbeatRequest,
     JoinGroupRequest,
     LeaveGroupRequest,
+    ListedGroup,
+    ListGroupsRequest,
+    ListGroupsResponse,
     OffsetCommitRequest,
     OffsetCommitResponse,
+    OffsetDeleteRequest,
+    OffsetDeleteResponse,
     OffsetFetchRequest,
     OffsetFetchResponse,
     SyncGroupRequest,
@@ -33,6 +41,8 @@ from kafkasim_protocol.records import (
     RemoveOffsetsRecord,
 )
 from kafkasim_protocol.settings import BrokerConfig
+
+OFFSET_METADATA_MAX_BYTES = 4096
 
 Respond = Callable[[Any], None]
 Write = Callable[[Sequence[LogRecord], Callable[[], object]], None]
@@ -53,6 +63,10 @@ class GroupCoordinator:
         every(process, config.offsets_retention_check_interval_ms * MS, self._expire_offsets)
 
     def handle(self, request: Any, respond: Respond) -> None:
+        if isinstance(request, ListGroupsRequest):
+            listed = (ListedGroup(g.name, g.protocol_type, g.state) for g in self.groups.values())
+            respond(ListGroupsResponse(0, tuple(listed)))
+            return
         group = self.groups.get(request.group)
         match request:
             case HeartbeatRequest() if group:
@@ -70,7 +84,17 @@ class GroupCoordinator:
             case SyncGroupRequest() if group:
                 group.sync(request, respond)
             case LeaveGroupRequest() if group:
-                respond(GroupResponse(group.leave(request)))
+                respond(GroupResponse(group.leave(_with_member_id(group, request))))
+            case DescribeGroupsRequest() if group:
+                respond(describe_group(group))
+            case DeleteGroupsRequest() if group and group.state is GroupState.EMPTY:
+                self._remove(group.name, partial(respond, GroupResponse(0)))
+            case DeleteGroupsRequest() if group:
+                respond(request.refuse(Error.NON_EMPTY_GROUP))
+            case OffsetDeleteRequest() if group:
+                self._delete_offsets(group, request, respond)
+            case DescribeGroupsRequest() | DeleteGroupsRequest() | OffsetDeleteRequest():
+                respond(request.refuse(Error.GROUP_ID_NOT_FOUND))
             case _:
                 respond(request.refuse(Error.UNKNOWN_MEMBER_ID))
 
@@ -117,11 +141,13 @@ class GroupCoordinator:
         else:
             existing = self._image.metadata.partitions
             known = tuple(offset for offset in request.partitions if offset.partition in existing)
+            large = tuple(o.partition for o in known if len(o.metadata) > OFFSET_METADATA_MAX_BYTES)
+            known = tuple(o for o in known if len(o.metadata) <= OFFSET_METADATA_MAX_BYTES)
             unknown = tuple(o.partition for o in request.partitions if o.partition not in existing)
             record = OffsetCommitRecord(
                 request.group, known, self._process.timestamp, request.generation
             )
-            self._write([record], partial(respond, OffsetCommitResponse(0, unknown)))
+            self._write([record], partial(respond, OffsetCommitResponse(0, unknown, large)))
 
     def _fetch_offsets(self, request: OffsetFetchRequest, respond: Respond) -> None:
         stored = self._image.groups.offsets.get(request.group, {})
@@ -130,6 +156,30 @@ class GroupCoordinator:
         # Behind the writes in flight, so that nobody sees an offset that is not yet durable.
         self._write((), partial(respond, OffsetFetchResponse(0, offsets)))
 
+    def _delete_offsets(
+        self, group: ClassicGroup, request: OffsetDeleteRequest, respond: Respond
+    ) -> None:
+        in_use = topics_in_use(group)
+        if in_use is None:
+            respond(request.refuse(Error.NON_EMPTY_GROUP))
+            return
+        refused = {}
+        for name in request.unwanted:
+            if name not in self._image.metadata.partitions:
+                refused[name] = Error.UNKNOWN_TOPIC_OR_PARTITION
+            elif topic_of(name) in in_use:
+                refused[name] = Error.GROUP_SUBSCRIBED_TO_TOPIC
+        unwanted = set(request.unwanted).difference(refused)
+        gone = tuple(p for p in self._image.groups.offsets.get(group.name, ()) if p in unwanted)
+        response = OffsetDeleteResponse(0, tuple(refused.items()))
+        records = [RemoveOffsetsRecord(group.name, gone)] if gone else []
+        self._write(records, partial(respond, response))
+
+    def _remove(self, name: str, then: Callable[[], object]) -> None:
+        self._write([RemoveGroupRecord(name)], then)
+        self._alarms.pop(name).clear()
+        del self.groups[name]
+
     def _expire_offsets(self) -> None:
         cutoff = self._process.timestamp - self.config.offsets_retention_minutes * 60_000
         for name, group in list(self.groups.items()):
@@ -137,6 +187,13 @@ class GroupCoordinator:
                 self._write([RemoveOffsetsRecord(name, expired)], lambda: None)
                 self.emit(OffsetsExpired(name, expired))
             if group.state is GroupState.EMPTY and not self._image.groups.offsets.get(name):
-                self._write([RemoveGroupRecord(name)], lambda: None)
-                self._alarms.pop(name).clear()
-                del self.groups[name]
+                self._remove(name, lambda: None)
+
+
+def _with_member_id(group: ClassicGroup, request: LeaveGroupRequest) -> LeaveGroupRequest:
+    """An operator removes a static member by its instance id alone."""
+    if request.instance_id is not None and not request.member_id:
+        for member in group.members.values():
+            if member.instance_id == request.instance_id:
+                return request._replace(member_id=member.member_id)
+    return request
