@@ -11,6 +11,7 @@ class Status(IntEnum):
     EXPECTATION_FAILED = 1
     BAD_INPUT = 2
     BROKEN = 3  # A violation or an internal error.
+    INTERRUPTED = 130
 
 
 def complain(kind: str, message: str) -> None:

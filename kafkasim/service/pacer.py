@@ -48,6 +48,7 @@ class Pacer:
         self._next: asyncio.Handle | None = None
         self._targets: dict[asyncio.Future[None], int] = {}
         self._samples: deque[tuple[float, int]] = deque()  # Real and simulated time.
+        self._due = engine.now  # Where the pace says that simulated time should be.
         self._forget_the_past()
 
     @property

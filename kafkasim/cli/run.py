@@ -1,0 +1,91 @@
+"""kafkasim run"""
+
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kafkasim.cli.options import AsJson, Overrides, ScenarioSource, Seed
+from kafkasim.cli.output import Status, complain
+from kafkasim.errors import InputError
+
+if TYPE_CHECKING:
+    from kafkasim.scenario import Scenario
+
+
+def run(
+    scenario: ScenarioSource,
+    seed: Seed = None,
+    overrides: Overrides = None,
+    as_json: AsJson = False,
+    trace: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write every bus frame, as msgpack.")
+    ] = None,
+) -> None:
+    """Run a scenario at full speed, and tell what happened."""
+    from kafkasim.cli.progress import run_to_end
+    from kafkasim.cli.render import show
+    from kafkasim.cli.story import Story
+    from kafkasim.cli.summary import summary
+    from kafkasim.cli.trace import Trace
+    from kafkasim.engine import Engine
+    from kafkasim.scenario import load_scenario
+
+    loaded = load_scenario(scenario, overrides=overrides or (), seed=seed)
+    if trace and trace.resolve() == Path(scenario).resolve() and trace.exists():
+        raise InputError(f"--trace: {trace} is the scenario itself")
+    story, tracer = Story(), Trace(trace) if trace else None
+    with ExitStack() as stack:
+        engine = Engine(loaded, tracer.tap if tracer else None)
+        stack.callback(engine.close)
+        if tracer:
+            tracer.open()
+            stack.callback(tracer.close)
+        for warning in _warnings(loaded):
+            complain("warning", warning)
+        for listener in (story, _warn_of_failure):
+            for entry in engine.journal.after(0):
+                listener(entry)
+            engine.journal.listeners.append(listener)
+        run_to_end(engine)
+        report = engine.finish()
+    if as_json:
+        print(json.dumps(report, indent=2))
+    else:
+        show(summary(report, loaded.description, story))
+    raise typer.Exit(_verdict(report, as_json))
+
+
+def _warnings(scenario: "Scenario") -> Iterator[str]:
+    from kafkasim.scenario import format_duration
+
+    yield from dict.fromkeys(scenario.warnings)
+    if late := [step for step in scenario.timeline if step.at > scenario.duration]:
+        first = format_duration(min(step.at for step in late))
+        steps = f"{len(late)} steps, from {first} on," if late[1:] else f"the step at {first}"
+        unchecked = sum(len(step.expect or ()) for step in late)
+        yield (
+            f"timeline: {steps} will not happen, as the duration is"
+            f" {format_duration(scenario.duration)}"
+            + (f"; expectations never checked: {unchecked}" if unchecked else "")
+        )
+
+
+def _warn_of_failure(entry: dict[str, Any]) -> None:
+    if entry["type"] == "action_failed":
+        complain("warning", f"at {entry['at']:g} s, {entry['message']}")
+
+
+def _verdict(report: dict[str, Any], explain: bool) -> Status:
+    """With `explain`, also says on standard error what the JSON would bury."""
+    failed = [outcome for outcome in report["expectations"] if not outcome["passed"]]
+    for outcome in failed if explain else ():
+        complain("failed", f"at {outcome['at']:g} s, {outcome['message']}")
+    if report["violations"]:
+        where = f"{report['scenario']} with seed {report['seed']}"
+        complain("error", f"{where} broke a Kafka guarantee (this is a bug in kafkasim)")
+        return Status.BROKEN
+    return Status.EXPECTATION_FAILED if failed else Status.FINE

@@ -1,0 +1,27 @@
+"""kafkasim scenarios"""
+
+from typing import Annotated
+
+import typer
+
+
+def scenarios(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="Print this one, to copy and change.")
+    ] = None,
+) -> None:
+    """List the bundled scenarios, or print one."""
+    from rich.table import Table
+
+    from kafkasim.cli.render import show, text
+    from kafkasim.scenario import bundled_scenarios, bundled_text, parse_document
+
+    if name is not None:
+        print(bundled_text(name), end="")
+        return
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(no_wrap=True)
+    for each in bundled_scenarios():
+        description = parse_document(bundled_text(each), each).get("description", "")
+        grid.add_row(text(each, "bold"), text(description.partition("\n")[0]))
+    show([grid])

@@ -1,0 +1,137 @@
+"""The parts of a report, for `run` and `status`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from kafkasim.cli.render import MAX_ROWS, Cell, alarm, indent, more, seconds, section, table, text
+from kafkasim.errors import listing
+
+Data = dict[str, Any]
+Blocks = Iterator[RenderableType]
+
+
+def brokers(report: Data) -> Blocks:
+    found = _worst_first({name: (_broker_state(b), b) for name, b in report["brokers"].items()})
+    rows: list[list[Cell]] = [
+        [f"broker-{name}", state, broker["rack"] or "-", broker["leaders"], broker["replicas"]]
+        for name, state, broker in found
+    ]
+    return table(("Broker", "State", "Rack", "Leaders", "Replicas"), rows, left=3)
+
+
+def _broker_state(broker: Data) -> Text:
+    state = "frozen" if broker["frozen"] else "up" if broker["up"] else "down"
+    state += ", fenced" if broker["fenced"] else ""
+    return text(state, "" if state == "up" else "red")
+
+
+def partitions(report: Data) -> Blocks:
+    found = _worst_first({name: (_isr(p), p) for name, p in report["partitions"].items()})
+    rows: list[list[Cell]] = [
+        [
+            name,
+            text("none", "red") if p["leader"] is None else str(p["leader"]),
+            _ids(p["replicas"]),
+            isr,
+            p["log_start_offset"],
+            p["high_watermark"],
+            seconds(round(p["unavailable_seconds"], 1)),
+        ]
+        for name, isr, p in found
+    ]
+    headings = ("Partition", "Leader", "Replicas", "In sync", "Log start", "High watermark")
+    return table((*headings, "Unavailable"), rows, left=4)
+
+
+def _isr(partition: Data) -> Text:
+    healthy = len(partition["isr"]) == len(partition["replicas"])
+    return text(_ids(partition["isr"]), "" if healthy else "yellow")
+
+
+def _ids(ids: list[int]) -> str:
+    return ",".join(map(str, ids)) or "none"
+
+
+def _worst_first(items: dict[str, tuple[Text, Data]]) -> list[tuple[str, Text, Data]]:
+    """If not all will be shown, those whose state is coloured come first."""
+    rows = [(name, state, data) for name, (state, data) in items.items()]
+    return sorted(rows, key=lambda row: len(rows) > MAX_ROWS and not row[1].style)
+
+
+def producers(report: Data) -> Blocks:
+    rows: list[list[Cell]] = [
+        [
+            name,
+            producer["sent"],
+            producer["acked"],
+            alarm(producer["failed"]),
+            producer["pending"],
+            *(f"{ms:,.1f}" if producer["acked"] else "-" for ms in producer["latency_ms"].values()),
+        ]
+        for name, producer in report["producers"].items()
+    ]
+    headings = ("Producer", "Sent", "Acked", "Failed", "Pending", "p50 ms", "p99 ms", "Max ms")
+    return table(headings, rows)
+
+
+def groups(report: Data) -> Blocks:
+    rows: list[list[Cell]] = [
+        [
+            name,
+            group["state"],
+            group["members"],
+            group["processed"],
+            alarm(group["redelivered"], "yellow"),
+            alarm(group["skipped"]),
+            group["lag"],
+        ]
+        for name, group in report["groups"].items()
+    ]
+    headings = ("Group", "State", "Members", "Processed", "Redelivered", "Skipped", "Lag")
+    return table(headings, rows, left=2)
+
+
+def records(report: Data) -> Blocks:
+    harmless = ("sent", "acked", "pending")
+    counts = [
+        text(f"{count:,} {name}", "red" if count and name not in harmless else "")
+        for name, count in report["records"].items()
+    ]
+    yield Text.assemble(text("Records", "bold"), "  ", Text(", ").join(counts))
+
+
+def faults(report: Data) -> Blocks:
+    rows: list[list[Cell]] = [
+        [
+            str(fault["id"]),
+            fault["action"],
+            targets(fault),
+            seconds(fault["since"]),
+            "healed" if fault["until"] is None else seconds(fault["until"]),
+        ]
+        for fault in report["faults"]
+        if fault["active"]
+    ]
+    return table(("Fault", "Action", "Target", "Since", "Until"), rows, left=3)
+
+
+def targets(fault: Data) -> str:
+    return listing(fault["target"]) if isinstance(fault["target"], list) else str(fault["target"])
+
+
+def harm(report: Data) -> Blocks:
+    found: list[RenderableType] = []
+    for finding in report["findings"][:MAX_ROWS]:
+        found.append(indent(text(f"{finding['kind']}: {finding['count']:,}", "yellow")))
+        found.append(indent(text(finding["explanation"]), 4))
+    if found:
+        title = text("Findings: harm that the settings allowed", "bold")
+        yield Group(title, *found, *more(len(report["findings"])))
+    broken: list[tuple[Cell, Cell]] = [
+        (seconds(violation["at"]), text(f"{violation['invariant']}: {violation['detail']}", "red"))
+        for violation in report["violations"][:MAX_ROWS]
+    ]
+    yield from section("Violations: broken Kafka guarantees, so bugs in kafkasim", broken)
