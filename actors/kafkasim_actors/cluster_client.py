@@ -54,7 +54,7 @@ class ClusterClient:
         return Channel(self._process, name, BROKER_PORT, self._config, self._on_channel_change)
 
     def least_loaded(self) -> Channel:
-        """Prefers an open connection, then one being made, then the one that failed longest ago."""
+        """Prefers an open connection, then an idle one, then the one that failed longest ago."""
         now = self._process.loop.now
         channels = [self.channel(broker) for broker in self._brokers]
         if all(not channel.ready and channel.retry_at > LONG_AGO for channel in channels):
@@ -88,6 +88,12 @@ class ClusterClient:
         """A broker that refuses a request may know the new leader (KIP-951)."""
         if leader != NO_LEADER and partition in self.leaders and epoch > self.leaders[partition][1]:
             self.leaders[partition] = (leader, epoch)
+
+    def saw_epoch(self, partition: str, epoch: int) -> None:
+        """A committed offset can prove that the leader we know has been deposed (KIP-320)."""
+        if partition in self.leaders and epoch > self.leaders[partition][1]:
+            self.leaders[partition] = (NO_LEADER, epoch)
+            self.request_update()
 
     def _on_channel_change(self, channel: Channel) -> None:
         if not channel.ready:

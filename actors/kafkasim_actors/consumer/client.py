@@ -7,7 +7,6 @@ from kafkasim_actors.consumer.offset_fetcher import OffsetFetcher
 from kafkasim_actors.consumer.subscriptions import Records, Subscriptions
 from kafkasim_actors.coordinator_link import CoordinatorLink
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.time import MS, NEVER
 from kafkasim_actors.runtime.timers import Signal
 from kafkasim_protocol.settings import ConsumerConfig
 
@@ -23,10 +22,6 @@ class ConsumerClient:
     ) -> None:
         self._process = process
         self._loop = process.loop
-        self._commit_interval = max(config.auto_commit_interval_ms, 1) * MS
-        self._next_commit = self._loop.now + self._commit_interval
-        if not config.enable_auto_commit:
-            self._next_commit = NEVER
         self._news = Signal(process)
         self.wake = self._news.notify
         self.subscriptions = subscriptions = Subscriptions(self.wake)
@@ -49,16 +44,15 @@ class ConsumerClient:
             if membership.holds_poll:
                 await self._news.wait()
                 continue
-            if self._loop.now >= self._next_commit:
-                self._next_commit = self._loop.now + self._commit_interval
-                membership.commit_async(self.subscriptions.all_consumed())
+            if self._loop.now >= membership.next_auto_commit:
+                membership.auto_commit()
             if self.subscriptions.changed:
                 fetcher.update_positions()
             records = fetcher.collect()
             fetcher.send_fetches()
             if records:
                 break
-            await self._news.wait(self._next_commit)
+            await self._news.wait(membership.next_auto_commit)
         membership.leave_poll()
         return records
 

@@ -5,12 +5,13 @@ from collections.abc import Callable
 import anyio
 
 from kafkasim_actors.cluster_client import ClusterClient
-from kafkasim_actors.consumer.assignors import ASSIGNORS, COOPERATIVE_STICKY, GroupMember
+from kafkasim_actors.consumer.assignors import COOPERATIVE_STICKY
+from kafkasim_actors.consumer.group_leader import GroupLeader
 from kafkasim_actors.consumer.subscriptions import Subscriptions
 from kafkasim_actors.coordinator_link import CoordinatorLink
 from kafkasim_actors.events import CommitFailed, PartitionsAssigned, PollTimeout
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.time import MS
+from kafkasim_actors.runtime.time import MS, NEVER
 from kafkasim_actors.runtime.timers import Alarm, Signal
 from kafkasim_protocol import consumer_protocol
 from kafkasim_protocol.consumer_protocol import Subscription
@@ -47,7 +48,7 @@ class Membership:
         self._process = process
         self._config = config
         self._group, self._topics = subscription
-        self._cluster = cluster
+        self._leader = GroupLeader(process, cluster)
         self._coordinator = coordinator
         self._subscriptions = subscriptions
         self._wake_poll = wake_poll
@@ -55,13 +56,14 @@ class Membership:
         self._member_id = ""
         self._generation = NO_GENERATION
         self._joining = False
+        self._rebalancing = False  # From sending a join until the answer to its sync.
         self._rejoin_needed = True
-        self._assigned_from: dict[str, int] = {}  # As the leader: each topic's size at the time.
         self._next_step = Signal(process)
         self._next_heartbeat = Signal(process)
         self._poll_timeout = Alarm(process, self._on_poll_timeout)
         self.polling = False
         self.holds_poll = False  # poll() must not return records until a step has been taken.
+        self._schedule_auto_commit()
 
     @property
     def in_group(self) -> bool:
@@ -78,10 +80,9 @@ class Membership:
         self._poll_timeout.set(self._process.loop.now + self._config.max_poll_interval_ms * MS)
 
     def on_metadata(self) -> None:
-        if self._topic_sizes(*self._assigned_from) != self._assigned_from:
-            self._assigned_from = {}
+        if self._leader.on_metadata():
             self._rejoin_needed = True
-        self._next_step.notify()
+            self._next_step.notify()
 
     async def keep_joined(self) -> None:
         while True:
@@ -92,7 +93,9 @@ class Membership:
                 return
             await self._on_join_prepare()
             self._release_poll()
+            self._rebalancing = True
             assignment = await self._join_and_sync()
+            self._rebalancing = False
             if assignment is None:
                 self._rejoin_needed = True
                 await self._back_off()
@@ -122,8 +125,10 @@ class Membership:
                 elif response.error:
                     self._on_error(response.error, request.generation)
 
-    def commit_async(self, offsets: tuple[CommittedOffset, ...]) -> None:
-        if offsets and self._generation != NO_GENERATION:
+    def auto_commit(self) -> None:
+        self._schedule_auto_commit()
+        offsets = self._subscriptions.all_consumed()
+        if offsets and self._generation != NO_GENERATION and not self._rebalancing:
             request = OffsetCommitRequest(*self._identity(), self._generation, offsets)
             self._coordinator.send(request, lambda reply: self._on_commit(request, reply.error))
 
@@ -132,6 +137,9 @@ class Membership:
             return
         if self._generation == NO_GENERATION:
             self._process.emit(CommitFailed(self._group, "it is no longer in the group"))
+            return
+        if self._rebalancing:  # Refused here, or it would queue behind the join.
+            self._process.emit(CommitFailed(self._group, Error.REBALANCE_IN_PROGRESS.name))
             return
         request = OffsetCommitRequest(*self._identity(), self._generation, offsets)
         error: int = Error.REQUEST_TIMED_OUT
@@ -157,7 +165,7 @@ class Membership:
 
     async def _join_and_sync(self) -> tuple[str, ...] | None:
         self._joining = True
-        self._assigned_from = {}
+        self._leader.resign()
         joined = await self._join()
         if joined.error == Error.MEMBER_ID_REQUIRED:
             self._member_id = joined.member_id
@@ -169,7 +177,8 @@ class Membership:
             return None
         self._member_id, self._generation = joined.member_id, joined.generation
         self._next_heartbeat.notify()
-        assignments = await self._assign(joined) if joined.leader == joined.member_id else {}
+        leads = joined.leader == joined.member_id
+        assignments = await self._leader.assign(joined) if leads else {}
         request = SyncGroupRequest(*self._identity(), joined.generation, assignments)
         synced = await self._coordinator.request(request)
         if synced.error:
@@ -195,27 +204,18 @@ class Membership:
         timeout_ms = config.max_poll_interval_ms + _JOIN_TIMEOUT_MARGIN_MS
         return await self._coordinator.request(request, max(timeout_ms, config.request_timeout_ms))
 
-    async def _assign(self, joined: JoinGroupResponse) -> dict[str, bytes]:
-        members = [
-            GroupMember(member_id, instance_id, consumer_protocol.decode_subscription(metadata))
-            for member_id, instance_id, metadata in joined.members
-        ]
-        topics = sorted({topic for member in members for topic in member.subscription.topics})
-        self._cluster.want(topics)
-        while any(self._cluster.topics[topic] is None for topic in topics):
-            await self._next_step.wait()
-        self._assigned_from = self._topic_sizes(*topics)
-        if joined.skip_assignment:
-            return {}
-        assignment = ASSIGNORS[joined.protocol](self._assigned_from, members)
-        return {m: consumer_protocol.encode_assignment(owned) for m, owned in assignment.items()}
-
     def _on_join_complete(self, assignment: tuple[str, ...]) -> None:
         if not set(assignment).issuperset(self._subscriptions.positions):
             self._rejoin_needed = True  # A second round hands on what this one took away.
         self._subscriptions.assign(assignment)
+        self._schedule_auto_commit()
         member = self._config.group_instance_id or self._member_id
         self._process.emit(PartitionsAssigned(self._group, self._generation, member, assignment))
+
+    def _schedule_auto_commit(self) -> None:
+        config = self._config
+        due = self._process.loop.now + max(config.auto_commit_interval_ms, 1) * MS
+        self.next_auto_commit = due if config.enable_auto_commit else NEVER
 
     def _on_commit(self, request: OffsetCommitRequest, error: int) -> None:
         if error:
@@ -263,6 +263,3 @@ class Membership:
 
     def _identity(self) -> tuple[str, str, str | None]:
         return self._group, self._member_id, self._config.group_instance_id
-
-    def _topic_sizes(self, *topics: str) -> dict[str, int]:
-        return {topic: len(self._cluster.partitions.get(topic, ())) for topic in topics}

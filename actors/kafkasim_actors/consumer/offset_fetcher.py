@@ -73,6 +73,7 @@ class OffsetFetcher:
             position.state = FetchState.AWAIT_RESET
             if found := committed.get(position.partition):
                 position.offset, position.epoch = found.offset, found.leader_epoch
+                self._cluster.saw_epoch(position.partition, found.leader_epoch)
                 known_epoch = position.epoch >= 0
                 position.state = FetchState.AWAIT_VALIDATION if known_epoch else FetchState.FETCHING
         self._subscriptions.resume(*positions)
