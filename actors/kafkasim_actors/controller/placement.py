@@ -12,11 +12,10 @@ class _Rack:
     def __init__(self, brokers: list[BrokerRecord], random: Random) -> None:
         self.unfenced = [broker.broker_id for broker in brokers if not broker.fenced]
         self.fenced = [broker.broker_id for broker in brokers if broker.fenced]
-        self._start = random.randrange(len(self.unfenced) or len(self.fenced))
+        self.turn = random.randrange(len(self.unfenced) or len(self.fenced))
 
-    def candidates(self, turn: int) -> list[int]:
-        start = self._start + turn
-        return _rotated(self.unfenced, start) + _rotated(self.fenced, start)
+    def candidates(self) -> list[int]:
+        return _rotated(self.unfenced, self.turn) + _rotated(self.fenced, self.turn)
 
 
 def _rotated(items: list[int], start: int) -> list[int]:
@@ -43,17 +42,19 @@ def place_replicas(
     first_rack = random.randrange(len(racks))
     placed = []
     for number in range(partitions):
-        turn = number % len(unfenced)
-        if number and not turn and len(unfenced) > 1:
+        if number and not number % len(unfenced) and len(unfenced) > 1:
             random.shuffle(racks)
             for rack in racks:
                 random.shuffle(rack.unfenced)
                 random.shuffle(rack.fenced)
         start = (first_rack + number) % len(racks)
         in_turn = racks[start:] + racks[:start]
-        while not in_turn[0].unfenced:  # A fenced broker is never the first replica.
-            in_turn.append(in_turn.pop(0))
-        stripes = zip_longest(*(rack.candidates(turn)[:replication_factor] for rack in in_turn))
+        # A fenced broker is never the first replica.
+        leading = next(rack for rack in in_turn if rack.unfenced)
+        in_turn.sort(key=lambda rack: rack is not leading)
+        stripes = zip_longest(*(rack.candidates()[:replication_factor] for rack in in_turn))
         replicas = [broker for stripe in stripes for broker in stripe if broker is not None]
         placed.append(tuple(replicas[:replication_factor]))
+        for rack in in_turn[:replication_factor]:  # A rack that was passed over keeps its turn.
+            rack.turn += 1
     return placed
