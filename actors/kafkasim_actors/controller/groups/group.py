@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import Protocol
 
-from kafkasim_actors.controller.groups.member import Member, common_protocols, select_protocol
+from kafkasim_actors.controller.groups.checks import check_identity, check_protocols, static_member
+from kafkasim_actors.controller.groups.member import Member, select_protocol
 from kafkasim_actors.events import Event, GroupJoined, GroupRebalancing, MemberRemoved
 from kafkasim_actors.runtime.time import MS, NEVER, timestamp_at
 from kafkasim_protocol.errors import Error
@@ -66,13 +67,13 @@ class ClassicGroup:
             member_id = self._host.new_member_id(request.client_id)
             self._pending[member_id] = self._wake_after(request.session_timeout_ms * MS)
             respond(JoinGroupResponse(Error.MEMBER_ID_REQUIRED, member_id))
-        elif member := self._static_member(request.instance_id):
+        elif member := static_member(self.members, request.instance_id):
             self._replace_static(member, request, respond)
         else:
             self._add(self._host.new_member_id(request.instance_id), request, respond)
 
     def sync(self, request: SyncGroupRequest, respond: Callable[[SyncGroupResponse], None]) -> None:
-        error = self._check_member(request.member_id, request.instance_id, request.generation)
+        error = self._check_member(request)
         if not error and self.state is GroupState.PREPARING_REBALANCE:
             error = Error.REBALANCE_IN_PROGRESS
         if error:
@@ -91,7 +92,7 @@ class ClassicGroup:
             self._store(lambda: self._become_stable(request.generation))
 
     def heartbeat(self, request: HeartbeatRequest) -> int:
-        if error := self._check_member(request.member_id, request.instance_id, request.generation):
+        if error := self._check_member(request):
             return error
         self._renew_session(self.members[request.member_id])
         return Error.REBALANCE_IN_PROGRESS if self.state is GroupState.PREPARING_REBALANCE else 0
@@ -100,16 +101,20 @@ class ClassicGroup:
         if self._pending.pop(request.member_id, None) is not None:
             self._maybe_complete_join()
             return 0
-        if error := self._check_member(request.member_id, request.instance_id):
+        member_id = request.member_id
+        if not member_id and request.instance_id:  # An operator removes a static member so.
+            member = static_member(self.members, request.instance_id)
+            member_id = member.member_id if member else ""
+        if error := check_identity(self.members, member_id, request.instance_id):
             return error
-        self._evict([self.members[request.member_id]], request.reason or "it left")
+        self._evict([self.members[member_id]], request.reason or "it left")
         return 0
 
     def check_commit(self, request: OffsetCommitRequest) -> int:
         """Whether the member owns the partitions is not checked."""
         if request.generation < 0 and self.state is GroupState.EMPTY:
             return 0
-        if error := self._check_member(request.member_id, request.instance_id, request.generation):
+        if error := self._check_member(request):
             return error
         if self.state is GroupState.COMPLETING_REBALANCE:
             return Error.REBALANCE_IN_PROGRESS
@@ -128,35 +133,21 @@ class ClassicGroup:
         self._host.wake(self.name, min([self._phase_ends, *self._pending.values(), *ends]))
 
     def _check_member(
-        self, member_id: str, instance_id: str | None, generation: int | None = None
+        self, request: SyncGroupRequest | HeartbeatRequest | OffsetCommitRequest
     ) -> int:
-        member = self.members.get(member_id)
-        if instance_id is not None and (member is None or member.instance_id != instance_id):
-            replaced = self._static_member(instance_id)
-            return Error.FENCED_INSTANCE_ID if replaced else Error.UNKNOWN_MEMBER_ID
-        if member is None:
-            return Error.UNKNOWN_MEMBER_ID
-        return 0 if generation in (None, self.generation) else Error.ILLEGAL_GENERATION
+        if error := check_identity(self.members, request.member_id, request.instance_id):
+            return error
+        return 0 if request.generation == self.generation else Error.ILLEGAL_GENERATION
 
     def _check_join(self, request: JoinGroupRequest) -> int:
         known = request.member_id in self.members
         if not known and len(self.members) >= self._host.config.group_max_size:
             return Error.GROUP_MAX_SIZE_REACHED
-        offered = {protocol.name for protocol in request.protocols}
-        if self.members and request.protocol_type == self.protocol_type:
-            first = next(iter(self.members.values()))
-            if offered != {protocol.name for protocol in first.protocols}:
-                offered &= common_protocols(self.members.values())
-        elif self.members or not request.protocol_type:
-            offered = set()
-        if not offered:
-            return Error.INCONSISTENT_GROUP_PROTOCOL
+        if error := check_protocols(self.members, self.protocol_type, request):
+            return error
         if request.member_id and request.member_id not in self._pending:
-            return self._check_member(request.member_id, request.instance_id)
+            return check_identity(self.members, request.member_id, request.instance_id)
         return 0
-
-    def _static_member(self, instance_id: str) -> Member | None:
-        return next((m for m in self.members.values() if m.instance_id == instance_id), None)
 
     def _add(self, member_id: str, request: JoinGroupRequest, respond: OnJoin) -> None:
         self.members[member_id] = member = Member(member_id, *request[2:6], request.protocols)
