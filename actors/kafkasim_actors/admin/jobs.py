@@ -8,7 +8,7 @@ import anyio
 
 from kafkasim_actors.admin.client import AdminClient
 from kafkasim_actors.coordinator_link import CoordinatorLink
-from kafkasim_protocol.errors import RETRIABLE, ApiError
+from kafkasim_protocol.errors import RETRIABLE, ApiError, Error
 from kafkasim_protocol.messages.admin import AlterPartitionReassignmentsRequest
 from kafkasim_protocol.messages.fetch import EARLIEST, LATEST, ListOffsetsRequest, OffsetQuery
 from kafkasim_protocol.messages.group import NO_GENERATION, CommittedOffset, OffsetCommitRequest
@@ -32,7 +32,8 @@ async def reset_offsets(group: str, topic: str, to: str | int, admin: AdminClien
         while (error := (await coordinator.request(request)).error) in RETRIABLE:
             await admin.back_off()
     if error:
-        raise ApiError(error, f"group {group} still has members")
+        occupied = error == Error.UNKNOWN_MEMBER_ID
+        raise ApiError(error, f"group {group} still has members" if occupied else "")
 
 
 async def _list_offsets(admin: AdminClient, topic: str, target: int) -> dict[str, int]:
@@ -58,26 +59,26 @@ async def _list_offsets(admin: AdminClient, topic: str, target: int) -> dict[str
 
 async def drain_broker(leaving: int, racks: Mapping[int, str | None], admin: AdminClient) -> None:
     """Move every replica off a broker, to those in `racks`, and wait until all have arrived."""
-    moving: set[str] = set()
     while True:
         # Moving replicas can take hours, so an outage on the way only delays it.
         with suppress(ApiError):
             response = await admin.describe(None)
-            replicas = {
-                partition_name(topic.name, number): partition.replicas
+            partitions = {
+                partition_name(topic.name, number): partition
                 for topic in response.topics
                 for number, partition in enumerate(topic.partitions)
             }
-            load = Counter(broker for brokers in replicas.values() for broker in brokers)
+            load = Counter(broker for state in partitions.values() for broker in state.replicas)
             if not load[leaving]:
                 return
-            for name, brokers in replicas.items():
+            for name, state in partitions.items():
+                brokers = state.replicas
                 spare = [b for b in response.brokers if b in racks and b not in brokers]
-                if leaving in brokers and name not in moving and spare:
+                # During a move, `replicas` holds both the old and the new, so wait for its end.
+                if leaving in brokers and not state.reassigning and spare:
                     used = [racks.get(broker) for broker in brokers if broker != leaving]
                     heir = min(spare, key=lambda b: (used.count(racks[b]), load[b]))
                     load[heir] += 1
                     target = tuple(heir if broker == leaving else broker for broker in brokers)
                     await admin.call(AlterPartitionReassignmentsRequest(name, target))
-                    moving.add(name)
         await anyio.sleep(_CHECK_PROGRESS_EVERY_S)

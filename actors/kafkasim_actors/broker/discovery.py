@@ -48,7 +48,9 @@ class Discovery:
         image = self._context.image
         if topic in image.topics:
             partitions = tuple(
-                PartitionMetadata(p.leader, p.leader_epoch, p.replicas, p.isr)
+                PartitionMetadata(
+                    p.leader, p.leader_epoch, p.replicas, p.isr, bool(p.adding or p.removing)
+                )
                 for p in image.partitions_of(topic)
             )
             return TopicMetadata(topic, 0, image.topics[topic].topic_id, partitions)

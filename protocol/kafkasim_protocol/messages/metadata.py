@@ -10,6 +10,7 @@ class PartitionMetadata(NamedTuple):
     leader_epoch: int
     replicas: tuple[int, ...]
     isr: tuple[int, ...]
+    reassigning: bool = False  # Kafka tells this by ListPartitionReassignments.
 
 
 class TopicMetadata(NamedTuple):
