@@ -1,5 +1,9 @@
 name: idle-consumers
-description: With one partition, one of five brokers and one of three consumers do all the work.
+description: >-
+  With one partition, one of five brokers and one of three consumers do all the work. Cure: a
+  partition for each consumer, and records spread over them.
+  --set topics.events.partitions=3
+  --set producers.producer.config.partitioner.class=RoundRobinPartitioner
 duration: 300 ticks
 cluster: {brokers: 5}
 topics:

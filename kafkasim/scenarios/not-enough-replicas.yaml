@@ -1,5 +1,8 @@
 name: not-enough-replicas
-description: With two replicas and a minimum of two in sync, losing either one stops all writes.
+description: >-
+  With two replicas and a minimum of two in sync, losing either one stops all writes. Cure: one more
+  replica than the minimum.
+  --set 'topics.orders.assignment=[[1,2,3]]'
 duration: 40s
 cluster: {brokers: 3}
 topics:

@@ -1,5 +1,9 @@
 name: slow-consumer
-description: One record arrives each tick and one is processed every three, so lag grows by two every three ticks.
+description: >-
+  One record arrives each tick and one is processed every three, so lag grows by two every three
+  ticks. Cure: more consumers, and a partition for each.
+  --set topics.events.partitions=4
+  --set consumers.consumer-1.instances=4
 duration: 300 ticks
 cluster: {brokers: 2}
 topics:

@@ -1,0 +1,50 @@
+name: cooperative-rebalance
+description: >-
+  The same events as eager-rebalance, with the cooperative-sticky assignor. Members keep reading
+  while the group rebalances, and a second round moves only the partition that changes hands.
+  Auto-commit does not cover that handover, so some records are processed twice.
+duration: 50s
+cluster: {brokers: 1}
+topics:
+  clicks: {partitions: 2}
+  reports: {partitions: 1}
+producers:
+  site: {topics: [clicks], rate: 4, limit: 160, keys: [bob, alice]}  # One key for each partition.
+consumers:
+  fast:
+    topics: [clicks]
+    group: app
+    config: {auto.offset.reset: earliest, partition.assignment.strategy: cooperative-sticky}
+  slow:
+    topics: [reports]
+    group: app
+    interval: 20s
+    config: {auto.offset.reset: earliest, partition.assignment.strategy: cooperative-sticky}
+  newcomer:
+    topics: [clicks]
+    group: app
+    start: 15s
+    config: {auto.offset.reset: earliest, partition.assignment.strategy: cooperative-sticky}
+timeline:
+  - at: 10s
+    action: produce
+    topic: reports
+    value: yearly
+    note: One member takes a record that will keep it from polling for 20 s.
+  - {at: 15s, note: "A newcomer joins. The rebalance cannot end until every member has polled."}
+  - at: 29s
+    expect:
+      groups.app.state: PreparingRebalance
+      consumers.fast.assignment: [clicks/0, clicks/1]
+      consumers.fast.processed: 116
+    note: The group is still waiting, but the fast member has kept its partitions and is up to date.
+  - at: 40s
+    expect: {groups.app.state: Stable, groups.app.generation: 3}
+    note: >-
+      One round took a partition from the fast member, and a second gave it to the newcomer.
+      No commit is made during a rebalance, so the newcomer repeated what was read from it meanwhile.
+expect:
+  groups.app.lag: 0
+  # Two records a second, from the commit before the rebalance (15 to 18 s) to its end (30 s).
+  groups.app.redelivered: {min: 23, max: 31}
+  consumers.newcomer.processed: {min: 43, max: 51}

@@ -1,0 +1,28 @@
+name: reordering
+description: >-
+  Without idempotence, a batch that is refused and retried lands behind those that were in flight
+  after it. Cure: idempotence, with which the leader refuses batches that arrive out of sequence.
+  --set producers.app.config.acks=all
+  --set producers.app.config.enable.idempotence=true
+duration: 10s
+cluster: {brokers: 3}
+network: {latency: 30ms}
+topics:
+  orders: {assignment: [[1, 2, 3]]}
+producers:
+  app: {topics: [orders], rate: 25, limit: 200, config: {acks: 1}}
+timeline:
+  - at: 5s
+    action: fail_requests
+    target: broker-1
+    api: Produce
+    error: NOT_LEADER_OR_FOLLOWER
+    count: 1
+    note: The next batch will be refused. A reply takes 60 ms, and by then another is on its way.
+  - at: 6s
+    expect: {records.reordered: 1}
+    note: The retry has succeeded, but behind a record that was sent after it.
+expect:
+  records.acked: 200
+  records.reordered: 1
+  records.duplicated: 0

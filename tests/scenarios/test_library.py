@@ -1,0 +1,150 @@
+import re
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+import kafkasim
+from kafkasim.errors import InputError
+from kafkasim.scenario import bundled_scenarios, load_scenario
+from kafkasim.scenario.report_paths import resolve
+
+MANUAL = Path(__file__).resolve().parents[2] / "docs" / "incidents.md"
+REFUSED = "too-many-replicas"
+LIBRARY = [name for name in bundled_scenarios() if name != "demo"]
+RUNNABLE = [name for name in LIBRARY if name != REFUSED]
+SEEDS = [1, 2, 3, 4, 5]
+
+
+class Harm(NamedTuple):
+    """Present when the report's value at `path` is above `tolerated`."""
+
+    path: str
+    tolerated: float = 0
+    at: float | None = None  # The end, unless the harm passes.
+
+
+HARMS = {
+    "acks-zero": Harm("records.lost"),
+    "adding-partitions": Harm("partitions.orders/0.high_watermark"),  # bob is in two partitions.
+    "delivery-timeout": Harm("records.failed"),
+    "eager-rebalance": Harm("records.acked - consumers.fast.processed", 1, at=29),
+    "failed-log-dir": Harm("partitions.orders/0.leaderless_seconds"),
+    "gc-pause": Harm("producers.app.latency_ms.max", 20_000),
+    "hot-partition": Harm("groups.worker.lag", 10),
+    "idle-consumers": Harm("consumers.consumer-1.processed", 100),  # More than its third.
+    "isolated-leader": Harm("records.lost"),
+    "not-enough-replicas": Harm("records.failed"),
+    "offset-reset": Harm("groups.billing.skipped"),
+    "overtaken-by-retention": Harm("groups.billing.skipped"),
+    "power-cut": Harm("records.lost"),
+    "quick-leader-changes": Harm("records.lost"),
+    "rack-loss": Harm("records.pending"),
+    "rebalance-loop": Harm("groups.worker.lag"),
+    "redelivery": Harm("groups.A.redelivered"),
+    "reordering": Harm("records.reordered"),
+    "retry-duplicates": Harm("records.duplicated"),
+    "slow-consumer": Harm("groups.A.lag", 5),
+    "slow-disk": Harm("producers.app.latency_ms.p50", 600),
+    "slow-follower": Harm("producers.app.latency_ms.p50", 100),
+    "static-membership": Harm("groups.dynamic.rebalances", 1),
+    "unclean-election": Harm("records.lost"),
+    "wiped-disk": Harm("records.lost"),
+}
+
+
+def cure_text(name):
+    found = re.search(r"--set .*", load_scenario(name).description)
+    return found[0] if found else ""
+
+
+def cure(name):
+    words = shlex.split(cure_text(name))
+    assert set(words[::2]) <= {"--set"}, "The description must end with its overrides."
+    return words[1::2]
+
+
+def value(report, path):
+    minuend, _, subtrahend = path.partition(" - ")
+    found = report
+    for key in resolve(minuend).keys:
+        found = found[key]
+    return found - value(report, subtrahend) if subtrahend else found
+
+
+def play(name, seed, overrides=()):
+    """The final report, and whether the scenario's harm was done."""
+    harm = HARMS.get(name)
+    with kafkasim.Simulation(name, seed=seed, overrides=overrides) as simulation:
+        if harm and harm.at:
+            simulation.advance(harm.at)
+            meanwhile = simulation.report()
+        report = simulation.run()
+    assert report["violations"] == []
+    harmed = harm and value(meanwhile if harm.at else report, harm.path) > harm.tolerated
+    return report, harmed
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("name", RUNNABLE)
+def test_a_scenario_holds(name, seed):
+    report, harmed = play(name, seed)
+    assert report["expectations"]
+    assert [e["message"] for e in report["expectations"] if not e["passed"]] == []
+    assert [e["message"] for e in report["events"] if e["type"] == "action_failed"] == []
+    assert harmed or name not in HARMS
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("name", HARMS)
+def test_the_cure_in_the_description_works(name, seed):
+    report, harmed = play(name, seed, cure(name))
+    assert not harmed
+    # Nor does it work by doing another harm, or by writing nothing.
+    records = report["records"]
+    assert (records["lost"], records["duplicated"], records["reordered"]) == (0, 0, 0)
+    assert records["failed"] == (10 if name == "acks-zero" else 0)
+    assert records["acked"] >= 0.95 * (records["sent"] - records["failed"]) > 0
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_too_many_replicas_is_refused_until_there_are_enough_brokers(seed):
+    refusal = "INVALID_REPLICATION_FACTOR: 3 replicas cannot fit on 2 brokers"
+    with pytest.raises(InputError, match=refusal):
+        kafkasim.run(REFUSED, seed=seed)
+    report, _ = play(REFUSED, seed, cure(REFUSED))
+    assert report["partitions"]["events/0"]["isr"] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    ("name", "truncations"),
+    [
+        ("follower-restart", []),
+        ("quick-leader-changes", [("broker-2", 10, 25)]),
+        ("last-replica-standing", []),
+        ("wiped-disk", [("broker-2", 0, 50)]),
+    ],
+)
+def test_logs_are_cut_where_the_notes_say(name, truncations, seed):
+    cuts = [e for e in kafkasim.run(name, seed=seed)["events"] if e["type"] == "log_truncated"]
+    assert [(cut["node"], cut["offset"], cut["end_offset"]) for cut in cuts] == truncations
+
+
+def test_every_cure_is_tested():
+    assert {name for name in LIBRARY if cure(name)} == {*HARMS, REFUSED}
+
+
+@pytest.mark.parametrize("name", RUNNABLE)
+def test_a_scenario_is_narrated(name):
+    scenario = load_scenario(name)
+    assert scenario.description
+    assert sum(bool(step.note) for step in scenario.timeline) >= 2
+    assert all(step.note for step in scenario.timeline if step.action)
+
+
+def test_the_manual_lists_every_scenario_with_its_cure():
+    rows = re.findall(r"^\| `([a-z-]+)` \|.*\|(.*)\|$", MANUAL.read_text(), re.MULTILINE)
+    listed = sorted((name, " ".join(re.findall(r"`(--set .*?)`", cell))) for name, cell in rows)
+    assert listed == [(name, cure_text(name)) for name in LIBRARY]
