@@ -28,7 +28,7 @@ lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy dashboards .ci
+	$(BIN)/mypy benchmarks dashboards .ci
 	$(BIN)/lint-imports
 
 bench: dev
