@@ -7,7 +7,7 @@ topics:
 producers:
   site: {topics: [clicks], rate: 50, record_size: 10kB, keys: 100, limit: 6000}
 timeline:
-  - {at: 30s, note: "Retention first runs now, then every 10 s. It deletes only whole segments."}
+  - {at: 30s, note: "Retention has begun, and runs every 10 s. It deletes only whole segments."}
   - {at: 120s, note: "Writing ends. Each log keeps at least 4 MiB, and less than one segment more."}
 expect:
   records.acked: 6000
