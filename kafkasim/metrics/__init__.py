@@ -11,9 +11,7 @@ from kafkasim.engine import Engine
 from kafkasim.metrics import jmx, kafka_exporter, own
 from kafkasim.metrics.own import Clock
 
-__all__ = ["CONTENT_TYPE", "Clock", "render"]
-
-CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+__all__ = ["Clock", "render"]
 
 
 @dataclass
