@@ -23,7 +23,7 @@ from kafkasim.world.boot import boot, boot_starts_at
 from kafkasim.world.world import World
 from kafkasim_actors.runtime.bus import Tap
 from kafkasim_actors.runtime.loop import VirtualLoop
-from kafkasim_actors.runtime.time import NEVER, SECOND
+from kafkasim_actors.runtime.time import EPOCH_MS, NEVER, SECOND
 
 PATROL_EVERY = 10 * SECOND
 
@@ -40,13 +40,15 @@ class Receipt:
 class Engine:
     """Raises InputError, from here or from `apply`, for input that is refused."""
 
-    def __init__(self, scenario: Scenario, tap: Tap | None = None) -> None:
+    def __init__(
+        self, scenario: Scenario, tap: Tap | None = None, epoch_ms: int = EPOCH_MS
+    ) -> None:
         check_timeline(scenario)
         self.scenario = scenario
         self.wall_seconds = 0.0
         self.expectations: list[Data] = []
         self._played: deque[Step] = deque()
-        self._loop = loop = VirtualLoop(boot_starts_at(scenario))
+        self._loop = loop = VirtualLoop(boot_starts_at(scenario), epoch_ms)
         self.world = world = World(scenario, loop, Checker(loop, scenario.cluster.config))
         self.journal = world.checker.journal
         self.health = Health(world, scenario.network)

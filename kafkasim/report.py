@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from kafkasim.checker.ledger import GroupLedger, PartitionLedger, ProducerLedger
+from kafkasim.world.external import memberships, presence
 from kafkasim.world.world import World
 from kafkasim_actors.log.log import Log
 from kafkasim_actors.runtime.time import MS, SECOND
@@ -30,6 +31,7 @@ def build_report(engine: "Engine") -> Data:
         "digest": world.bus.digest.hexdigest()[:32],
         "wall_seconds": round(engine.wall_seconds, 3),
         "bus_messages": world.bus.messages,
+        "bootstrap_servers": ",".join(world.addresses.values()) or None,
         "records": records(world),
         "controller": {
             "active": world.controller.name if world.controller.up else None,
@@ -76,6 +78,7 @@ def brokers(world: World) -> Data:
             "frozen": host.frozen,
             "fenced": registration is None or registration.fenced,
             "rack": host.part.rack,
+            "address": world.addresses.get(broker_id),
             "leaders": 0,
             "replicas": 0,
             "bytes_in": sum(topic.bytes_in for topic in metrics),
@@ -127,6 +130,7 @@ def producers(world: World) -> Data:
         }
         found[name] = {
             "up": name in world.producers and world.producers[name].up,
+            "external": False,
             "sent": account.sent,
             "acked": account.acked,
             "failed": account.failed,
@@ -134,6 +138,8 @@ def producers(world: World) -> Data:
             "errors": dict(account.errors),
             "latency_ms": {label: round(value / MS, 3) for label, value in figures.items()},
         }
+        if name in world.external:
+            found[name] |= presence(world.external[name])
     return found
 
 
@@ -145,10 +151,15 @@ def consumers(world: World) -> Data:
         owned = host.actor.client.subscriptions.positions if host and host.up and host.actor else ()
         found[name] = {
             "up": bool(host and host.up),
+            "external": False,
             "group": host.setup.group if host else None,
             "processed": processed[name],
             "assignment": sorted(owned, key=split_partition),
         }
+    if world.external:
+        for name, data in memberships(world.external, world.checker.image.groups).items():
+            if name in found:
+                found[name] |= data
     return found
 
 

@@ -18,7 +18,7 @@ from kafkasim_actors.events import (
 from kafkasim_actors.log.log import Log
 from kafkasim_actors.observer import Observer
 from kafkasim_actors.runtime.loop import VirtualLoop
-from kafkasim_actors.runtime.time import EPOCH_MS, MS, SECOND
+from kafkasim_actors.runtime.time import MS, SECOND
 from kafkasim_protocol.batch import Batch
 from kafkasim_protocol.image import ClusterImage
 from kafkasim_protocol.messages.produce import ACKS_ALL
@@ -180,7 +180,8 @@ class Checker(Observer):
         account = self.ledger.groups[group]
         self.ledger.processed[consumer] += count
         account.processed += count
-        account.latencies.add(max(self._loop.now - (timestamp - EPOCH_MS) * MS, 0), count)
+        written_at = (timestamp - self._loop.epoch_ms) * MS
+        account.latencies.add(max(self._loop.now - written_at, 0), count)
         if since != reading.frontier:
             self._move(group, partition, since, processing=batch)
         if since == reading.frontier or offset + count > reading.frontier >= since:

@@ -102,7 +102,11 @@ class Health:
                 continue
             config = consumer_config(host.setup.config)
             positions = host.actor.client.subscriptions.positions.values()
-            logs = [(p, ledger.partitions[p.partition].log) for p in positions]
+            logs = [
+                (p, ledger.partitions[p.partition].log)
+                for p in positions
+                if p.partition in ledger.partitions
+            ]
             behind = any(log and 0 <= p.offset < log.high_watermark for p, log in logs)
             if behind or not host.actor.client.membership.in_group:
                 waits_ms = config.max_poll_interval_ms + config.session_timeout_ms

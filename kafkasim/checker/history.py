@@ -41,6 +41,13 @@ class History:
         offset, epoch, length, _, _, timestamp, pid, producer_epoch, _, origin, serial = batch[:11]
         stored = self.stored[origin]
         late = serial < stored.end
+        if late and serial + length > stored.end:  # A real client's retry took in new records.
+            old = stored.end - serial
+            span = self.append(batch._replace(span=old))
+            self.append(
+                batch._replace(base_offset=offset + old, span=length - old, serial=serial + old)
+            )
+            return span
         duplicate = not stored.add(serial, serial + length)
         reordered = late and not duplicate
         if late:

@@ -24,6 +24,12 @@ def run(
     trace: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write every bus frame, as msgpack.")
     ] = None,
+    logs_dir: Annotated[
+        Path | None,
+        typer.Option(
+            "--dump-logs", metavar="DIR", help="Write each broker's logs as Kafka's segment files."
+        ),
+    ] = None,
 ) -> None:
     """Run a scenario at full speed, and tell what happened."""
     from kafkasim.cli.progress import run_to_end
@@ -31,6 +37,7 @@ def run(
     from kafkasim.cli.story import Story
     from kafkasim.cli.summary import summary
     from kafkasim.cli.trace import Trace
+    from kafkasim.dump_logs import dump_logs, prepare
     from kafkasim.engine import Engine
     from kafkasim.scenario import load_scenario
 
@@ -41,6 +48,8 @@ def run(
     with ExitStack() as stack:
         engine = Engine(loaded, tracer.tap if tracer else None)
         stack.callback(engine.close)
+        if logs_dir:
+            prepare(logs_dir)
         if tracer:
             tracer.open()
             stack.callback(tracer.close)
@@ -52,6 +61,8 @@ def run(
             engine.journal.listeners.append(listener)
         run_to_end(engine)
         report = engine.finish()
+        if logs_dir:
+            dump_logs(engine.world, logs_dir)
     if as_json:
         print(json.dumps(report, indent=2))
     else:

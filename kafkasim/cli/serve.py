@@ -28,6 +28,19 @@ def serve(
     port: Annotated[
         int, typer.Option(metavar="N", min=0, max=65535, help="0 picks a free one.")
     ] = 8080,
+    kafka_port: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=0,
+            max=65535,
+            help="Let Kafka clients connect: a port for each broker, from N up. 0 picks free ones.",
+        ),
+    ] = None,
+    advertised_host: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Where Kafka clients are told that the brokers are."),
+    ] = None,
     speed: Annotated[
         str, typer.Option(metavar="X", help="Simulated seconds in a real second, 0.01 to 1000.")
     ] = "1",
@@ -61,14 +74,26 @@ def serve(
         pace = read_speed(speed)
     except ValueError as error:
         raise InputError(f"--speed: {error}") from None
+    if advertised_host is not None and kafka_port is None:
+        raise InputError("--advertised-host: has no effect without --kafka-port")
     loaded = load_scenario(scenario, overrides=overrides or (), seed=seed)
     with closing(server.listen(host, port)) as listener, logging_to_stderr(log_level):
         address, port = listener.getsockname()[:2]
-        service = Service(Engine(loaded), pace, paused)
+        if kafka_port is None:
+            service = Service(Engine(loaded), pace, paused)
+        else:
+            from kafkasim.gateway.gateway import Gateway, boot_on_wall_clock
+
+            service = Service(boot_on_wall_clock(loaded), pace, paused)
+            Gateway(service, address, kafka_port, advertised_host)
         service.feed.listeners.append(events := EventLogger())
         if not token and not ip_address(address).is_loopback:
             log.warning(f"Anyone who can reach {host} can change the simulation; see --token.")
         ready = escape(f"Serving {loaded.name} at {_url(address, port)}")
+        if addresses := service.engine.world.addresses:
+            ready += f"\nKafka clients: bootstrap.servers={','.join(addresses.values())}"
+            if not ip_address(address).is_loopback:
+                log.warning(f"Anyone who can reach {host} can use the Kafka ports, with no token.")
         access = Access.on(host, address, allow_host or (), token)
         server.serve(service, listener, access, lambda: print(ready, flush=True))
         events.flush()

@@ -33,7 +33,7 @@ _KEYS = {
 _SECTIONS: dict[str, dict[Kind, str]] = {
     "": {
         Kind.NUMBER: "seed time wall_seconds bus_messages",
-        Kind.TEXT: "scenario digest",
+        Kind.TEXT: "scenario digest bootstrap_servers",
         Kind.ENTRIES: "faults events findings violations",
         Kind.ANY: "version",
     },
@@ -42,7 +42,7 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
     "brokers.ID.": {
         Kind.NUMBER: "leaders replicas bytes_in",
         Kind.FLAG: "up frozen fenced",
-        Kind.TEXT: "rack",
+        Kind.TEXT: "rack address",
     },
     "partitions.PARTITION.": {
         Kind.NUMBER: f"leader leader_epoch leaderless_seconds unavailable_seconds {_OFFSETS}",
@@ -52,12 +52,12 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
     "producers.NAME.": {
         Kind.NUMBER: "sent acked failed pending errors.ERROR "
         "latency_ms.p50 latency_ms.p99 latency_ms.max",
-        Kind.FLAG: "up",
+        Kind.FLAG: "up external",
         Kind.NUMBER_BY_NAME: "errors",
     },
     "consumers.NAME.": {
         Kind.NUMBER: "processed",
-        Kind.FLAG: "up",
+        Kind.FLAG: "up external",
         Kind.TEXT: "group",
         Kind.TEXTS: "assignment",
     },

@@ -41,6 +41,7 @@ class Pacer:
     ) -> None:
         self.speed = speed
         self.paused = paused
+        self.prompt = False  # Wake for every timer, however close: real clients are waiting.
         self.after_slice: list[Callable[[], None]] = []
         self._engine = engine
         self._on_error = on_error
@@ -82,6 +83,11 @@ class Pacer:
         self._cancel_next()
         if self._running:
             self._next = asyncio.get_running_loop().call_soon(self._slice)
+
+    def catch_up(self) -> None:
+        """Run a slice now, so that what enters next does so at the present and not in the past."""
+        if self._running:
+            self._slice()
 
     def drive(self, engine: Engine) -> None:
         self._interrupt("the scenario was replaced")
@@ -162,7 +168,8 @@ class Pacer:
             return 0
         timers = engine.world.loop.timers
         next_at = min(timers[0][0] if timers else NEVER, engine.world.agenda.next_at, target)
-        return min(max((next_at - engine.now) / pace, SHORTEST_NAP), LONGEST_NAP)
+        shortest = SLICE if self.prompt else SHORTEST_NAP
+        return min(max((next_at - engine.now) / pace, shortest), LONGEST_NAP)
 
     def _sample(self, real: float) -> None:
         self._latest = real, self._engine.now

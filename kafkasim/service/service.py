@@ -22,6 +22,8 @@ class Service:
         self.failure: Exception | None = None
         # Called with the new engine, before the old one is closed.
         self.on_replace: list[Callable[[Engine], None]] = []
+        self.after_action: list[Callable[[], None]] = []
+        self.boot: Callable[[Scenario], Engine] = Engine
         self.on_stop: list[Callable[[], None]] = []
         self.pacer.after_slice.append(self.feed.announce)
 
@@ -38,12 +40,14 @@ class Service:
             raise
         for warning in action.warnings:
             log.warning(warning)
+        for hook in self.after_action:
+            hook()
         self.pacer.wake()
         return outcome
 
     def replace(self, scenario: Scenario) -> None:
         """Start another run. If it cannot boot, this raises and the current one goes on."""
-        old, self.engine = self.engine, Engine(scenario)
+        old, self.engine = self.engine, self.boot(scenario)
         self._introduce()
         self.pacer.drive(self.engine)
         for hook in self.on_replace:

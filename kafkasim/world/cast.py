@@ -9,12 +9,13 @@ from kafkasim_protocol.names import broker_name
 
 SERVERS = ("broker", "controller")
 CLIENTS = ("producer", "consumer")
-ANY_NODE = SERVERS + CLIENTS
+EXTERNAL = "external"  # The role of a real client.
+ANY_NODE = (*SERVERS, *CLIENTS, EXTERNAL)
 PLURALS = {
     "brokers": ("broker",),
     "controllers": ("controller",),
     "servers": SERVERS,
-    "clients": CLIENTS,
+    "clients": (*CLIENTS, EXTERNAL),
 }
 
 
@@ -68,6 +69,7 @@ class Cast:
         for name in names:
             if (role := self.parts[name].role) not in roles:
                 kinds = " or a ".join(roles)
+                role = "real client" if role == EXTERNAL else role
                 raise InputError(f"target: {action} applies to a {kinds}, and {name} is a {role}")
         return names
 

@@ -12,7 +12,8 @@ from kafkasim.errors import InputError
 from kafkasim.scenario import Scenario
 from kafkasim.world import setups
 from kafkasim.world.agenda import Agenda, Phase
-from kafkasim.world.cast import Cast, Part
+from kafkasim.world.cast import EXTERNAL, Cast, Part
+from kafkasim.world.external import ExternalHost, Presence, StandIn
 from kafkasim.world.faults import Faults
 from kafkasim.world.host import AnyHost, Host
 from kafkasim_actors.admin import jobs
@@ -48,6 +49,8 @@ class World:
         self.brokers: dict[int, Host[BrokerSetup, Broker]] = {}
         self.producers: dict[str, Host[ProducerSetup, Producer]] = {}
         self.consumers: dict[str, Host[ConsumerSetup, Consumer]] = {}
+        self.external: dict[str, ExternalHost] = {}
+        self.addresses: dict[int, str] = {}  # Where real clients find each broker, if they can.
         self.controller: Host[dict[str, str], Controller] = Host(
             CONTROLLER, Part("controller"), self.bus, Controller, self.config
         )
@@ -84,6 +87,11 @@ class World:
             setup = setups.consumer(spec, spec.group or family, number, self.brokers.keys)
             self.consumers[name] = Host(name, part, self.bus, Consumer, setup)
             self._schedule_client(self.consumers[name], spec)
+
+    def add_external(self, name: str) -> None:
+        host = Host(name, Part(EXTERNAL), self.bus, StandIn, Presence())
+        self.hosts[name] = self.external[name] = host
+        host.start()
 
     def remove(self, host: AnyHost, then: Callable[[], None] = lambda: None) -> None:
         """Stop a node gracefully. A client's totals stay in the report."""

@@ -4,7 +4,7 @@ from kafkasim_actors.cluster_client import ClusterClient
 from kafkasim_actors.consumer.assignors import ASSIGNORS, GroupMember
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.timers import Signal
-from kafkasim_protocol.consumer_protocol import decode_subscription, encode_assignment
+from kafkasim_protocol.consumer_protocol import Subscription, decode_subscription, encode_assignment
 from kafkasim_protocol.messages.group import JoinGroupResponse
 
 
@@ -16,7 +16,7 @@ class GroupLeader:
 
     async def assign(self, joined: JoinGroupResponse) -> dict[str, bytes]:
         members = [
-            GroupMember(member_id, instance_id, decode_subscription(metadata))
+            GroupMember(member_id, instance_id, _subscription(metadata))
             for member_id, instance_id, metadata in joined.members
         ]
         topics = sorted({topic for member in members for topic in member.subscription.topics})
@@ -42,3 +42,11 @@ class GroupLeader:
 
     def _sizes(self, *topics: str) -> dict[str, int]:
         return {topic: len(self._cluster.partitions.get(topic, ())) for topic in topics}
+
+
+def _subscription(metadata: bytes) -> Subscription:
+    """A real client may send anything. One that makes no sense gets no partitions."""
+    try:
+        return decode_subscription(metadata)
+    except ValueError:
+        return Subscription(())

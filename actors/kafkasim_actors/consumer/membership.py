@@ -185,7 +185,10 @@ class Membership:
             self._on_error(synced.error, joined.generation)
         if synced.error or self._generation != joined.generation:
             return None
-        return consumer_protocol.decode_assignment(synced.assignment)
+        try:
+            return consumer_protocol.decode_assignment(synced.assignment)
+        except ValueError:  # The leader is a real client, which may send anything.
+            return ()
 
     async def _join(self) -> JoinGroupResponse:
         config = self._config

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 
-from kafkasim_actors.runtime.time import LONG_AGO, timestamp_at
+from kafkasim_actors.runtime.time import EPOCH_MS, LONG_AGO, timestamp_at
 from kafkasim_protocol.batch import (
     BATCH_OVERHEAD,
     MAX_RECORD_OVERHEAD,
@@ -46,8 +46,16 @@ class ProducerBatch:
         self.sequence = NO_SEQUENCE
         self.renumbered = False
 
-    def append(self, key: bytes | None, value: Value, content: int, count: int, now: int) -> int:
-        timestamp = timestamp_at(now)
+    def append(
+        self,
+        key: bytes | None,
+        value: Value,
+        content: int,
+        count: int,
+        now: int,
+        epoch_ms: int = EPOCH_MS,
+    ) -> int:
+        timestamp = timestamp_at(now, epoch_ms)
         since_first = timestamp - self.runs[0][2] if self.runs else 0
         taken, size = fit_records(
             self.memory - self.size, count, content, since_first, self.records
@@ -97,8 +105,14 @@ class ProducerBatch:
 
 
 class Accumulator:
-    def __init__(self, config: ProducerConfig, on_batch: Callable[[ProducerBatch], None]) -> None:
+    def __init__(
+        self,
+        config: ProducerConfig,
+        on_batch: Callable[[ProducerBatch], None],
+        epoch_ms: int = EPOCH_MS,
+    ) -> None:
         self._config = config
+        self._epoch_ms = epoch_ms
         self._on_batch = on_batch  # A batch is new, or has filled up.
         self._serials: dict[str, int] = {}
         self.free_memory = config.buffer_memory
@@ -118,7 +132,7 @@ class Accumulator:
         if batch is None:
             return 0, 0
         size = batch.size
-        taken = batch.append(key, value, content_size(key, value), count, now)
+        taken = batch.append(key, value, content_size(key, value), count, now, self._epoch_ms)
         self._serials[partition] += taken
         if batch.full:
             self._on_batch(batch)
@@ -135,7 +149,7 @@ class Accumulator:
             return 0, 0
         self.free_memory -= memory
         batch = ProducerBatch(partition, self._serials.get(partition, 0), memory, now)
-        taken = batch.append(key, value, content, count, now)
+        taken = batch.append(key, value, content, count, now, self._epoch_ms)
         self._serials[partition] = batch.serial + taken
         self.queues.setdefault(partition, deque()).append(batch)
         self.incomplete[batch] = None

@@ -45,7 +45,7 @@ class Sender:
         self._muted: set[str] = set()  # With one request in flight, partitions that have it.
         self._next_run = Alarm(process, self._run)
         self._next_expiry = Alarm(process, self._expire)
-        self.accumulator = Accumulator(config, self._on_batch)
+        self.accumulator = Accumulator(config, self._on_batch, process.loop.epoch_ms)
         self.flushing = False
         if self._idempotence:
             process.call_later(0, self._init_producer_id)

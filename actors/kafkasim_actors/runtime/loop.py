@@ -13,7 +13,7 @@ from heapq import heapify, heappop, heappush
 from itertools import count
 from typing import Any
 
-from kafkasim_actors.runtime.time import NEVER, SECOND, timestamp_at
+from kafkasim_actors.runtime.time import EPOCH_MS, NEVER, SECOND, timestamp_at
 
 Callback = Callable[..., object]
 MAX_STEPS_IN_AN_INSTANT = 5_000_000
@@ -44,10 +44,11 @@ def cancel_tasks(loop: "VirtualLoop", owner: Owner) -> None:
 class VirtualLoop(asyncio.BaseEventLoop):
     _ready: deque[asyncio.Handle]
 
-    def __init__(self, start: int = 0) -> None:
+    def __init__(self, start: int = 0, epoch_ms: int = EPOCH_MS) -> None:
         super().__init__()
         self.set_debug(False)
         self.now = start
+        self.epoch_ms = epoch_ms  # The timestamp at time 0.
         self.timers: list[tuple[int, int, Owner, Callback, tuple[Any, ...]]] = []
         self.sequence = count()
         self._ahead_of_others = count(-NEVER)
@@ -55,7 +56,7 @@ class VirtualLoop(asyncio.BaseEventLoop):
 
     @property
     def timestamp(self) -> int:
-        return timestamp_at(self.now)
+        return timestamp_at(self.now, self.epoch_ms)
 
     def schedule(self, when: int, owner: Owner, callback: Callback, *args: Any) -> None:
         """A timer with no handle and no context, for the hot path. `when` must not be past."""

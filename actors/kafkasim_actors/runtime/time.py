@@ -7,8 +7,9 @@ NEVER = 1 << 100
 LONG_AGO = -NEVER
 
 # Records' timestamps count from 2025-01-01T00:00:00Z at time 0, so that a run repeats.
+# A run that real clients join counts from the wall clock instead.
 EPOCH_MS = 1_735_689_600_000
 
 
-def timestamp_at(now: int) -> int:
-    return EPOCH_MS + now // MS
+def timestamp_at(now: int, epoch_ms: int = EPOCH_MS) -> int:
+    return epoch_ms + now // MS

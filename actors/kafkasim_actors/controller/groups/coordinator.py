@@ -84,7 +84,7 @@ class GroupCoordinator:
             case SyncGroupRequest() if group:
                 group.sync(request, respond)
             case LeaveGroupRequest() if group:
-                respond(GroupResponse(group.leave(_with_member_id(group, request))))
+                respond(GroupResponse(group.leave(request)))
             case DescribeGroupsRequest() if group:
                 respond(describe_group(group))
             case DeleteGroupsRequest() if group and group.state is GroupState.EMPTY:
@@ -130,7 +130,7 @@ class GroupCoordinator:
         if name not in self.groups:
             self._alarms[name] = Alarm(self._process, lambda: self.groups[name].expire())
             stored = self._image.groups.groups.get(name) or GroupRecord(name, 0, "", "", "", (), 0)
-            self.groups[name] = ClassicGroup(self, stored)
+            self.groups[name] = ClassicGroup(self, stored, self._process.loop.epoch_ms)
         return self.groups[name]
 
     def _commit(self, request: OffsetCommitRequest, respond: Respond) -> None:
@@ -188,12 +188,3 @@ class GroupCoordinator:
                 self.emit(OffsetsExpired(name, expired))
             if group.state is GroupState.EMPTY and not self._image.groups.offsets.get(name):
                 self._remove(name, lambda: None)
-
-
-def _with_member_id(group: ClassicGroup, request: LeaveGroupRequest) -> LeaveGroupRequest:
-    """An operator removes a static member by its instance id alone."""
-    if request.instance_id is not None and not request.member_id:
-        for member in group.members.values():
-            if member.instance_id == request.instance_id:
-                return request._replace(member_id=member.member_id)
-    return request

@@ -7,7 +7,7 @@ from typing import Protocol
 from kafkasim_actors.controller.groups.checks import check_identity, check_protocols, static_member
 from kafkasim_actors.controller.groups.member import Member, select_protocol
 from kafkasim_actors.events import Event, GroupJoined, GroupRebalancing, MemberRemoved
-from kafkasim_actors.runtime.time import MS, NEVER, timestamp_at
+from kafkasim_actors.runtime.time import EPOCH_MS, MS, NEVER, timestamp_at
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.group import (
     HeartbeatRequest,
@@ -44,8 +44,9 @@ class Host(Protocol):
 
 
 class ClassicGroup:
-    def __init__(self, host: Host, stored: GroupRecord) -> None:
+    def __init__(self, host: Host, stored: GroupRecord, epoch_ms: int = EPOCH_MS) -> None:
         self._host = host
+        self._epoch_ms = epoch_ms
         self.name, self.generation, self.protocol_type, self.protocol, self.leader = stored[:5]
         self.members = {member.member_id: Member(*member) for member in stored.members}
         self.state = GroupState.STABLE if self.members else GroupState.EMPTY
@@ -297,7 +298,7 @@ class ClassicGroup:
             self.protocol,
             self.leader,
             members,
-            timestamp_at(self._host.now()),
+            timestamp_at(self._host.now(), self._epoch_ms),
         )
         self._host.write([record], then)
 

@@ -1,0 +1,1 @@
+"""Lets real Kafka clients connect. An adapter onto the bus: it holds none of Kafka's rules."""

@@ -1,0 +1,71 @@
+"""Fetch. No session is ever opened, which a broker may choose, so every request is a full one."""
+
+import asyncio
+
+from kafkasim.gateway.exchange import Exchange, api, by_topic, each_partition
+from kafkasim.gateway.wire import Struct
+from kafkasim_protocol.batch import to_bytes
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.fetch import (
+    CONSUMER,
+    FetchedPartition,
+    FetchPartition,
+    FetchRequest,
+)
+
+MAX_RESPONSE_BYTES = 8 << 20  # The broker's fetch.max.bytes. A first batch may be larger.
+_RECORDS_IN_A_TURN = 2000
+
+
+@api(1, "Fetch", 4, 12)
+async def fetch(request: Struct, exchange: Exchange) -> Struct:
+    if request.get("session_epoch", -1) > 0:
+        return {"error_code": Error.FETCH_SESSION_ID_NOT_FOUND}
+    wanted = {
+        name: FetchPartition(
+            name,
+            -1,
+            entry.get("current_leader_epoch", -1),
+            entry["fetch_offset"],
+            entry.get("last_fetched_epoch", -1),
+            entry["partition_max_bytes"],
+        )
+        for name, entry in each_partition(request["topics"], "topic", "partition").items()
+    }
+    max_bytes = min(request["max_bytes"], MAX_RESPONSE_BYTES)
+    limits = (request["max_wait"], min(request["min_bytes"], MAX_RESPONSE_BYTES), max_bytes)
+    response = await exchange.link.ask(
+        FetchRequest(CONSUMER, -1, *limits, True, tuple(wanted.values()), ())
+    )
+    partitions = response.partitions
+    if response.error:  # Clients take an error at the top to be about the session.
+        partitions = tuple(FetchedPartition(name, response.error) for name in wanted)
+    entries = {fetched.partition: await _entry(fetched) for fetched in partitions}
+    for fetched in partitions:
+        if fetched.batches:
+            name = fetched.partition
+            exchange.client.reads.fetched(name, wanted[name].offset, fetched.batches)
+    return {"responses": by_topic(entries, "topic", "partition_index")}
+
+
+async def _entry(fetched: FetchedPartition) -> Struct:
+    batches, made = [], 0
+    for batch in fetched.batches:
+        batches.append(to_bytes(batch))
+        made += 1 if batch.verbatim else batch.records
+        if made >= _RECORDS_IN_A_TURN:  # Making a simulated producer's bytes takes time.
+            made = 0
+            await asyncio.sleep(0)
+    entry: Struct = {
+        "error_code": fetched.error,
+        "high_watermark": fetched.high_watermark,
+        "last_stable_offset": fetched.high_watermark,
+        "log_start_offset": fetched.log_start_offset,
+        "records": b"".join(batches),
+    }
+    if fetched.diverging_epoch >= 0:
+        entry["diverging_epoch"] = {
+            "epoch": fetched.diverging_epoch,
+            "end_offset": fetched.end_offset,
+        }
+    return entry

@@ -1,0 +1,79 @@
+"""The nodes that stand for real clients: one for each client id."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+
+from kafkasim.actions.targets import check_client_name
+from kafkasim.gateway.reads import Reads
+from kafkasim.gateway.writes import Writes
+from kafkasim.world.external import ExternalHost
+from kafkasim.world.world import World
+from kafkasim_actors.runtime.node import Process
+
+MAX_CLIENTS = 1000  # Later client ids share one node.
+MAX_NAME_LENGTH = 100
+_THE_REST = "external-others"
+
+
+class Client:
+    """One life of a node. A fault that kills it drops the real client's connections."""
+
+    def __init__(self, host: ExternalHost, process: Process, world: World) -> None:
+        self.name = host.name
+        self.process = process
+        self.connections = host.setup.connections
+        self.writes = Writes(process, world.checker.ledger)
+        self.reads = Reads(host.name, world.checker.ledger)
+        self._host = host
+        host.after_exit.append(self._hang_up)
+
+    def joins(self, group: str) -> None:
+        self._host.part = replace(self._host.part, group=group)
+
+    def _hang_up(self) -> None:
+        for hang_up in self.connections:
+            hang_up()
+
+
+class Clients:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._names: dict[str, str] = {}
+        self._clients: dict[str, Client] = {}
+        self.next_connection: Callable[[], int] = count().__next__
+
+    def get(self, client_id: str) -> Client | None:
+        """None while a fault keeps its node down."""
+        wanted = re.sub(r"[^A-Za-z0-9._@-]", "_", client_id[:MAX_NAME_LENGTH]) or "anonymous"
+        if wanted not in self._names and len(self._names) >= MAX_CLIENTS:
+            wanted = _THE_REST
+        if wanted not in self._names:
+            self._names[wanted] = name = self._free_name(wanted)
+            self._world.add_external(name)
+        host = self._world.external[self._names[wanted]]
+        if (process := host.node.process) is None:
+            return None
+        if host.name not in self._clients or self._clients[host.name].process is not process:
+            self._clients[host.name] = Client(host, process, self._world)
+        return self._clients[host.name]
+
+    def give_up_on_old_writes(self) -> None:
+        for client in self._clients.values():
+            client.writes.give_up_on_old_ones()
+
+    def _free_name(self, name: str) -> str:
+        """One that no server, simulated client or selector has, or had."""
+        families = {host.part.family for host in self._world.hosts.values()}
+        while _reserved(name) or name in self._world.bus.nodes or name in families:
+            name = f"external-{name}"
+        return name
+
+
+def _reserved(name: str) -> bool:
+    try:
+        check_client_name(name)
+    except ValueError:
+        return True
+    return name.lower().startswith(("broker-", "controller-", "zookeeper-"))

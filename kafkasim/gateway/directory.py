@@ -1,0 +1,32 @@
+"""What real clients need to know of a cluster, and the bus has no use for."""
+
+from collections.abc import Iterable
+
+from kafkasim.gateway.wire import Struct
+from kafkasim.ids import cluster_id, topic_uuid
+from kafkasim.world.world import World
+
+
+class Directory:
+    def __init__(self, world: World, host: str) -> None:
+        self._world = world
+        self._host = host
+        self.ports: dict[int, int] = {}
+        self.cluster_id = cluster_id(world.loop.epoch_ms)
+
+    def topic_id(self, number: int) -> bytes:
+        return topic_uuid(self._world.loop.epoch_ms, number) if number >= 0 else bytes(16)
+
+    def nodes(self, brokers: Iterable[int]) -> list[Struct]:
+        """The endpoints of these brokers, leaving out any that has been removed."""
+        hosts = self._world.brokers
+        return [
+            {"node_id": b, "host": self._host, "port": self.ports[b], "rack": hosts[b].part.rack}
+            for b in brokers
+            if b in self.ports and b in hosts
+        ]
+
+    def publish(self, ports: dict[int, int]) -> None:
+        self.ports = ports
+        host = f"[{self._host}]" if ":" in self._host else self._host
+        self._world.addresses = {broker: f"{host}:{ports[broker]}" for broker in sorted(ports)}

@@ -1,0 +1,177 @@
+"""Keeps a TCP port for each broker of the service's current run."""
+
+import asyncio
+import errno
+import os
+import re
+import socket
+import time
+from contextlib import suppress
+from functools import partial
+
+from kafkasim.engine import Engine
+from kafkasim.errors import InputError
+from kafkasim.gateway.clients import Clients
+from kafkasim.gateway.connection import Connection
+from kafkasim.gateway.directory import Directory
+from kafkasim.gateway.port import Port
+from kafkasim.logs import log
+from kafkasim.scenario import Scenario
+from kafkasim.service.service import Service
+from kafkasim.world.host import AnyHost
+from kafkasim_actors.runtime.channel import BROKER_PORT
+from kafkasim_actors.runtime.time import MS
+
+MAX_CONNECTIONS = 4000
+LARGE_REQUESTS_AT_ONCE = 2
+WARNINGS_A_MINUTE = 20
+LAST_PORT = 65535
+
+_OUTSIDER = "any client"  # No node can have this name.
+
+
+def boot_on_wall_clock(scenario: Scenario) -> Engine:
+    """Real clients stamp their records with the real time, so the brokers must keep it too."""
+    return Engine(scenario, epoch_ms=time.time_ns() // MS)
+
+
+class Gateway:
+    """Binds its ports at once, or raises InputError. They open when the service starts."""
+
+    def __init__(
+        self, service: Service, host: str, first_port: int, advertised_host: str | None = None
+    ) -> None:
+        if advertised_host is not None:
+            advertised_host = advertised_host.strip("[]")
+            if not re.fullmatch(
+                r"[\w.-]{1,253}|[0-9a-fA-F.]*(:[0-9a-fA-F.]*){2,7}", advertised_host
+            ):
+                problem = f"{advertised_host!r} is not a host's name or address (it takes no port)"
+                raise InputError(f"--advertised-host: {problem}")
+        self.pacer = service.pacer
+        self.connections: dict[Connection, None] = {}
+        self.large_requests = asyncio.Semaphore(LARGE_REQUESTS_AT_ONCE)
+        self._host = host
+        self._advertised = advertised_host or {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        self._first_port = first_port
+        self._warned: set[str] = set()
+        self._next_minute = self._next_second = 0.0
+        self._ports: dict[int, Port] = {}
+        self._bind_first_ports(sorted(service.engine.world.brokers))
+        self._attach(service.engine)
+        service.boot = boot_on_wall_clock
+        service.pacer.after_slice.append(self.refresh)
+        service.after_action.append(self.refresh)
+        service.on_replace.append(self._replace)
+        service.on_stop.append(self.close)
+
+    def refresh(self) -> None:
+        """Make the ports behave as the brokers now do."""
+        if self._closed:
+            return
+        brokers = self._world.brokers
+        if brokers.keys() != self._ports.keys():
+            self._follow_brokers()
+        for broker, port in self._ports.items():
+            if self._answers_or_hangs(brokers[broker]) != port.accepting:
+                self._toggle(broker, port)
+        self.pacer.prompt = bool(self.connections)
+        if (now := time.monotonic()) >= self._next_second:
+            self._next_second = now + 1
+            self.clients.give_up_on_old_writes()
+
+    def warn(self, message: str) -> None:
+        """A client that is refused tries again and again, so each thing is said once a minute."""
+        if (now := time.monotonic()) >= self._next_minute:
+            self._next_minute = now + 60
+            self._warned.clear()
+        if message not in self._warned and len(self._warned) < WARNINGS_A_MINUTE:
+            self._warned.add(message)
+            log.warning(message)
+
+    def close(self) -> None:
+        self._closed = True
+        for port in self._ports.values():
+            port.close()
+        for connection in self.connections:
+            connection.close()
+
+    def _bind_first_ports(self, brokers: list[int]) -> None:
+        first = self._first_port
+        if first and first + len(brokers) - 1 > LAST_PORT:
+            raise InputError(f"--kafka-port: {len(brokers)} ports from {first} pass {LAST_PORT}")
+        for number, broker in enumerate(brokers, first):
+            try:
+                self._ports[broker] = Port(self._host, number if first else 0)
+            except OSError as error:
+                self.close()
+                in_use = error.errno == errno.EADDRINUSE
+                cause = "it is in use" if in_use else os.strerror(error.errno or 0)
+                problem = f"broker {broker} cannot have port {number} on {self._host}: {cause}"
+                raise InputError(f"--kafka-port: {problem}") from None
+
+    def _attach(self, engine: Engine) -> None:
+        self._closed = False
+        self._world = engine.world
+        self.clients = Clients(engine.world)
+        self.directory = Directory(engine.world, self._advertised)
+        self._follow_brokers()
+
+    def _replace(self, engine: Engine) -> None:
+        """The new brokers take over the old ports in order, so bootstrap addresses stay good."""
+        for connection in self.connections:
+            connection.close()
+        ports = [self._ports[broker] for broker in sorted(self._ports)]
+        self._ports = dict(zip(sorted(engine.world.brokers), ports, strict=False))
+        for port in ports[len(self._ports) :]:
+            port.close()
+        self._attach(engine)
+        self.refresh()
+
+    def _follow_brokers(self) -> None:
+        brokers = self._world.brokers
+        for broker in self._ports.keys() - brokers.keys():
+            self._ports.pop(broker).close()
+        for broker in sorted(brokers.keys() - self._ports.keys()):
+            if port := self._free_port():
+                self._ports[broker] = port
+            else:
+                self.warn(f"There is no free port for broker {broker}.")
+        self.directory.publish({broker: port.number for broker, port in self._ports.items()})
+
+    def _free_port(self) -> Port | None:
+        taken = {port.number for port in self._ports.values()}
+        first = self._first_port
+        for number in range(first, min(first + 1000, LAST_PORT + 1)) if first else [0]:
+            if number not in taken:
+                with suppress(OSError):
+                    return Port(self._host, number)
+        return None
+
+    def _answers_or_hangs(self, host: AnyHost) -> bool:
+        """Only a host that can be reached, and has nothing listening, refuses."""
+        process, link = host.node.process, self._world.bus.link
+        if process and BROKER_PORT in process.listeners:
+            return True
+        return link(_OUTSIDER, host.name).cut or link(host.name, _OUTSIDER).cut
+
+    def _toggle(self, broker: int, port: Port) -> None:
+        try:
+            if not port.accepting:
+                port.accept(partial(self._on_connection, port))
+                return
+            for connection in self.connections:
+                # The others hear of it over the bus, if the network lets them.
+                if connection.broker == broker and connection.link is None:
+                    connection.close()
+            port.refuse()
+        except OSError as error:
+            self.warn(f"Broker {broker} cannot have port {port.number} back: {error.strerror}.")
+
+    def _on_connection(self, port: Port, accepted: socket.socket) -> None:
+        if len(self.connections) >= MAX_CONNECTIONS:
+            accepted.close()
+            self.warn(f"A connection was closed, because the limit is {MAX_CONNECTIONS:,}.")
+            return
+        broker = next(broker for broker, own in self._ports.items() if own is port)
+        self.connections[Connection(self, broker, accepted)] = None

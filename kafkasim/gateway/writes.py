@@ -1,0 +1,148 @@
+"""Tells the checker of a real producer's records, as far as the wire shows them."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kafkasim.checker.ledger import Ledger
+from kafkasim_actors.log.producer_state import SEQUENCE_LIMIT
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.time import SECOND
+from kafkasim_protocol.batch import Batch
+from kafkasim_protocol.errors import RETRIABLE, Error
+
+RETRIES_END_AFTER = 300 * SECOND  # librdkafka's delivery timeout. Java's is shorter.
+MAX_AWAITING_RETRY = 200_000  # Records of one client. The oldest then count as failed.
+
+_RETRIED = RETRIABLE | {Error.OUT_OF_ORDER_SEQUENCE_NUMBER}
+
+
+@dataclass(eq=False)
+class Stream:
+    """What one producer, or one connection if it has no producer id, sends to one partition."""
+
+    origin: str
+    end: int = 0  # The next serial.
+
+
+class Attempt(NamedTuple):
+    partition: str
+    stream: Stream
+    batch: Batch
+    acks: int
+    at: int
+
+
+class _Setback(NamedTuple):
+    at: int
+    partition: str
+    stream: Stream
+    serials: range
+    error: int
+
+
+class Writes:
+    """A record is pending from when it is first seen until it is acknowledged or given up."""
+
+    def __init__(self, process: Process, ledger: Ledger) -> None:
+        self._process = process
+        self._ledger = ledger
+        self._streams: dict[tuple[str, str], Stream] = {}
+        # By partition, the records whose last attempt failed: a hash of each, and how it failed.
+        self._awaiting: dict[str, dict[tuple[Stream, int], tuple[int, _Setback]]] = {}
+        self._setbacks: deque[_Setback] = deque()
+        self._in_setbacks = 0
+
+    def attempt(self, partition: str, batch: Batch, acks: int, connection: int) -> Attempt:
+        """Give a batch its origin and serial, which are those of the last attempt if any."""
+        if batch.producer_id >= 0:
+            stream = self._stream(partition, 2 * (batch.producer_id << 16 | batch.producer_epoch))
+            serial = _unwrap(batch.base_sequence, stream.end)
+        elif retried := self._recognise(partition, batch):
+            stream, serial = retried
+        else:
+            stream = self._stream(partition, 2 * (3 * connection + acks % 3) + 1)
+            serial = stream.end
+        stream.end = max(stream.end, serial + batch.span)
+        again = self._stop_awaiting(partition, stream, range(serial, serial + batch.span))
+        self._process.observer.sent(self._process.name, batch.span - again)
+        batch = batch._replace(origin=stream.origin, serial=serial)
+        return Attempt(partition, stream, batch, acks, self._process.loop.now)
+
+    def settle(
+        self, attempt: Attempt, error: int, in_transit: Callable[[], bool] | None = None
+    ) -> None:
+        partition, stream, batch, acks, at = attempt
+        observer, name = self._process.observer, self._process.name
+        if not error and partition not in self._ledger.partitions:  # Only with acks=0.
+            observer.failed(name, batch.span, Error.UNKNOWN_TOPIC_OR_PARTITION.name)
+        elif not error:
+            described = batch._replace(payload=b"")  # The checker may keep it.
+            observer.acked(name, partition, described, acks, [(at, batch.span)], in_transit)
+        elif error not in _RETRIED:
+            observer.failed(name, batch.span, Error(error).name)
+        else:
+            observer.retried(name, partition, error)
+            serials = range(batch.serial, batch.serial + batch.span)
+            # The same records may have been in flight twice. Only one lot can be retried.
+            if twice := self._stop_awaiting(partition, stream, serials):
+                observer.failed(name, twice, Error(error).name)
+            setback = _Setback(self._process.loop.now, partition, stream, serials, error)
+            awaiting = self._awaiting.setdefault(partition, {})
+            for serial, run in zip(serials, batch.runs(), strict=True):
+                awaiting[stream, serial] = (hash(run[2:]), setback)
+            self._setbacks.append(setback)
+            self._in_setbacks += batch.span
+            self.give_up_on_old_ones()
+
+    def give_up_on_old_ones(self) -> None:
+        cutoff = self._process.loop.now - RETRIES_END_AFTER
+        while self._setbacks and (
+            self._setbacks[0].at <= cutoff or self._in_setbacks > MAX_AWAITING_RETRY
+        ):
+            _, partition, stream, serials, error = setback = self._setbacks.popleft()
+            self._in_setbacks -= len(serials)
+            if count := self._stop_awaiting(partition, stream, serials, setback):
+                self._process.observer.failed(self._process.name, count, Error(error).name)
+
+    def _stream(self, partition: str, number: int) -> Stream:
+        origin = f"{self._process.name}~{number}"
+        if (origin, partition) not in self._streams:
+            self._streams[origin, partition] = Stream(origin)
+        return self._streams[origin, partition]
+
+    def _recognise(self, partition: str, batch: Batch) -> tuple[Stream, int] | None:
+        """A retry has the timestamps, keys and values that failed, then perhaps new records."""
+        if not (awaiting := self._awaiting.get(partition)):
+            return None
+        marks = (hash(run[2:]) for run in batch.runs())
+        first = next(marks)
+        found = next((record for record, (mark, _) in awaiting.items() if mark == first), None)
+        if found is None:
+            return None
+        stream, start = found
+        for serial, mark in zip(range(start + 1, stream.end), marks, strict=False):
+            if (stream, serial) not in awaiting or awaiting[stream, serial][0] != mark:
+                return None
+        return found
+
+    def _stop_awaiting(
+        self, partition: str, stream: Stream, serials: range, after: _Setback | None = None
+    ) -> int:
+        """Returns how many were awaited; with `after`, takes only those that failed then."""
+        if not (awaiting := self._awaiting.get(partition)):
+            return 0
+        before = len(awaiting)
+        for serial in serials:
+            if (entry := awaiting.get((stream, serial))) and (after is None or entry[1] is after):
+                del awaiting[stream, serial]
+        if not awaiting:
+            del self._awaiting[partition]
+        return before - len(awaiting)
+
+
+def _unwrap(sequence: int, near: int) -> int:
+    """Sequence numbers wrap round, and serials must not."""
+    laps = (near - sequence + SEQUENCE_LIMIT // 2) // SEQUENCE_LIMIT
+    return sequence + max(laps, 0) * SEQUENCE_LIMIT
