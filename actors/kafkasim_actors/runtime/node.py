@@ -120,8 +120,9 @@ class Process(Owner):
         self.listeners.clear()
         for socket in self.sockets:
             socket.closed = True
+        # At once, or a task woken while it was frozen would take a step, and could write to disk.
+        cancel_tasks(self.loop, self)
         self.thaw()
-        self.loop.schedule(self.loop.now, NOBODY, cancel_tasks, self.loop, self)
 
     async def _main(self) -> None:
         try:
