@@ -75,6 +75,7 @@ class Socket:
         self.peer_name = peer_name
         self.peer: Socket | None = None
         self.closed = not process.alive
+        self.on_handshake: Callable[[], None] = lambda: None  # The peer's kernel has accepted.
         self.frames_sent = 0
         self.frames_handled = 0  # Counted by the owner, as it gets round to them.
         self._bus = process.node.bus
@@ -109,8 +110,13 @@ class Socket:
         self.peer = Socket(server, self.process.name)
         self.peer.peer = self
         server.listeners[port](self.peer)
+        self._loop.schedule(self._loop.now + back.least_delay, self.process, self._shook_hands)
         # A Kafka client waits for the process, not just its kernel, to answer (ApiVersions).
         server.call_later(0, self.peer._greet)
+
+    def _shook_hands(self) -> None:
+        if not self.closed:
+            self.on_handshake()
 
     def _greet(self) -> None:
         assert self.peer

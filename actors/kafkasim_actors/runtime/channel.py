@@ -21,6 +21,8 @@ NO_REPLY_WANTED = -1
 
 class ConnectionTimes(Protocol):
     @property
+    def request_timeout_ms(self) -> int: ...
+    @property
     def reconnect_backoff_ms(self) -> int: ...
     @property
     def reconnect_backoff_max_ms(self) -> int: ...
@@ -70,6 +72,7 @@ class Channel:
             self._backoff.set(self.retry_at)
             return
         self.socket = socket = Socket(self._process, self.peer)
+        socket.on_handshake = self._on_handshake
         socket.on_open = self._on_open
         socket.on_frame = self._on_frame
         socket.on_close = self._disconnect
@@ -119,6 +122,10 @@ class Channel:
         """Drop the connection and fail what is waiting on it."""
         if self.socket or self.pending:
             self._disconnect()
+
+    def _on_handshake(self) -> None:
+        """What is left to wait for is a request, ApiVersions, which a frozen peer never answers."""
+        self._setup_timeout.set(self._loop.now + max(self._times.request_timeout_ms, 1) * MS)
 
     def _on_open(self) -> None:
         assert self.socket

@@ -10,7 +10,7 @@ import anyio
 from kafkasim_actors.events import Event, NodeDown, NodeUp
 from kafkasim_actors.observer import Observer
 from kafkasim_actors.runtime.disk import Disk
-from kafkasim_actors.runtime.loop import NOBODY, OWNER, Callback, Owner, cancel_tasks
+from kafkasim_actors.runtime.loop import OWNER, Callback, Owner, cancel_tasks
 
 if TYPE_CHECKING:
     from kafkasim_actors.runtime.bus import Bus, Socket
