@@ -1,0 +1,42 @@
+"""Batches and logs for the tests of rules."""
+
+from kafkasim_actors.log.log import TOPIC_ID, Log
+from kafkasim_actors.runtime.disk import Folder
+from kafkasim_protocol.batch import Batch, batch_size, pack_runs
+from kafkasim_protocol.settings import TopicConfig
+
+
+def batch_of(runs, **fields):
+    return Batch(
+        base_offset=0,
+        leader_epoch=0,
+        span=runs[-1][0] + runs[-1][1],
+        records=sum(run[1] for run in runs),
+        size=batch_size(runs),
+        max_timestamp=max(run[2] for run in runs),
+        producer_id=-1,
+        producer_epoch=-1,
+        base_sequence=-1,
+        origin="app",
+        serial=0,
+        keyed=all(run[3] is not None for run in runs),
+        payload=pack_runs(runs),
+    )._replace(**fields)
+
+
+def new_log(**config):
+    return Log("t/0", "/logs", Folder(checkpoints={TOPIC_ID: 1}), TopicConfig(**config))
+
+
+def reopen(log):
+    return Log(log.partition, log.log_dir, log.folder, log.config)
+
+
+def write(log, count=1, timestamp=0, key=None, value=100, epoch=0, now=0, **fields):
+    """Append one batch. With the defaults it is 170 bytes."""
+    runs = [(0, count, timestamp, key, value)]
+    log.append(batch_of(runs, base_offset=log.end_offset, leader_epoch=epoch, **fields), now)
+
+
+def bases(log):
+    return [segment.base_offset for segment in log.segments]

@@ -1,0 +1,45 @@
+import anyio
+import pytest
+
+from kafkasim_actors.observer import Observer
+from kafkasim_actors.runtime.bus import Bus
+from kafkasim_actors.runtime.link import Network
+from kafkasim_actors.runtime.loop import VirtualLoop
+from kafkasim_actors.runtime.node import Node
+from kafkasim_actors.runtime.time import MS
+
+
+class Script:
+    def __init__(self, run):
+        self.run = run
+
+
+class Lab:
+    """A loop and a bus with 1 ms of latency, no jitter and no limit on bandwidth."""
+
+    def __init__(self):
+        self.loop = VirtualLoop()
+        self.bus = Bus(self.loop, 1, Observer())
+        self.bus.set_network(Network(MS, 0, 1e18))
+        self.seen = []
+
+    def start(self, name, run=anyio.sleep_forever):
+        node = Node(name, self.bus, lambda process: Script(run))
+        node.start()
+        return node.process
+
+    def note(self, what):
+        self.seen.append((self.loop.now / MS, what))
+
+    def run_to(self, ms):
+        self.loop.run_until(ms * MS)
+
+
+@pytest.fixture
+def lab():
+    lab = Lab()
+    yield lab
+    for node in lab.bus.nodes.values():
+        if node.process:
+            node.process.fence()
+    lab.loop.unwind()

@@ -1,0 +1,69 @@
+import types
+from typing import get_args, get_origin, get_type_hints
+
+import msgpack
+import pytest
+
+from kafkasim_protocol import consumer_protocol, records
+from kafkasim_protocol.codec import decode, encode
+from kafkasim_protocol.consumer_protocol import Subscription
+from kafkasim_protocol.messages import admin, control, fetch, group, metadata, produce
+
+SAMPLES = {int: -(2**40), str: "é/0", bytes: b"\xff\0", bool: True}
+REQUESTS = [
+    member
+    for module in (admin, control, fetch, group, metadata, produce)
+    for member in vars(module).values()
+    if hasattr(member, "refuse")
+]
+
+
+def sample(hint):
+    """A value with every field, and every field's fields, filled in."""
+    if hasattr(hint, "_fields"):
+        return hint(*map(sample, get_type_hints(hint).values()))
+    arguments = get_args(hint)
+    if get_origin(hint) is tuple:
+        return (sample(arguments[0]),) * 2 if ... in arguments else tuple(map(sample, arguments))
+    if get_origin(hint) is dict:
+        return {sample(arguments[0]): sample(arguments[1])}
+    if isinstance(hint, types.UnionType):
+        return sample(arguments[0])
+    return SAMPLES[hint]
+
+
+def test_every_request_response_and_record_comes_back_with_its_types():
+    responses = [get_type_hints(request.refuse)["return"] for request in REQUESTS]
+    assert produce.ProduceRequest in REQUESTS
+    for kind in (*REQUESTS, *responses, *get_args(records.LogRecord)):
+        body = sample(kind)
+        # A plain tuple equals a named one, so compare how they print.
+        assert repr(decode(encode(body, 7))) == repr((body, 7))
+
+
+def test_a_frame_is_plain_msgpack():
+    frame = encode(group.HeartbeatRequest("g", "m", None, 3), 9)
+    assert msgpack.unpackb(frame) == ["HeartbeatRequest", 9, ["g", "m", None, 3]]
+
+
+def test_a_subscription_is_kafkas_own_bytes():
+    subscription = Subscription(("a",), ("a/1", "a/2"), 5)
+    data = bytes.fromhex(
+        "0002 00000001 000161 ffffffff 00000001 000161 00000002 00000001 00000002 00000005"
+    )
+    assert consumer_protocol.encode_subscription(subscription) == data
+    assert consumer_protocol.decode_subscription(data) == subscription
+
+
+def test_an_old_subscription_has_no_owned_partitions_and_its_user_data_is_skipped():
+    data = bytes.fromhex("0000 00000001 000161 00000002 beef")
+    assert consumer_protocol.decode_subscription(data) == Subscription(("a",), (), -1)
+
+
+def test_an_assignment_is_kafkas_own_bytes():
+    data = bytes.fromhex("0002 00000001 000161 00000001 00000003 ffffffff")
+    assert consumer_protocol.encode_assignment(["a/3"]) == data
+    assert consumer_protocol.decode_assignment(data) == ("a/3",)
+    assert consumer_protocol.decode_assignment(b"") == ()
+    with pytest.raises(ValueError, match="ends too soon"):
+        consumer_protocol.decode_assignment(data[:12])
