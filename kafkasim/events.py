@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kafkasim.errors import listing
 from kafkasim_actors.events import Event
 from kafkasim_protocol.image import MetadataImage
-from kafkasim_protocol.names import NO_LEADER, broker_name
+from kafkasim_protocol.names import NO_LEADER, ZOOKEEPER, broker_name
 from kafkasim_protocol.records import (
     BrokerRecord,
     ControllerEpochRecord,
@@ -85,6 +85,8 @@ class BrokerFenced(Event):
     broker: int
 
     def sentence(self, node: str) -> str:
+        if node == ZOOKEEPER:
+            return f"/brokers/ids/{self.broker} vanished from ZooKeeper."
         return f"The controller fenced {broker_name(self.broker)}."
 
 
@@ -93,6 +95,8 @@ class BrokerUnfenced(Event):
     broker: int
 
     def sentence(self, node: str) -> str:
+        if node == ZOOKEEPER:
+            return f"{broker_name(self.broker)} registered as /brokers/ids/{self.broker}."
         return f"The controller unfenced {broker_name(self.broker)}."
 
 

@@ -2,14 +2,13 @@
 
 from kafkasim.errors import InputError
 from kafkasim.scenario import Scenario
-from kafkasim.world.cast import Cast, Part
-from kafkasim.world.world import CONTROLLER
+from kafkasim.world.cast import Cast
 from kafkasim_protocol.names import broker_name
 
 
 def opening_cast(scenario: Scenario) -> Cast:
     cluster = scenario.cluster
-    cast = Cast({CONTROLLER: Part("controller")}, set(scenario.topics), cluster.config)
+    cast = Cast(cluster.control_plane(), set(scenario.topics), cluster.config)
     cast.parts |= {broker_name(spec.id): spec.part(cluster.config) for spec in cluster.brokers}
     for clients in (scenario.producers, scenario.consumers):
         for name, spec in clients.items():

@@ -33,10 +33,7 @@ def build_report(engine: "Engine") -> Data:
         "bus_messages": world.bus.messages,
         "bootstrap_servers": ",".join(world.addresses.values()) or None,
         "records": records(world),
-        "controller": {
-            "active": world.controller.name if world.controller.up else None,
-            "epoch": metadata.controller.epoch,
-        },
+        **control_plane(world),
         "brokers": brokers(world),
         "partitions": {state.name: partition(world, state) for state in states},
         "producers": producers(world),
@@ -64,6 +61,32 @@ def records(world: World) -> Data:
         "lost": sum(partition.lost().size for partition in partitions if partition.acked),
         "duplicated": sum(partition.history.duplicated for partition in partitions),
         "reordered": sum(partition.history.reordered for partition in partitions),
+    }
+
+
+def control_plane(world: World) -> Data:
+    plane = world.control_plane
+    controllers = {}
+    for name, host in plane.controllers.items():
+        assert host.actor
+        voter = host.actor.voter
+        controllers[name] = {
+            "up": host.up,
+            "frozen": host.frozen,
+            "role": str(voter.role) if host.up else None,
+            "epoch": voter.epoch,
+            "log_end_offset": voter.log.end_offset,
+            "high_watermark": voter.log.high_watermark,
+        }
+    zookeeper = None
+    if (keeper := plane.zookeeper) and keeper.actor:
+        sizes = {"sessions": len(keeper.actor.sessions), "nodes": len(keeper.actor.tree.nodes)}
+        zookeeper = {"up": keeper.up, "frozen": keeper.frozen, **sizes}
+    active, epoch = plane.active, world.checker.image.metadata.controller.epoch
+    return {
+        "controller": {"active": active and active.name, "epoch": epoch, "mode": plane.mode},
+        "controllers": controllers,
+        "zookeeper": zookeeper,
     }
 
 
@@ -165,14 +188,16 @@ def consumers(world: World) -> Data:
 
 def groups(world: World) -> Data:
     checker = world.checker
-    # With the controller down, this is how it last saw them.
-    coordinated = world.controller.actor.active.groups.groups if world.controller.actor else {}
+    active = world.control_plane.active
+    coordinated = active.groups.groups if active else {}
     topics: dict[str, set[str]] = {name: set() for name in (*coordinated, *checker.ledger.groups)}
     for host in world.consumers.values():
         topics.setdefault(host.setup.group, set()).update(host.setup.topics)
     found = {}
     for name in sorted(topics):
-        group = coordinated.get(name)
+        # With no controller in charge, a group is what the next one will load.
+        group = coordinated.get(name) or checker.image.groups.groups.get(name)
+        resting = "Stable" if group and group.members else "Empty"
         account = checker.ledger.groups.get(name) or GroupLedger()
         stored = checker.image.groups.offsets.get(name, {})
         committed = {p: stored[p][0].offset for p in sorted(stored, key=split_partition)}
@@ -187,7 +212,7 @@ def groups(world: World) -> Data:
             for state in checker.image.metadata.partitions_of(topic)
         ]
         found[name] = {
-            "state": str(group.state) if group else "Empty",
+            "state": str(getattr(group, "state", resting)),
             "generation": group.generation if group else 0,
             "members": len(group.members) if group else 0,
             "rebalances": account.rebalances,

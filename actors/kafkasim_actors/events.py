@@ -218,3 +218,27 @@ class UncleanElectionRequested(Event):
 
     def sentence(self, node: str) -> str:
         return f"{node} was told to hold an unclean election."
+
+
+@dataclass(frozen=True)
+class QuorumElectionStarted(Event):
+    epoch: int
+
+    def sentence(self, node: str) -> str:
+        return f"{node} won its pre-vote, and stands for election in epoch {self.epoch}."
+
+
+@dataclass(frozen=True)
+class QuorumLeaderResigned(Event):
+    epoch: int
+
+    def sentence(self, node: str) -> str:
+        return f"{node} resigned, because a majority of the controllers has stopped fetching."
+
+
+@dataclass(frozen=True)
+class SessionExpired(Event):
+    client: str
+
+    def sentence(self, node: str) -> str:
+        return f"The ZooKeeper session of {self.client} expired."

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 from kafkasim_actors.events import Event
 from kafkasim_protocol.batch import Batch
 from kafkasim_protocol.records import LogRecord
+from kafkasim_protocol.ztree import Tree
 
 if TYPE_CHECKING:
+    from kafkasim_actors.controller.kraft.raft_log import RaftLog
     from kafkasim_actors.log.log import Log
 
 
@@ -17,8 +19,20 @@ class Observer:
     def event(self, node: str, event: Event) -> None:
         pass
 
-    def committed(self, records: Sequence[LogRecord]) -> None:
-        """The controller made these records durable."""
+    def raft_log_opened(self, node: str, log: "RaftLog") -> None:
+        pass
+
+    def committed(self, node: str, offset: int, epoch: int, records: Sequence[LogRecord]) -> None:
+        """A voter applied an entry of the quorum's log. Each of them does, at each start."""
+
+    def znode_changed(self, client: str, tree: Tree, path: str) -> None:
+        """ZooKeeper wrote or deleted a node for this client."""
+
+    def took_charge(self, node: str, epoch: int) -> None:
+        """A controller began to act."""
+
+    def acknowledged(self, node: str, records: Sequence[LogRecord]) -> None:
+        """A controller is about to answer for these records."""
 
     def log_opened(self, broker: int, log: "Log") -> None:
         pass

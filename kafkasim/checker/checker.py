@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
+from kafkasim.checker.control_plane import ControlPlane
 from kafkasim.checker.evidence import Evidence
 from kafkasim.checker.invariants import Invariants
 from kafkasim.checker.ledger import Ledger, PartitionLedger
 from kafkasim.checker.ranges import RangeSet
 from kafkasim.events import RecordsFailed, metadata_events
 from kafkasim.journal import Journal
+from kafkasim_actors.controller.kraft.raft_log import RaftLog
 from kafkasim_actors.events import (
     Event,
     GroupJoined,
@@ -25,13 +27,13 @@ from kafkasim_protocol.messages.produce import ACKS_ALL
 from kafkasim_protocol.names import NO_LEADER, broker_name
 from kafkasim_protocol.records import (
     BrokerRecord,
-    ControllerEpochRecord,
     LogRecord,
     OffsetCommitRecord,
     PartitionRecord,
     RemoveGroupRecord,
     RemoveTopicRecord,
 )
+from kafkasim_protocol.ztree import Tree
 
 PRODUCER_DIED = "PRODUCER_DIED"
 _REPEAT_FAILURES_AFTER = 30 * SECOND
@@ -45,6 +47,7 @@ class Checker(Observer):
         self.ledger = Ledger()
         self.invariants = Invariants(loop, self.ledger, self.image, config)
         self.evidence = Evidence(loop, self.image, config)
+        self.control_plane = ControlPlane(self.image, self.invariants, self._commit)
         self._partitions = self.ledger.partitions
 
     def event(self, node: str, event: Event) -> None:
@@ -61,25 +64,37 @@ class Checker(Observer):
             case UncleanElectionRequested():
                 self.invariants.unclean_requested.update(event.partitions)
 
-    def committed(self, records: Sequence[LogRecord]) -> None:
-        metadata = self.image.metadata
-        for record in records:
-            if isinstance(record, OffsetCommitRecord):
-                self._offsets_committed(record)
-            else:
-                self._metadata_committed(record)
-                newest = (
-                    record if isinstance(record, ControllerEpochRecord) else metadata.controller
-                )
-                for event in metadata_events(metadata, record):
-                    self.event(newest.controller, event)
-            self.image.apply(record)
+    def raft_log_opened(self, node: str, log: RaftLog) -> None:
+        self.control_plane.raft_logs[node] = log
+
+    def committed(self, node: str, offset: int, epoch: int, records: Sequence[LogRecord]) -> None:
+        self.control_plane.raft_committed(node, offset, epoch, records)
+
+    def znode_changed(self, client: str, tree: Tree, path: str) -> None:
+        self.control_plane.znode_changed(client, tree, path)
+
+    def took_charge(self, node: str, epoch: int) -> None:
+        self.control_plane.took_charge(node, epoch)
+
+    def acknowledged(self, node: str, records: Sequence[LogRecord]) -> None:
+        self.control_plane.acknowledged(node, records)
+
+    def _commit(self, node: str, record: LogRecord) -> None:
+        if isinstance(record, OffsetCommitRecord):
+            self._offsets_committed(record)
+        else:
+            self._metadata_committed(record)
+            for event in metadata_events(self.image.metadata, record):
+                self.event(node, event)
+        self.image.apply(record)
 
     def log_opened(self, broker: int, log: Log) -> None:
-        replicas = self._partitions[log.partition].replicas
-        if broker in replicas:
-            self.invariants.forget(replicas[broker])
-        replicas[broker] = log
+        partition = self._partitions[log.partition]
+        if before := partition.replicas.get(broker):
+            self.invariants.forget(before)
+            if log.end_offset < before.end_offset and self.image.metadata.controller.zookeeper:
+                partition.trusted_after_loss.add(broker)
+        partition.replicas[broker] = log
 
     def log_deleted(self, broker: int, log: Log) -> None:
         del self._partitions[log.partition].replicas[broker]
@@ -98,7 +113,15 @@ class Checker(Observer):
         for batch in log.batches_from(cut):
             history.append(batch)
         gone = gone.minus(history.stored)
-        self.invariants.new_leader(partition, broker, cut, gone)
+        if broker in partition.trusted_after_loss:
+            partition.trusted_after_loss.remove(broker)
+            partition.unclean_epoch = max(partition.unclean_epoch, epoch)
+            partition.rewritten = partition.rewritten or epoch == partition.epoch
+            self.evidence.trusted_after_loss(partition.name)
+        else:
+            self.invariants.new_leader(partition, broker, cut, gone)
+        if self.image.metadata.partitions[partition.name].leader_epoch == epoch:
+            partition.unavailable.run(False, self._loop.now)
         self.evidence.succession(partition, broker, epoch, cut, gone)
         for group in self.ledger.groups.values():
             if reading := group.readings.get(partition.name):
@@ -245,6 +268,8 @@ class Checker(Observer):
             self._partitions[new.name] = PartitionLedger(new.name)
         partition, now = self._partitions[new.name], self._loop.now
         partition.topic_id = new.topic_id
+        if old:
+            partition.trusted_after_loss -= set(new.isr) - set(old.isr)  # These have caught up.
         if old and old.leader != new.leader:
             self.invariants.audit(partition)
             unclean = self.invariants.election(old, new)

@@ -193,6 +193,9 @@ class Evidence:
         elif old.leader == NO_LEADER:
             self.outages[new.name].ended = (now, new.leader)
 
+    def trusted_after_loss(self, partition: str) -> None:
+        self._unclean.setdefault(partition, "trusted")
+
     def succession(
         self, partition: PartitionLedger, broker: int, epoch: int, cut: int, gone: RecordSet
     ) -> None:

@@ -94,7 +94,7 @@ class History:
         offset = log.end_offset
         for segment in reversed(log.segments):
             for batch in reversed(segment.batches):
-                if self.holds(batch):
+                if batch.end_offset <= log.start_offset or self.holds(batch):
                     return offset
                 offset = batch.base_offset
         return offset

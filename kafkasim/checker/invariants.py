@@ -105,7 +105,12 @@ class Invariants:
         for member in state.isr if state.leader_epoch == partition.epoch else ():
             log = partition.replicas.get(member)
             end = log.end_offset if log else 0
-            if end < offset and broker_name(member) not in self.dead_since_registering:
+            excused = member in partition.trusted_after_loss or partition.rewritten
+            if (
+                end < offset
+                and not excused
+                and broker_name(member) not in self.dead_since_registering
+            ):
                 detail = f"it rose to {offset} while broker {member}, in sync, ends at {end}"
                 self.violate("high_watermark_is_replicated", partition.name, detail)
 
@@ -132,7 +137,7 @@ class Invariants:
     def audit(self, partition: PartitionLedger) -> None:
         """Compare each in-sync replica with the history, from where the last audit ended."""
         state = self._image.metadata.partitions.get(partition.name)
-        if state is None or state.leader_epoch != partition.epoch:
+        if state is None or state.leader_epoch != partition.epoch or partition.rewritten:
             return
         for member in state.isr:
             if (log := partition.replicas.get(member)) and log.topic_id == state.topic_id:
@@ -143,7 +148,7 @@ class Invariants:
 
     def _audit_replica(self, partition: PartitionLedger, broker: int, log: Log) -> None:
         epoch, start = self._audited.get(log, (-1, 0))
-        start = start if epoch >= partition.unclean_epoch else 0
+        start = max(start if epoch >= partition.unclean_epoch else 0, log.start_offset)
         end = min(log.end_offset, partition.committed)
         for batch in log.batches_from(start) if start < end else ():
             if batch.base_offset >= end:

@@ -43,6 +43,11 @@ class PartitionLedger:
         self.committed = 0  # The highest high watermark.
         self.unclean_epoch = -1  # Of the latest unclean election.
         self.replicas: dict[int, Log] = {}
+        # Under ZooKeeper nothing notices that a replica has come back with less than it had.
+        self.trusted_after_loss: set[int] = set()
+        self.rewritten = (
+            False  # Such a one led on in its old epoch, so epochs cannot tell logs apart.
+        )
 
     def lost(self) -> RecordSet:
         missing = self.acked.minus(self.history.stored)

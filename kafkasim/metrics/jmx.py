@@ -32,13 +32,18 @@ def collect(world: World) -> Iterator[Metric]:
 
 
 def _controller_views(world: World) -> list[ControllerView]:
-    """One for each live controller. Nothing else in this package knows how many there are."""
-    if not world.controller.up:
-        return []
-    states = world.checker.image.metadata.partitions.values()
-    offline = sum(state.leader == NO_LEADER for state in states)
-    unclean = world.checker.ledger.elections["unclean"]
-    return [ControllerView(world.controller.name, True, offline, unclean)]
+    """One for each live node that can be the controller. A deposed one may not know it yet."""
+    views = []
+    for name, term in world.control_plane.terms().items():
+        if not world.hosts[name].up:
+            continue
+        in_charge = term is not None and term.in_charge
+        states = term.image.partitions.values() if term and in_charge else ()
+        offline = sum(state.leader == NO_LEADER for state in states)
+        views.append(
+            ControllerView(name, in_charge, offline, term.unclean_elections if term else 0)
+        )
+    return views
 
 
 def _controllers(views: list[ControllerView]) -> Iterator[Metric]:

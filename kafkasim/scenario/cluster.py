@@ -12,7 +12,10 @@ from kafkasim.actions.limits import MAX_BROKERS
 from kafkasim.actions.problems import FieldError, within
 from kafkasim.actions.specs import BrokerSpec, check_partition_limit
 from kafkasim.actions.units import read_bandwidth
+from kafkasim.world.cast import Part
+from kafkasim_protocol.names import ZOOKEEPER
 from kafkasim_protocol.settings import broker_config
+from kafkasim_protocol.settings.modes import check_mode
 
 
 def _numbered(count: int) -> tuple[BrokerSpec, ...]:
@@ -49,11 +52,13 @@ class ClusterSpec(Model):
 
     @model_validator(mode="after")
     def _check_cluster(self) -> Self:
-        if self.metadata != "kraft":
-            raise FieldError(("metadata",), "zookeeper is not supported yet; use kraft")
-        if self.controllers != 1:
-            raise FieldError(("controllers",), "more than 1 is not supported yet")
+        if self.metadata == "zookeeper" and self.controllers != 1:
+            cause = "does not fit metadata: zookeeper, where one of the brokers is the controller"
+            raise FieldError(("controllers",), cause)
+        if self.controllers not in (1, 3, 5):
+            raise FieldError(("controllers",), f"must be 1, 3 or 5, not {self.controllers}")
         with within("config"):
+            check_mode(self.metadata, self.config)
             default_partitions = broker_config(self.config).num_partitions
             with within("num.partitions"):
                 check_partition_limit(default_partitions)
@@ -61,8 +66,14 @@ class ClusterSpec(Model):
             if any(other.id == broker.id for other in self.brokers[:index]):
                 raise FieldError(("brokers", index, "id"), f"broker {broker.id} is listed twice")
             with within("brokers", index, "config"):
+                check_mode(self.metadata, broker.config)
                 broker_config(broker.settings(self.config))
         return self
+
+    def control_plane(self) -> dict[str, Part]:
+        if self.metadata == "zookeeper":
+            return {ZOOKEEPER: Part(ZOOKEEPER)}
+        return {f"controller-{n}": Part("controller") for n in range(1, self.controllers + 1)}
 
     def to_data(self) -> dict[str, object]:
         data = super().to_data()

@@ -38,7 +38,13 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
         Kind.ANY: "version",
     },
     "records.": {Kind.NUMBER: "sent acked failed pending lost duplicated reordered"},
-    "controller.": {Kind.NUMBER: "epoch", Kind.TEXT: "active"},
+    "controller.": {Kind.NUMBER: "epoch", Kind.TEXT: "active mode"},
+    "controllers.NAME.": {
+        Kind.NUMBER: "epoch log_end_offset high_watermark",
+        Kind.FLAG: "up frozen",
+        Kind.TEXT: "role",
+    },
+    "zookeeper.": {Kind.NUMBER: "sessions nodes", Kind.FLAG: "up frozen"},
     "brokers.ID.": {
         Kind.NUMBER: "leaders replicas bytes_in",
         Kind.FLAG: "up frozen fenced",

@@ -11,7 +11,16 @@ from starlette.requests import ClientDisconnect
 from kafkasim.errors import InputError, SimulationError
 from kafkasim.service.guards import Access, Guards
 from kafkasim.service.openapi import DocumentedApp
-from kafkasim.service.routes import actions, clock, events, home, monitoring, records, run
+from kafkasim.service.routes import (
+    actions,
+    clock,
+    events,
+    home,
+    monitoring,
+    records,
+    run,
+    zookeeper,
+)
 from kafkasim.service.service import Service
 from kafkasim.service.web import Json, refusal, refuse_unknown_parameters
 
@@ -31,7 +40,7 @@ def create_app(service: Service, access: Access) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for module in (actions, run, clock, events, records):
+    for module in (actions, run, clock, events, records, zookeeper):
         app.include_router(
             module.router,
             prefix="/api",

@@ -8,21 +8,31 @@ from kafkasim.world.world import World
 from kafkasim_actors.runtime.link import Network
 from kafkasim_actors.runtime.loop import NOBODY
 from kafkasim_actors.runtime.time import MS, SECOND
+from kafkasim_protocol.settings import broker_config
 
 _STAGGER = 2 * SECOND  # Brokers start at random, so that their heartbeats are not in step.
+_ELECTION_ROUNDS = 4  # Votes can split.
 _TO_REGISTER = 500 * MS
 _TO_SETTLE = 2500 * MS
 _FOR_EACH_TOPIC = 10 * MS
 
 
 def boot_starts_at(scenario: Scenario) -> int:
-    return -(_STAGGER + _TO_REGISTER + _TO_SETTLE + _FOR_EACH_TOPIC * len(scenario.topics))
+    for_topics = _FOR_EACH_TOPIC * len(scenario.topics)
+    return -(_to_elect(scenario) + _STAGGER + _TO_REGISTER + _TO_SETTLE + for_topics)
+
+
+def _to_elect(scenario: Scenario) -> int:
+    timeout_ms = broker_config(scenario.cluster.config).controller_quorum_election_timeout_ms
+    return _ELECTION_ROUNDS * 2 * timeout_ms * MS if scenario.cluster.controllers > 1 else 0
 
 
 def boot(world: World, scenario: Scenario) -> None:
     """Raises InputError if the controller refuses a topic. Booting uses the default network."""
     loop, random = world.loop, Random(f"{scenario.seed}/boot")
-    world.controller.start()
+    for host in world.control_plane.hosts:
+        host.start()
+    loop.run_until(loop.now + _to_elect(scenario))
     for spec in scenario.cluster.brokers:
         loop.schedule(loop.now + random.randrange(_STAGGER), NOBODY, world.add_broker(spec).start)
     loop.run_until(loop.now + _STAGGER + _TO_REGISTER)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from kafkasim.errors import InputError, suggestion
 from kafkasim_protocol.names import broker_name
 
-SERVERS = ("broker", "controller")
+SERVERS = ("broker", "controller", "zookeeper")
 CLIENTS = ("producer", "consumer")
 EXTERNAL = "external"  # The role of a real client.
 ANY_NODE = (*SERVERS, *CLIENTS, EXTERNAL)
@@ -41,8 +41,15 @@ class Cast:
         """The nodes that a target stands for or, if that depends on the moment, could."""
         if target in self.parts:
             return [target]
-        if target in PLURALS or target == "controller":
-            return self.with_role(*PLURALS.get(target, ("controller",)))
+        if target == "controller":
+            return self.with_role("controller") or self.with_role("broker")
+        if target == "zookeeper":
+            raise InputError("target: there is no zookeeper, because cluster.metadata is kraft")
+        if re.fullmatch(r"controller(s|-[0-9]+)", target) and "zookeeper" in self.parts:
+            cause = "under ZooKeeper a broker is the controller; the target controller finds it"
+            raise InputError(f"target: there is no {target}: {cause}")
+        if target in PLURALS:
+            return self.with_role(*PLURALS[target])
         selector, colon, argument = target.partition(":")
         if selector in ("leader", "follower") and colon:
             self.check_partition(argument)

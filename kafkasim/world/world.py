@@ -13,6 +13,7 @@ from kafkasim.scenario import Scenario
 from kafkasim.world import setups
 from kafkasim.world.agenda import Agenda, Phase
 from kafkasim.world.cast import EXTERNAL, Cast, Part
+from kafkasim.world.control_plane import ControlPlane
 from kafkasim.world.external import ExternalHost, Presence, StandIn
 from kafkasim.world.faults import Faults
 from kafkasim.world.host import AnyHost, Host
@@ -22,7 +23,6 @@ from kafkasim_actors.broker.broker import Broker
 from kafkasim_actors.broker.context import BrokerSetup
 from kafkasim_actors.consumer.consumer import Consumer, ConsumerSetup
 from kafkasim_actors.controller.admin import decide
-from kafkasim_actors.controller.controller import Controller
 from kafkasim_actors.controller.view import View
 from kafkasim_actors.events import Event
 from kafkasim_actors.producer.producer import Producer, ProducerSetup
@@ -33,7 +33,6 @@ from kafkasim_protocol.errors import ApiError
 from kafkasim_protocol.messages.admin import AdminRequest, UnregisterBrokerRequest
 from kafkasim_protocol.names import NO_LEADER, broker_name
 
-CONTROLLER = "controller-1"
 OPERATOR = "admin"
 
 
@@ -51,10 +50,11 @@ class World:
         self.consumers: dict[str, Host[ConsumerSetup, Consumer]] = {}
         self.external: dict[str, ExternalHost] = {}
         self.addresses: dict[int, str] = {}  # Where real clients find each broker, if they can.
-        self.controller: Host[dict[str, str], Controller] = Host(
-            CONTROLLER, Part("controller"), self.bus, Controller, self.config
+        self.control_plane = ControlPlane(
+            scenario.cluster, self.bus, self.brokers, checker.image.metadata
         )
-        self.hosts[CONTROLLER] = self.controller
+        self.hosts |= {host.name: host for host in self.control_plane.hosts}
+        checker.control_plane.voters = scenario.cluster.controllers
         self._leaving: set[int] = set()
         self._admin_node = Node(OPERATOR, self.bus, partial(AdminClient, self.brokers.keys))
         self.admin: AdminClient = self._admin_node.start()
@@ -70,7 +70,9 @@ class World:
         self.checker.event(OPERATOR, event)
 
     def add_broker(self, spec: BrokerSpec) -> AnyHost:
-        setup = BrokerSetup(spec.id, spec.rack, spec.settings(self.config), CONTROLLER)
+        setup = BrokerSetup(
+            spec.id, spec.rack, spec.settings(self.config), self.control_plane.for_brokers
+        )
         name, part = broker_name(spec.id), spec.part(self.config)
         self.brokers[spec.id] = Host(name, part, self.bus, Broker, setup)
         self.hosts[name] = self.brokers[spec.id]
@@ -117,6 +119,9 @@ class World:
             selector, _, partition = target.partition(":")
             if partition and selector in ("leader", "follower"):
                 found = [self._replica(selector, partition)]
+            elif target == "controller" and len(found) > 1:
+                active = self.control_plane.active
+                found = [active.name] if active else []
             if not found or not all(name in self.hosts for name in found):
                 raise InputError(f"target: {target} stands for no node now")
             names |= dict.fromkeys(found)
@@ -154,7 +159,9 @@ class World:
 
         def unregister() -> None:
             self._leaving.remove(broker_id)
-            self.administer([UnregisterBrokerRequest(broker_id)], done)
+            # Under ZooKeeper its node went with its session.
+            requests = [] if self.control_plane.zookeeper else [UnregisterBrokerRequest(broker_id)]
+            self.administer(requests, done)
 
         drain = partial(jobs.drain_broker, broker_id, staying)
         self.admin.submit(drain, lambda error: self.remove(host, unregister), background=True)

@@ -3,6 +3,7 @@
 import re
 
 NO_LEADER = -1
+ZOOKEEPER = "zookeeper"
 MAX_TOPIC_NAME_LENGTH = 249
 MAX_PARTITIONS = 100_000  # In one cluster. The limit is ours, not Kafka's.
 

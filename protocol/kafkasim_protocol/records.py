@@ -10,6 +10,7 @@ from kafkasim_protocol.messages.group import CommittedOffset, GroupProtocol
 class ControllerEpochRecord(NamedTuple):
     controller: str
     epoch: int
+    zookeeper: bool = False
 
 
 @message

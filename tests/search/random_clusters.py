@@ -41,6 +41,8 @@ def random_cluster(random, control_plane):
             "replica.fetch.max.bytes": [500],
         },
     )
+    if control_plane.get("metadata") == "zookeeper" and "broker.session.timeout.ms" in config:
+        config["zookeeper.session.timeout.ms"] = config.pop("broker.session.timeout.ms") + 1000
     return {"brokers": brokers, "config": config, **control_plane}
 
 

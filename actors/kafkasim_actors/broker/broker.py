@@ -5,13 +5,14 @@ from typing import Any
 import anyio
 
 from kafkasim_actors.broker.apis import request_handlers
-from kafkasim_actors.broker.context import BrokerContext, BrokerSetup
+from kafkasim_actors.broker.context import BrokerContext, BrokerSetup, OnKRaft
 from kafkasim_actors.broker.forwarding import Forwarder
-from kafkasim_actors.broker.lifecycle import BrokerLifecycle
+from kafkasim_actors.broker.kraft_lifecycle import KRaftLifecycle
 from kafkasim_actors.broker.log_manager import LogManager
-from kafkasim_actors.broker.metadata_listener import MetadataListener
+from kafkasim_actors.broker.metadata_publisher import MetadataPublisher
 from kafkasim_actors.broker.replica_manager import ReplicaManager
 from kafkasim_actors.broker.request_handlers import RequestHandlerPool
+from kafkasim_actors.broker.zookeeper_lifecycle import ZooKeeperLifecycle
 from kafkasim_actors.runtime.channel import BROKER_PORT
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, listen
@@ -27,20 +28,33 @@ class Broker:
         self.context = context = BrokerContext(process, setup)
         self.logs = LogManager(context)
         self.replicas = replicas = ReplicaManager(context, self.logs)
-        self.lifecycle = BrokerLifecycle(context, self.logs, self._start_serving)
         self._pool = RequestHandlerPool(context, replicas)
         forwarder = Forwarder(context)
-        self._metadata = MetadataListener(
-            context, self.logs, replicas, forwarder.on_controller_lost
+        publisher, plane = MetadataPublisher(context, self.logs, replicas), setup.control_plane
+        self._lifecycle = (
+            KRaftLifecycle(
+                context,
+                plane,
+                self.logs,
+                publisher,
+                self._start_serving,
+                forwarder.on_controller_lost,
+            )
+            if isinstance(plane, OnKRaft)
+            else ZooKeeperLifecycle(context, plane, self.logs, publisher, self._start_serving)
         )
         self._handlers = request_handlers(context, replicas, forwarder)
+
+    @property
+    def controller(self) -> Any:
+        """The controller actor that it hosts, under ZooKeeper."""
+        return getattr(self._lifecycle, "controller", None)
 
     async def run(self) -> None:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._start)
             await self._process.stopping()
-            if self.lifecycle.running and self.context.config.controlled_shutdown_enable:
-                await self.lifecycle.controlled_shutdown()
+            await self._lifecycle.shut_down()
             self.logs.shut_down()
             self._process.exit("shut down cleanly")
 
@@ -50,17 +64,13 @@ class Broker:
             self._process.give_up(_NO_LOG_DIRS)
         else:
             self.replicas.apply_metadata(self.logs.offline_partitions)
-            self.lifecycle.heartbeat()
+            self._lifecycle.report_offline_replicas()
 
     async def _start(self) -> None:
         if self.logs.all_dirs_failed:
             self._process.give_up(_NO_LOG_DIRS)
-        elif await self.lifecycle.register():
-            # Only now: older metadata could still name this broker's last process as a leader.
-            self._metadata.fetch()
-            self.lifecycle.heartbeat()
         else:
-            self._process.exit("exited, because it could not register in time")
+            await self._lifecycle.start()
 
     def _start_serving(self) -> None:
         self.logs.start_chores()

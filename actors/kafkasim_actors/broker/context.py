@@ -1,12 +1,25 @@
 """What every part of one broker process shares."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from kafkasim_actors.runtime.channel import BROKER_PORT, CONTROLLER_PORT, Channel
 from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.zookeeper_session import ZooKeeperSession
 from kafkasim_protocol.image import MetadataImage
 from kafkasim_protocol.names import broker_name
 from kafkasim_protocol.settings import ClientConfig, TopicConfig
+
+
+@dataclass(frozen=True)
+class OnKRaft:
+    voters: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class OnZooKeeper:
+    # Starts the controller actor that a broker hosts, given its id and its session.
+    host_controller: Callable[[int, ZooKeeperSession], object]
 
 
 @dataclass(frozen=True)
@@ -16,7 +29,7 @@ class BrokerSetup:
     broker_id: int
     rack: str | None
     config: dict[str, str]
-    controller: str
+    control_plane: OnKRaft | OnZooKeeper
 
 
 @dataclass
@@ -41,6 +54,8 @@ class BrokerContext:
         self.epoch = -1
         self.image = MetadataImage()  # Its own view, which may be stale.
         self.topic_metrics: dict[str, TopicMetrics] = {}
+        self.controller = process.name  # Until it has heard of one, this refuses connections.
+        self._controller_channels: list[Channel] = []
         self.reconfigure()
 
     def reconfigure(self) -> None:
@@ -58,8 +73,20 @@ class BrokerContext:
             self._topic_configs[topic] = self.image.topic_config(self.config, topic)
         return self._topic_configs[topic]
 
-    def controller_channel(self) -> Channel:
-        return Channel(self.process, self.setup.controller, CONTROLLER_PORT, self._connection_times)
+    def channel(self, node: str, port: str) -> Channel:
+        return Channel(self.process, node, port, self._connection_times)
 
     def broker_channel(self, broker_id: int) -> Channel:
-        return Channel(self.process, broker_name(broker_id), BROKER_PORT, self._connection_times)
+        return self.channel(broker_name(broker_id), BROKER_PORT)
+
+    def controller_channel(self) -> Channel:
+        """A channel that goes wherever the controller is."""
+        self._controller_channels.append(self.channel(self.controller, CONTROLLER_PORT))
+        return self._controller_channels[-1]
+
+    def follow_controller(self, node: str) -> bool:
+        """Returns whether it has moved."""
+        moved, self.controller = node != self.controller, node
+        for channel in self._controller_channels if moved else ():
+            channel.redirect(node)
+        return moved

@@ -26,7 +26,7 @@ def alter_configs(view: View, request: IncrementalAlterConfigsRequest) -> list[M
             topic_config(view.config, values)
         else:
             broker_config(view.static | values)
-            _check_broker_change(request)
+            _check_broker_change(request, view.zookeeper)
     except ConfigError as error:
         raise ApiError(Error.INVALID_CONFIG, str(error)) from None
     records: list[MetadataRecord] = [ConfigRecord(resource, values)]
@@ -40,12 +40,14 @@ def alter_configs(view: View, request: IncrementalAlterConfigsRequest) -> list[M
     return records
 
 
-def _check_broker_change(request: IncrementalAlterConfigsRequest) -> None:
+def _check_broker_change(request: IncrementalAlterConfigsRequest, zookeeper: bool) -> None:
     for name in request.configs:
         if not is_dynamic(name):
             raise ApiError(Error.INVALID_REQUEST, f"{name} cannot change on a running broker")
-    if MIN_ISR in request.configs and (
-        request.resource != CLUSTER_DEFAULT or request.configs[MIN_ISR] is None
+    if (
+        not zookeeper
+        and MIN_ISR in request.configs
+        and (request.resource != CLUSTER_DEFAULT or request.configs[MIN_ISR] is None)
     ):
         raise ApiError(
             Error.INVALID_CONFIG,

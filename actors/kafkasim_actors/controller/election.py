@@ -20,19 +20,26 @@ def change_partition(
     min_isr: int,
     election: Election = Election.ONLINE,
     unclean_shutdown: int = NO_LEADER,
+    zookeeper: bool = False,
 ) -> PartitionRecord | None:
     """The state that follows from wanting `target`'s ISR and replicas. None if nothing changes."""
     new = _complete_reassignment(target)
-    new = new._replace(elr=_eligible_leader_replicas(old, new, min_isr, unclean_shutdown))
+    if zookeeper:
+        # With no ELR the last member stays listed, and is trusted even if it has lost data.
+        new = new._replace(isr=new.isr or old.isr)
+    else:
+        new = new._replace(elr=_eligible_leader_replicas(old, new, min_isr, unclean_shutdown))
     leader, unclean = elect_leader(new, can_lead, election)
     if leader != old.leader:
         if unclean:
             new = new._replace(isr=(leader,), elr=())
         elif leader in new.elr:
             new = new._replace(isr=(leader,), elr=without(new.elr, leader))
-        last_known = old.leader if leader == NO_LEADER else NO_LEADER
+        last_known = old.leader if leader == NO_LEADER and not zookeeper else NO_LEADER
         new = new._replace(leader=leader, unclean=unclean, last_known_leader=last_known)
-    if leader != old.leader or not set(old.replicas) <= set(new.replicas):
+    # Under ZooKeeper, a new epoch is how a leader learns that the controller shrank its ISR.
+    evicted = zookeeper and not all(map(can_lead, set(old.isr) - set(new.isr)))
+    if leader != old.leader or evicted or not set(old.replicas) <= set(new.replicas):
         new = new._replace(leader_epoch=old.leader_epoch + 1)
     return None if new == old else new._replace(partition_epoch=old.partition_epoch + 1)
 

@@ -3,10 +3,27 @@
 from kafkasim_actors.controller.election import Election, without
 from kafkasim_actors.controller.view import View
 from kafkasim_protocol.errors import ApiError, Error
+from kafkasim_protocol.image import MetadataImage
 from kafkasim_protocol.messages.admin import AlterPartitionReassignmentsRequest, ElectLeadersRequest
 from kafkasim_protocol.messages.control import IsrDecision, IsrProposal
 from kafkasim_protocol.names import NO_LEADER
-from kafkasim_protocol.records import PartitionRecord
+from kafkasim_protocol.records import BrokerRecord, MetadataRecord, PartitionRecord
+
+
+def check_broker_epoch(image: MetadataImage, broker_id: int, epoch: int) -> BrokerRecord:
+    broker = image.brokers.get(broker_id)
+    if broker is None or broker.epoch != epoch:
+        raise ApiError(Error.STALE_BROKER_EPOCH)
+    return broker
+
+
+def change_broker(view: View, new: BrokerRecord) -> list[MetadataRecord]:
+    """A broker's new state, which `view` already has, and what follows for its partitions."""
+    if not new.active:
+        return [new, *remove_from_isrs(view, new.broker_id)]
+    if not view.image.is_active(new.broker_id):
+        return [new, *elect_where_leaderless(view)]
+    return [new, *remove_offline_replicas(view, new.broker_id)]
 
 
 def remove_from_isrs(view: View, broker_id: int, unclean: bool = False) -> list[PartitionRecord]:
@@ -39,6 +56,21 @@ def elect_where_leaderless(view: View) -> list[PartitionRecord]:
 def elect_preferred_leaders(view: View) -> list[PartitionRecord]:
     displaced = (s for s in view.image.partitions.values() if s.leader != s.replicas[0])
     return [record for state in displaced for record in view.change(state, Election.PREFERRED)]
+
+
+def rebalance_leaders(view: View) -> list[PartitionRecord]:
+    """Under ZooKeeper a broker gets its partitions back only if it has lost enough of them."""
+    preferred: dict[int, list[PartitionRecord]] = {}
+    for state in view.image.partitions.values():
+        preferred.setdefault(state.replicas[0], []).append(state)
+    records = []
+    for broker_id, states in preferred.items():
+        displaced = [state for state in states if state.leader != broker_id]
+        if 100 * len(displaced) > view.config.leader_imbalance_per_broker_percentage * len(states):
+            records += [
+                new for state in displaced for new in view.change(state, Election.PREFERRED)
+            ]
+    return records
 
 
 def elect_leaders(view: View, request: ElectLeadersRequest) -> list[PartitionRecord]:

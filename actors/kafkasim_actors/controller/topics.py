@@ -103,7 +103,9 @@ def _new_partitions(
     if len(view.image.partitions) + count > MAX_PARTITIONS:
         raise ApiError(Error.POLICY_VIOLATION, f"the limit is {MAX_PARTITIONS:,} partitions")
     if assignment is None:
-        assignment = tuple(place_replicas(view.brokers.values(), count, factor, random))
+        # ZooKeeper knows only the brokers that are alive.
+        brokers = [b for b in view.brokers.values() if not (b.fenced and view.zookeeper)]
+        assignment = tuple(place_replicas(brokers, count, factor, random))
     elif len(assignment) != count:
         raise ApiError(Error.INVALID_REPLICA_ASSIGNMENT, f"it must list {count} new partitions")
     records = []

@@ -21,6 +21,7 @@ class View:
     ) -> None:
         self.image = image
         self.static = static
+        self.zookeeper = image.controller.zookeeper
         self.config = image.broker_config(static)
         self.brokers = image.brokers | {broker.broker_id: broker for broker in brokers}
         self._offline = {
@@ -59,5 +60,6 @@ class View:
             min(config.min_insync_replicas, len(old.replicas)),
             election,
             unclean_shutdown,
+            self.zookeeper,
         )
         return [new] if new else []

@@ -64,7 +64,7 @@ class Bus:
 
 
 class Socket:
-    """One end of a connection. Its owner sets the three callbacks."""
+    """One end of a connection. Its owner sets the callbacks."""
 
     on_open: Callable[[], None]
     on_frame: Callable[[bytes], None]
@@ -85,7 +85,8 @@ class Socket:
         self._stalled: deque[tuple[bytes, int]] = deque()
         self._said_goodbye = False
         self._lost_frames = False
-        process.sockets[self] = None
+        if process.alive:
+            process.sockets[self] = None
 
     def connect(self, port: str, attempt: int = 0) -> None:
         """Ends in `on_open`, in `on_close` if refused, or in nothing if the host is silent."""
@@ -101,10 +102,10 @@ class Socket:
 
     def _knock(self, port: str, back: Link) -> None:
         node = self._bus.nodes.get(self.peer_name)
-        server = node.process if node else None
+        server = node.process.listening_on(port) if node and node.process else None
         if self.closed:
             return
-        if server is None or port not in server.listeners:
+        if server is None:
             self._loop.schedule(back.arrival(self._loop.now, 0), self.process, self._receive, FIN)
             return
         self.peer = Socket(server, self.process.name)

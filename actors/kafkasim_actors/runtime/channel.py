@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from kafkasim_actors.runtime.bus import Socket
 from kafkasim_actors.runtime.node import Process
@@ -12,24 +12,15 @@ from kafkasim_actors.runtime.timers import Alarm, exponential_backoff
 from kafkasim_protocol.codec import decode, encode
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages import Request
+from kafkasim_protocol.settings import ClientConfig
 
 R = TypeVar("R")
 BROKER_PORT = "broker"
-CONTROLLER_PORT = "controller"
+CONTROLLER_PORT = "controller"  # Open only on the active one.
+CONTROL_PLANE_PORT = "control-plane"  # Where a broker hears from the controller, under ZooKeeper.
+QUORUM_PORT = "quorum"
+ZOOKEEPER_PORT = "zookeeper"
 NO_REPLY_WANTED = -1
-
-
-class ConnectionTimes(Protocol):
-    @property
-    def request_timeout_ms(self) -> int: ...
-    @property
-    def reconnect_backoff_ms(self) -> int: ...
-    @property
-    def reconnect_backoff_max_ms(self) -> int: ...
-    @property
-    def socket_connection_setup_timeout_ms(self) -> int: ...
-    @property
-    def socket_connection_setup_timeout_max_ms(self) -> int: ...
 
 
 class Channel:
@@ -43,7 +34,7 @@ class Channel:
         process: Process,
         peer: str,
         port: str,
-        times: ConnectionTimes,
+        times: ClientConfig,
         on_change: Callable[["Channel"], None] = lambda channel: None,
     ) -> None:
         self.peer = peer
@@ -127,6 +118,14 @@ class Channel:
         """What is left to wait for is a request, ApiVersions, which a frozen peer never answers."""
         self._setup_timeout.set(self._loop.now + max(self._times.request_timeout_ms, 1) * MS)
 
+    def redirect(self, peer: str) -> None:
+        """Give up on the present peer, and go to another with a clean slate."""
+        self.peer = peer
+        self.close()
+        self.retry_at, self._failures = LONG_AGO, 0
+        if self.pending:
+            self.connect()
+
     def _on_open(self) -> None:
         assert self.socket
         self.ready = True
@@ -172,5 +171,6 @@ class Channel:
         failed, self.pending = self.pending, {}
         self._unsent.clear()
         for _, request, on_reply in failed.values():
-            on_reply(request.refuse(error))
+            if self._process.alive:  # One of these may end the thread.
+                on_reply(request.refuse(error))
         self._on_change(self)

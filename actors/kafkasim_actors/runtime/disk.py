@@ -37,6 +37,10 @@ class File(Generic[T]):
         del self.items[length:]
         self.flushed = min(self.flushed, length)
 
+    def drop_first(self, count: int) -> None:
+        del self.items[:count]
+        self.flushed = max(self.flushed - count, 0)
+
     def lose_power(self, now: int) -> None:
         if now < self.write_back_at:
             self.truncate(self.flushed)

@@ -29,6 +29,8 @@ class Impairment:
     bandwidth: float | None = None
 
     def affects(self, source: str, destination: str) -> bool:
+        if source == destination:
+            return False
         return self._leaves(source, destination) or (
             not self.one_way and self._leaves(destination, source)
         )

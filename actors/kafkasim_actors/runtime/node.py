@@ -41,18 +41,18 @@ class Node:
     def start(self) -> Any:
         """Returns the new process's actor."""
         assert self.process is None
+        self.bus.starts[self.name] += 1
         self.process = Process(self)
-        return self.process.actor
+        return self.process.launch()
 
 
 class Process(Owner):
-    """One life of a node's program."""
+    """One life of a node's program, or a thread forked from it."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, parent: "Process | None" = None) -> None:
         super().__init__()
         self.node = node
         self.name = node.name
-        node.bus.starts[node.name] += 1
         self.life = node.bus.starts[node.name]
         self.loop = node.bus.loop
         self.disk = node.disk
@@ -63,11 +63,29 @@ class Process(Owner):
         self.stop_requested = False
         self.gave_up = False  # It exited over a fault that starting again would not cure.
         self._stopping: anyio.Event | None = None
+        self._parent = parent
+        self._threads: dict[Process, None] = {}
+
+    def launch(self) -> Actor:
         self.emit(NodeUp())
-        self.actor = node.program(self)
+        actor = self.node.program(self)
         context = contextvars.Context()
         context.run(OWNER.set, self)
-        context.run(self.loop.create_task, self._main())
+        context.run(self.loop.create_task, self._main(actor))
+        return actor
+
+    def fork(self) -> "Process":
+        """A thread: timers and sockets that freeze and die with this, and can end before it."""
+        thread = Process(self.node, self)
+        self._threads[thread] = None
+        if not self.alive:
+            thread.fence()
+        return thread
+
+    def listening_on(self, port: str) -> "Process | None":
+        if port in self.listeners:
+            return self
+        return next(filter(None, (thread.listening_on(port) for thread in self._threads)), None)
 
     @property
     def timestamp(self) -> int:
@@ -93,10 +111,14 @@ class Process(Owner):
 
     def freeze(self) -> None:
         self.running = False
+        for thread in self._threads:
+            thread.freeze()
 
     def thaw(self) -> None:
         self.running = self.alive
         self.loop.release(self)
+        for thread in self._threads:
+            thread.thaw()
 
     def give_up(self, reason: str) -> None:
         self.gave_up = True
@@ -107,27 +129,37 @@ class Process(Owner):
         if not self.alive:
             return
         self.emit(NodeDown(reason))
-        for socket in list(self.sockets):
-            socket.close(silently=silently)
-        self.fence()
+        self.end(silently=silently)
         self.node.process = None
         self.node.on_exit(self)
 
+    def end(self, *, silently: bool = False) -> None:
+        for thread in list(self._threads):
+            thread.end(silently=silently)
+        for socket in list(self.sockets):
+            socket.close(silently=silently)
+        self.fence()
+
     def fence(self) -> None:
         """Cut it off before its tasks unwind, which anyio does in an order left to chance."""
+        for thread in list(self._threads):
+            thread.fence()
+        if self._parent:
+            self._parent._threads.pop(self, None)
         self.alive = False
         self.observer = _UNHEARD
         self.listeners.clear()
         for socket in self.sockets:
             socket.closed = True
+        self.sockets.clear()
         # At once, or a task woken while it was frozen would take a step, and could write to disk.
         cancel_tasks(self.loop, self)
         self.thaw()
 
-    async def _main(self) -> None:
+    async def _main(self, actor: Actor) -> None:
         try:
             if self.alive:
-                await self.actor.run()
+                await actor.run()
         except Exception as error:
             self.loop.fail(error)
         self.exit("stopped")

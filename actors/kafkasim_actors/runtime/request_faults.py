@@ -4,7 +4,17 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from kafkasim_protocol.messages import admin, control, describe, fetch, group, metadata, produce
+from kafkasim_protocol.messages import (
+    admin,
+    control,
+    describe,
+    fetch,
+    group,
+    metadata,
+    produce,
+    quorum,
+    zookeeper,
+)
 from kafkasim_protocol.names import topic_of
 
 
@@ -14,7 +24,7 @@ def api_name(request_type: type) -> str:
 
 API_NAMES = [
     api_name(member)
-    for module in (produce, fetch, metadata, group, admin, describe, control)
+    for module in (produce, fetch, metadata, group, admin, describe, control, quorum, zookeeper)
     for member in vars(module).values()
     if hasattr(member, "refuse")
 ]

@@ -52,7 +52,7 @@ def _in_succession(partition: str, count: int, acks: set[int], case: Succession)
             chain.append(f"{old} went on accepting {weak} writes")
         elif weak and not case.committed:
             chain.append(f"{old} had accepted {weak} writes that were not yet replicated")
-        how = ", by an unclean election," if case.unclean else ""
+        how = ", by an unclean election," if case.unclean not in ("", "trusted") else ""
         chain.append(f"{new} became leader {at(case.at)}{how}")
     chain[-1] += f" with a log that ended at offset {case.cut}"
     if case.discarded:
@@ -88,6 +88,8 @@ def _cure(case: Succession, weak_acks: bool) -> str:
         cures.append("a replication factor of 3 with min.insync.replicas=2 and acks=all")
     elif case.min_isr == 1:
         cures.append(f"min.insync.replicas=2{also}")
+    if case.unclean == "trusted" and case.replicas > 1:
+        cures.append("KRaft, whose eligible leader replicas notice an unclean shutdown")
     if cures:
         return f"This is prevented by {', or by '.join(cures)}"
     return "No setting prevents this: every eligible replica had shut down uncleanly"

@@ -105,3 +105,34 @@ class FetchMetadataRequest(NamedTuple):
 
     def refuse(self, error: int) -> FetchMetadataResponse:
         return FetchMetadataResponse(error)
+
+
+@message
+class ControlResponse(NamedTuple):
+    error: int
+
+
+@message
+class ControlledShutdownRequest(NamedTuple):
+    """Under ZooKeeper, where there is no heartbeat to carry the wish."""
+
+    broker_id: int
+    broker_epoch: int
+
+    def refuse(self, error: int) -> ControlResponse:
+        return ControlResponse(error)
+
+
+@message
+class UpdateMetadataRequest(NamedTuple):
+    """Under ZooKeeper the controller pushes. This stands for LeaderAndIsr and StopReplica too."""
+
+    controller: str
+    controller_epoch: int
+    broker_epoch: int
+    end_offset: int
+    snapshot: bool
+    records: tuple[bytes, ...]
+
+    def refuse(self, error: int) -> ControlResponse:
+        return ControlResponse(error)

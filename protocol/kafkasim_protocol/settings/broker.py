@@ -64,6 +64,12 @@ class BrokerConfig:
     controlled_shutdown_enable: Annotated[bool, boolean] = True
     auto_leader_rebalance_enable: Annotated[bool, boolean] = True
     leader_imbalance_check_interval_seconds: Annotated[int, long(1)] = 300
+    leader_imbalance_per_broker_percentage: Annotated[int, integer(0)] = 10
+
+    # The control plane
+    controller_quorum_fetch_timeout_ms: Annotated[int, integer(20)] = 2000
+    controller_quorum_election_timeout_ms: Annotated[int, integer(20)] = 1000
+    zookeeper_session_timeout_ms: Annotated[int, integer(20)] = 18_000
 
     # Logs
     log_dirs: Annotated[tuple[str, ...], _directories] = ("/tmp/kafka-logs",)

@@ -35,12 +35,6 @@ class ClusterControl:
         self._session_timeout = session_timeout
         self._sessions = {broker_id: _Session(now) for broker_id in image.unfenced_brokers()}
 
-    def check_broker_epoch(self, broker_id: int, epoch: int) -> BrokerRecord:
-        broker = self._image.brokers.get(broker_id)
-        if broker is None or broker.epoch != epoch:
-            raise ApiError(Error.STALE_BROKER_EPOCH)
-        return broker
-
     def register(
         self, request: BrokerRegistrationRequest, now: int
     ) -> tuple[Records, BrokerRegistrationResponse]:
@@ -61,7 +55,7 @@ class ClusterControl:
     def heartbeat(
         self, request: BrokerHeartbeatRequest, now: int
     ) -> tuple[Records, BrokerHeartbeatResponse]:
-        old = self.check_broker_epoch(request.broker_id, request.broker_epoch)
+        old = replication.check_broker_epoch(self._image, request.broker_id, request.broker_epoch)
         session = self._sessions.setdefault(old.broker_id, _Session(now))
         session.last_contact = now
         session.metadata_offset = request.metadata_offset
@@ -97,14 +91,7 @@ class ClusterControl:
         )
 
     def _transition(self, old: BrokerRecord, new: BrokerRecord) -> Records:
-        if new == old:
-            return []
-        view = self._view(new)
-        if not new.active:
-            return [new, *replication.remove_from_isrs(view, new.broker_id)]
-        if not old.active:
-            return [new, *replication.elect_where_leaderless(view)]
-        return [new, *replication.remove_offline_replicas(view, new.broker_id)]
+        return [] if new == old else replication.change_broker(self._view(new), new)
 
     def _has_session(self, broker_id: int, now: int) -> bool:
         session = self._sessions.get(broker_id)

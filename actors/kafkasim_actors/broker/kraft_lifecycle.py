@@ -1,14 +1,16 @@
-"""Registration, heartbeats and controlled shutdown."""
+"""Under KRaft: registration, heartbeats and controlled shutdown."""
 
 from collections.abc import Callable
 
 import anyio
 
-from kafkasim_actors.broker.context import BrokerContext
+from kafkasim_actors.broker.context import BrokerContext, OnKRaft
 from kafkasim_actors.broker.log_manager import LogManager
+from kafkasim_actors.broker.metadata_listener import MetadataListener
+from kafkasim_actors.broker.metadata_publisher import MetadataPublisher
 from kafkasim_actors.events import RegistrationRefused
 from kafkasim_actors.runtime.time import MS
-from kafkasim_actors.runtime.timers import Alarm
+from kafkasim_actors.runtime.timers import Alarm, Signal
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.control import (
     BrokerHeartbeatRequest,
@@ -21,25 +23,52 @@ _WHILE_STARTING = 10 * MS
 _AFTER_ASKING_TO_STOP = 50 * MS
 
 
-class BrokerLifecycle:
+class KRaftLifecycle:
     """A broker never fences itself: without a controller it carries on as it was."""
 
     def __init__(
-        self, context: BrokerContext, logs: LogManager, on_running: Callable[[], None]
+        self,
+        context: BrokerContext,
+        plane: OnKRaft,
+        logs: LogManager,
+        publisher: MetadataPublisher,
+        on_running: Callable[[], None],
+        on_controller_lost: Callable[[], None],
     ) -> None:
+        self._publisher = publisher
+        self._listener = MetadataListener(
+            context, plane.voters, publisher, self._on_found, on_controller_lost
+        )
+        self._found = Signal(context.process)
         self._context = context
         self._logs = logs
         self._on_running = on_running
         self._channel = context.controller_channel()
         self._timeout_ms = context.config.broker_session_timeout_ms // 2
-        self._next_heartbeat = Alarm(context.process, self.heartbeat)
+        self._next_heartbeat = Alarm(context.process, self._heartbeat)
         self._in_flight = False
         self._heartbeat_again = False
         self._shutdown_answers = 0
         self._may_shut_down: anyio.Event | None = None
         self.running = False
 
-    async def register(self) -> bool:
+    async def start(self) -> None:
+        self._listener.fetch()
+        if await self._register():
+            self._publisher.publish()
+            self._heartbeat()
+        else:
+            self._context.process.exit("exited, because it could not register in time")
+
+    def report_offline_replicas(self) -> None:
+        self._heartbeat()
+
+    def _on_found(self, controller: str) -> None:
+        self._found.notify()
+        if self._context.follow_controller(controller):
+            self._heartbeat()
+
+    async def _register(self) -> bool:
         context = self._context
         request = BrokerRegistrationRequest(
             context.broker_id,
@@ -49,6 +78,7 @@ class BrokerLifecycle:
         )
         refused = False
         with anyio.move_on_after(context.config.initial_broker_registration_timeout_ms / 1000):
+            await self._found.wait()
             while (response := await self._channel.request(request, self._timeout_ms)).error:
                 if response.error == Error.DUPLICATE_BROKER_REGISTRATION and not refused:
                     refused = True
@@ -58,14 +88,16 @@ class BrokerLifecycle:
             return True
         return False
 
-    async def controlled_shutdown(self) -> None:
+    async def shut_down(self) -> None:
         """Wait until the controller has moved this broker's leaderships."""
+        if not (self.running and self._context.config.controlled_shutdown_enable):
+            return
         self._may_shut_down = anyio.Event()
-        self.heartbeat()
+        self._heartbeat()
         with anyio.move_on_after(CONTROLLED_SHUTDOWN_TIMEOUT_S):
             await self._may_shut_down.wait()
 
-    def heartbeat(self) -> None:
+    def _heartbeat(self) -> None:
         context = self._context
         self._heartbeat_again = self._in_flight
         if self._in_flight or context.epoch < 0:

@@ -1,0 +1,82 @@
+"""The controller actor under KRaft: a voter that is in charge while it leads the quorum."""
+
+from dataclasses import dataclass
+
+import anyio
+
+from kafkasim_actors.controller.active import ActiveController
+from kafkasim_actors.controller.configs import MIN_ISR
+from kafkasim_actors.controller.kraft.cluster_control import ClusterControl
+from kafkasim_actors.controller.kraft.leader import QuorumLeader
+from kafkasim_actors.controller.kraft.metadata_polls import MetadataPolls
+from kafkasim_actors.controller.kraft.voter import Voter
+from kafkasim_actors.controller.replication import elect_preferred_leaders, elect_where_leaderless
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.time import MS, SECOND
+from kafkasim_actors.runtime.timers import every
+from kafkasim_protocol.image import ClusterImage
+from kafkasim_protocol.messages.admin import CLUSTER_DEFAULT
+from kafkasim_protocol.messages.control import (
+    BrokerHeartbeatRequest,
+    BrokerRegistrationRequest,
+    FetchMetadataRequest,
+)
+from kafkasim_protocol.records import ConfigRecord
+from kafkasim_protocol.settings import broker_config
+
+UNCLEAN_ELECTION_INTERVAL = 300 * SECOND
+
+
+@dataclass(frozen=True)
+class ControllerSetup:
+    config: dict[str, str]
+    voters: tuple[str, ...]
+
+
+class Controller:
+    """Losing the lead loses sessions, rebalances in progress and writes not yet committed."""
+
+    def __init__(self, setup: ControllerSetup, process: Process) -> None:
+        self._static = setup.config
+        self._process = process
+        self.voter = Voter(process, setup.voters, broker_config(setup.config), self._take_charge)
+        self.active: ActiveController | None = None  # Of its latest term.
+
+    async def run(self) -> None:
+        self.voter.start()
+        await self._process.stopping()
+        handed_over = anyio.Event()
+        self.voter.hand_over(handed_over.set)
+        await handed_over.wait()
+        self._process.exit("shut down cleanly")
+
+    def _take_charge(self, leader: QuorumLeader) -> None:
+        thread, committed = leader.thread, leader.log.committed
+        polls = MetadataPolls(thread, committed.metadata)
+        leader.on_commit = polls.publish
+        state = ClusterImage(committed.snapshot())
+        self.active = active = ActiveController(thread, self._static, state, leader)
+        config = active.config
+        if CLUSTER_DEFAULT not in state.metadata.configs:
+            active.write(
+                [ConfigRecord(CLUSTER_DEFAULT, {MIN_ISR: str(config.min_insync_replicas)})]
+            )
+
+        session_timeout = config.broker_session_timeout_ms * MS
+        loop = thread.loop
+        brokers = ClusterControl(state.metadata, self._static, session_timeout, loop.now)
+        active.rules[BrokerRegistrationRequest] = lambda request: brokers.register(
+            request, loop.now
+        )
+        active.rules[BrokerHeartbeatRequest] = lambda request: brokers.heartbeat(request, loop.now)
+        active.handlers[FetchMetadataRequest] = polls.fetch
+
+        def fence_stale_brokers() -> None:
+            while records := brokers.fence_one_stale_broker(loop.now):
+                active.write(records)
+
+        every(thread, session_timeout // 8, fence_stale_brokers)
+        active.periodically(UNCLEAN_ELECTION_INTERVAL, elect_where_leaderless)
+        if config.auto_leader_rebalance_enable:
+            interval = config.leader_imbalance_check_interval_seconds * SECOND
+            active.periodically(interval, elect_preferred_leaders)

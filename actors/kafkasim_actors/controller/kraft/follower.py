@@ -1,0 +1,61 @@
+"""A voter's time as a follower: it pulls from the leader."""
+
+from collections.abc import Callable
+
+from kafkasim_actors.controller.kraft.raft_log import RaftLog
+from kafkasim_actors.runtime.channel import Channel
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.time import MS
+from kafkasim_protocol.messages.quorum import QuorumFetchRequest, QuorumFetchResponse
+
+MAX_WAIT_MS = 500
+REQUEST_TIMEOUT_MS = 2000
+_RETRY_AFTER = 20 * MS
+
+
+class QuorumFollower:
+    def __init__(
+        self,
+        thread: Process,
+        log: RaftLog,
+        epoch: int,
+        channel: Channel,
+        max_wait_ms: int,
+        on_response: Callable[[QuorumFetchResponse], None],
+    ) -> None:
+        self._thread = thread
+        self._log = log
+        self._epoch = epoch
+        self._channel = channel
+        self._max_wait_ms = max_wait_ms
+        self._tell_voter = on_response
+
+    def fetch(self) -> None:
+        """Its offset is a promise that all before it is durable, so it syncs first."""
+        self._log.sync(self._thread, self._send)
+
+    def _send(self) -> None:
+        log = self._log
+        request = QuorumFetchRequest(
+            self._thread.name, self._epoch, log.end_offset, log.last_epoch, self._max_wait_ms
+        )
+        self._channel.send(request, REQUEST_TIMEOUT_MS, self._on_response)
+
+    def _on_response(self, response: QuorumFetchResponse) -> None:
+        self._tell_voter(response)
+        if not self._thread.alive:
+            return
+        log = self._log
+        if response.error:
+            self._thread.call_later(_RETRY_AFTER, self.fetch)
+            return
+        if response.position is None:
+            for entry in response.entries:
+                log.append(entry)
+            log.commit_until(min(response.high_watermark, log.end_offset))
+        elif response.snapshot is not None:
+            log.install_snapshot(*response.position, response.snapshot)
+        else:
+            epoch, end = response.position
+            log.truncate(min(end, log.end_of_epoch(epoch)[1]))
+        self.fetch()

@@ -1,0 +1,97 @@
+"""A voter's term as leader: it appends, serves fetches, and commits what a majority has."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from kafkasim_actors.controller.kraft.raft_log import RaftLog
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.server import Call
+from kafkasim_actors.runtime.time import MS
+from kafkasim_protocol.codec import encode
+from kafkasim_protocol.messages.quorum import Entry, QuorumFetchRequest, QuorumFetchResponse
+from kafkasim_protocol.records import LogRecord
+
+
+@dataclass
+class Progress:
+    last_fetch_at: int
+    end_offset: int = 0
+    parked: Call | None = None
+
+
+class QuorumLeader:
+    def __init__(self, thread: Process, log: RaftLog, epoch: int, peers: Sequence[str]) -> None:
+        self.thread = thread
+        self.log = log
+        self.followers = {peer: Progress(thread.loop.now) for peer in peers}
+        self.on_commit: Callable[[Sequence[LogRecord]], None] = lambda records: None
+        self._epoch = epoch
+        self._epoch_start = log.end_offset
+        self._waiting: deque[tuple[int, Callable[[], object]]] = deque()
+        self._syncing = False
+
+    def append(self, records: Sequence[LogRecord], then: Callable[[], object]) -> None:
+        if records:
+            self.log.append(Entry(self._epoch, tuple(map(encode, records))))
+            self._sync()
+            for follower in self.followers.values():
+                self._answer(follower, follower.parked)
+        if records or self._waiting:
+            self._waiting.append((self.log.end_offset, then))
+        else:
+            then()
+
+    def fetch(self, request: QuorumFetchRequest, call: Call) -> None:
+        log, follower = self.log, self.followers[request.follower]
+        follower.last_fetch_at = self.thread.loop.now
+        position = log.end_of_epoch(request.last_epoch)
+        if request.offset < log.start_offset or request.last_epoch < log.snapshot_epoch:
+            position = (log.snapshot_epoch, log.start_offset)
+            call.reply(self._response()._replace(position=position, snapshot=log.snapshot))
+        elif position[0] != request.last_epoch or position[1] < request.offset:
+            call.reply(self._response()._replace(position=position))
+        else:
+            follower.end_offset, follower.parked = request.offset, call
+            if request.offset < log.end_offset:
+                self._answer(follower, call)
+            else:
+                self.thread.call_later(request.max_wait_ms * MS, self._answer, follower, call)
+            self._maybe_commit()
+
+    def has_majority(self, fetched_since: int) -> bool:
+        in_touch = sum(
+            follower.last_fetch_at >= fetched_since for follower in self.followers.values()
+        )
+        return 1 + in_touch >= self.majority
+
+    @property
+    def majority(self) -> int:
+        return (1 + len(self.followers)) // 2 + 1
+
+    def _sync(self) -> None:
+        if not self._syncing:
+            self._syncing = True
+            self.log.sync(self.thread, self._on_synced)
+
+    def _on_synced(self) -> None:
+        self._syncing = False
+        self._maybe_commit()
+
+    def _maybe_commit(self) -> None:
+        ends = [self.log.flushed_offset, *(f.end_offset for f in self.followers.values())]
+        reached = sorted(ends)[-self.majority]
+        # An older epoch's entries are safe only once one of this epoch's is on a majority too.
+        if reached > max(self._epoch_start, self.log.high_watermark):
+            self.on_commit(self.log.commit_until(reached))
+            while self._waiting and self._waiting[0][0] <= reached:
+                self._waiting.popleft()[1]()
+
+    def _answer(self, follower: Progress, call: Call | None) -> None:
+        if call and call is follower.parked:
+            follower.parked = None
+            entries = tuple(self.log.entries_from(follower.end_offset))
+            call.reply(self._response()._replace(entries=entries))
+
+    def _response(self) -> QuorumFetchResponse:
+        return QuorumFetchResponse(0, self._epoch, self.thread.name, self.log.high_watermark)

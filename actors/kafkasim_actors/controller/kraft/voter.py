@@ -1,0 +1,247 @@
+"""KRaft's elections: which role a controller has in the quorum, and how that changes."""
+
+from collections.abc import Callable, Sequence
+from enum import StrEnum, auto
+from functools import partial
+from typing import Any
+
+from kafkasim_actors.controller.kraft.follower import (
+    MAX_WAIT_MS,
+    REQUEST_TIMEOUT_MS,
+    QuorumFollower,
+)
+from kafkasim_actors.controller.kraft.leader import QuorumLeader
+from kafkasim_actors.controller.kraft.raft_log import RaftLog
+from kafkasim_actors.events import QuorumElectionStarted, QuorumLeaderResigned
+from kafkasim_actors.runtime.channel import QUORUM_PORT, Channel
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.server import Call, listen
+from kafkasim_actors.runtime.time import MS
+from kafkasim_actors.runtime.timers import Alarm, every
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.quorum import (
+    BeginQuorumEpochRequest,
+    EndQuorumEpochRequest,
+    QuorumFetchRequest,
+    QuorumFetchResponse,
+    QuorumResponse,
+    VoteRequest,
+)
+from kafkasim_protocol.records import ControllerEpochRecord
+from kafkasim_protocol.settings import BrokerConfig, ClientConfig
+
+_QUORUM_STATE = "quorum-state"
+_SUCCESSOR_BACKOFF = 20 * MS
+# Real timers are never exact. Without this, followers would stand together and split every vote.
+_TIMER_NOISE = 20 * MS
+
+
+class Role(StrEnum):
+    UNATTACHED = auto()
+    FOLLOWER = auto()
+    PROSPECTIVE = auto()
+    CANDIDATE = auto()
+    LEADER = auto()
+
+
+class Voter:
+    """Each role has a thread, so a change of role drops its timers and its connections."""
+
+    def __init__(
+        self,
+        process: Process,
+        voters: Sequence[str],
+        config: BrokerConfig,
+        take_charge: Callable[[QuorumLeader], None],
+    ) -> None:
+        self._process = process
+        self._peers = [voter for voter in voters if voter != process.name]
+        self._fetch_timeout = config.controller_quorum_fetch_timeout_ms * MS
+        self._election_timeout = config.controller_quorum_election_timeout_ms * MS
+        self._take_charge = take_charge
+        self._thread = process.fork()
+        self._timer = Alarm(process, self._on_timeout)
+        self._leading: QuorumLeader | None = None
+        self._has_fetched = False
+        self._votes: set[str] = set()
+        self.log = RaftLog(process)
+        self.role = Role.UNATTACHED
+        stored: tuple[int, str | None, str | None]
+        stored = process.disk.root.checkpoints.get(_QUORUM_STATE, (0, None, None))
+        self.epoch, self._voted_for, self._leader = stored
+
+    def start(self) -> None:
+        listen(self._process, QUORUM_PORT, self._on_request, one_at_a_time=False)
+        if self._peers:
+            self._settle(self._leader if self._leader in self._peers else None)
+        else:
+            self._stand(pre_vote=False)
+
+    def hand_over(self, then: Callable[[], None]) -> None:
+        """Before a graceful stop: a leader tells the others not to wait for it."""
+        leading, self._leading = self._leading, None
+        self._become(Role.UNATTACHED)
+        self._timer.clear()
+        if leading is None or not self._peers:
+            then()
+            return
+        order = sorted(self._peers, key=lambda peer: -leading.followers[peer].end_offset)
+        request = EndQuorumEpochRequest(self._process.name, self.epoch, tuple(order))
+        unanswered = set(self._peers)
+
+        def on_reply(peer: str, response: QuorumResponse) -> None:
+            unanswered.remove(peer)
+            if not unanswered:
+                then()
+
+        for peer in self._peers:
+            channel = Channel(self._process, peer, QUORUM_PORT, ClientConfig())
+            channel.send(request, REQUEST_TIMEOUT_MS, partial(on_reply, peer))
+
+    def grants(self, request: VoteRequest) -> bool:
+        up_to_date = request[2:4] >= (self.log.last_epoch, self.log.end_offset)
+        if request.epoch < self.epoch or not up_to_date:
+            return False
+        if request.pre_vote:  # KIP-996: nobody disturbs a leader that others can hear.
+            return self.role is not Role.LEADER and not self._has_fetched
+        return self._leader is None and self._voted_for in (None, request.candidate)
+
+    def _on_request(self, request: Any, call: Call) -> None:
+        self._observe(request.epoch, getattr(request, "leader", None))
+        granted = False
+        match request:
+            case QuorumFetchRequest() if self._leading and request.epoch == self.epoch:
+                self._leading.fetch(request, call)
+                return
+            case QuorumFetchRequest():
+                call.reply(
+                    QuorumFetchResponse(Error.NOT_LEADER_OR_FOLLOWER, self.epoch, self._leader)
+                )
+                return
+            case VoteRequest() if granted := self.grants(request):
+                if not request.pre_vote:
+                    self._voted_for = request.candidate
+                    self._settle(None)
+            case EndQuorumEpochRequest() if request.epoch == self.epoch:
+                self._settle(None)
+                place = request.successors.index(self._process.name)
+                self._timer.set(
+                    self._process.loop.now + (_SUCCESSOR_BACKOFF << place) * bool(place)
+                )
+        call.reply(QuorumResponse(0, self.epoch, self._leader, granted))
+
+    def _observe(self, epoch: int, leader: str | None) -> None:
+        """Learn from any message of a newer epoch, or of this epoch's leader."""
+        leader = leader if leader in self._peers else None
+        if epoch > self.epoch:
+            self.epoch, self._voted_for = epoch, None
+            self._settle(leader)
+        elif epoch == self.epoch and leader and self._leader is None:
+            self._settle(leader)
+
+    def _become(self, role: Role) -> None:
+        self._thread.end()
+        self._thread = self._process.fork()
+        self.role, self._leading, self._has_fetched = role, None, False
+        self._process.disk.root.checkpoints[_QUORUM_STATE] = (
+            self.epoch,
+            self._voted_for,
+            self._leader,
+        )
+        wait = self._election_timeout + self._process.random.randrange(self._election_timeout)
+        self._timer.set(self._process.loop.now + wait)
+
+    def _settle(self, leader: str | None) -> None:
+        self._leader = leader
+        self._become(Role.FOLLOWER if leader else Role.UNATTACHED)
+        if leader:
+            max_wait_ms = min(MAX_WAIT_MS, self._fetch_timeout // MS // 4)
+            channel = self._channel(leader)
+            QuorumFollower(
+                self._thread, self.log, self.epoch, channel, max_wait_ms, self._on_fetched
+            ).fetch()
+            self._restart_fetch_timer()
+
+    def _on_fetched(self, response: QuorumFetchResponse) -> None:
+        if response.error:
+            self._observe(response.epoch, response.leader)
+        else:
+            self._has_fetched = True
+            self._restart_fetch_timer()
+
+    def _restart_fetch_timer(self) -> None:
+        noise = self._process.random.randrange(_TIMER_NOISE)
+        self._timer.set(self._process.loop.now + self._fetch_timeout + noise)
+
+    def _on_timeout(self) -> None:
+        if self.role is Role.PROSPECTIVE:
+            self._settle(self._leader)
+        else:
+            self._stand(pre_vote=True)
+
+    def _stand(self, pre_vote: bool) -> None:
+        name = self._process.name
+        if not pre_vote:
+            self.epoch, self._voted_for, self._leader = self.epoch + 1, name, None
+            if self._peers:
+                self._process.emit(QuorumElectionStarted(self.epoch))
+        self._become(Role.PROSPECTIVE if pre_vote else Role.CANDIDATE)
+        self._votes = set()
+        request = VoteRequest(name, self.epoch, self.log.last_epoch, self.log.end_offset, pre_vote)
+        for peer in self._peers:
+            self._channel(peer).send(request, REQUEST_TIMEOUT_MS, partial(self._on_vote, peer))
+        self._count(name)
+
+    def _on_vote(self, peer: str, response: QuorumResponse) -> None:
+        if response.granted:
+            self._count(peer)
+        else:
+            self._observe(response.epoch, response.leader)
+
+    def _count(self, voter: str) -> None:
+        self._votes.add(voter)
+        if 2 * len(self._votes) <= 1 + len(self._peers):
+            return
+        if self.role is Role.PROSPECTIVE:
+            self._stand(pre_vote=False)
+        else:
+            self._lead()
+
+    def _lead(self) -> None:
+        self._leader = self._process.name
+        self._become(Role.LEADER)
+        self._timer.clear()
+        self._leading = leading = QuorumLeader(self._thread, self.log, self.epoch, self._peers)
+        # Once this commits so has everything before it, and the state is whole.
+        leading.append(
+            [ControllerEpochRecord(self._leader, self.epoch)], lambda: self._take_charge(leading)
+        )
+        if self._peers:
+            channels = [self._channel(peer) for peer in self._peers]
+            every(self._thread, self._fetch_timeout // 8, partial(self._check_quorum, leading), 0)
+            every(
+                self._thread,
+                self._fetch_timeout // 2,
+                partial(self._announce, leading, channels),
+                0,
+            )
+
+    def _announce(self, leading: QuorumLeader, channels: list[Channel]) -> None:
+        lately = self._process.loop.now - self._fetch_timeout // 2
+        request = BeginQuorumEpochRequest(self._process.name, self.epoch)
+        for channel in channels:
+            follower = leading.followers[channel.peer]
+            if not channel.pending and (
+                follower.last_fetch_at <= lately or not follower.end_offset
+            ):
+                channel.send(
+                    request, REQUEST_TIMEOUT_MS, lambda r: self._observe(r.epoch, r.leader)
+                )
+
+    def _check_quorum(self, leading: QuorumLeader) -> None:
+        if not leading.has_majority(self._process.loop.now - self._fetch_timeout * 3 // 2):
+            self._process.emit(QuorumLeaderResigned(self.epoch))
+            self._settle(None)
+
+    def _channel(self, peer: str) -> Channel:
+        return Channel(self._thread, peer, QUORUM_PORT, ClientConfig())

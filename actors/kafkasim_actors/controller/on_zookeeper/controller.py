@@ -1,0 +1,115 @@
+"""The controller actor under ZooKeeper: in charge while its broker holds /controller."""
+
+from functools import partial
+
+from kafkasim_actors.controller import replication
+from kafkasim_actors.controller.active import ActiveController, Decision
+from kafkasim_actors.controller.on_zookeeper.pusher import MetadataPusher
+from kafkasim_actors.controller.on_zookeeper.store import ZooKeeperStore
+from kafkasim_actors.controller.view import View
+from kafkasim_actors.runtime.time import SECOND
+from kafkasim_actors.zookeeper_session import ZooKeeperSession
+from kafkasim_protocol import zpaths
+from kafkasim_protocol.image import ClusterImage
+from kafkasim_protocol.messages.control import ControlledShutdownRequest, ControlResponse
+from kafkasim_protocol.messages.zookeeper import Op, Verb, Znode, ZooKeeperResponse
+from kafkasim_protocol.records import BrokerRecord, SnapshotFooterRecord
+from kafkasim_protocol.ztree import Tree
+
+_FIRST_IMBALANCE_CHECK = 5 * SECOND
+
+
+class ZooKeeperController:
+    """It lives as long as its broker's session. A deposed one learns so late, but is fenced."""
+
+    def __init__(self, static: dict[str, str], broker_id: int, session: ZooKeeperSession) -> None:
+        self._static = static
+        self._broker_id = broker_id
+        self._session = session
+        self.active: ActiveController | None = None  # Of its latest term.
+        self._watch_controller()
+
+    def _watch_controller(self) -> None:
+        self._session.get_tree(zpaths.CONTROLLER, self._on_controller, self._watch_controller)
+
+    def _on_controller(self, nodes: tuple[Znode, ...]) -> None:
+        if not nodes:
+            self._session.get_tree(zpaths.CONTROLLER_EPOCH, self._elect)
+
+    def _elect(self, nodes: tuple[Znode, ...]) -> None:
+        epoch, version = (nodes[0].data, nodes[0].version) if nodes else (0, -1)
+        ops = [
+            Op(Verb.CHECK, zpaths.CONTROLLER_EPOCH, version=version),
+            Op(Verb.CREATE_EPHEMERAL, zpaths.CONTROLLER, {"brokerid": self._broker_id}),
+            Op(Verb.PUT, zpaths.CONTROLLER_EPOCH, epoch + 1),
+        ]
+
+        def on_result(response: ZooKeeperResponse) -> None:
+            if not response.error:
+                self._session.get_tree("/", partial(self._take_charge, epoch + 1, version + 1))
+
+        self._session.multi(ops, on_result)
+
+    def _take_charge(self, epoch: int, epoch_version: int, nodes: tuple[Znode, ...]) -> None:
+        tree = Tree({node.path: node for node in nodes})
+        state = ClusterImage(filter(None, (zpaths.record_at(tree, node.path) for node in nodes)))
+        image = state.metadata
+        named = {
+            replica for partition in image.partitions.values() for replica in partition.replicas
+        }
+        dead = sorted(named - image.brokers.keys())
+        for broker_id in dead:
+            image.apply(BrokerRecord(broker_id, -1, 0, None))
+        # Offsets, and so topic ids, of different terms must never meet.
+        image.apply(SnapshotFooterRecord(epoch << 32))
+
+        thread = self._session.thread.fork()
+        store = ZooKeeperStore(thread, self._session, epoch_version, image)
+        self.active = active = ActiveController(thread, self._static, state, store)
+        active.rules[ControlledShutdownRequest] = partial(_controlled_shutdown, active)
+        for broker_id in dead:
+            active.write(replication.remove_from_isrs(active.view(), broker_id))
+        for broker_id in image.unfenced_brokers():
+            active.write(replication.remove_offline_replicas(active.view(), broker_id))
+
+        def start_pushing() -> None:
+            store.on_commit = MetadataPusher(thread, store.committed).publish
+            store.on_commit(())
+
+        active.write(replication.elect_where_leaderless(active.view()), start_pushing)
+        self._watch_brokers(active)
+        if active.config.auto_leader_rebalance_enable:
+            interval = active.config.leader_imbalance_check_interval_seconds * SECOND
+            active.periodically(interval, replication.rebalance_leaders, _FIRST_IMBALANCE_CHECK)
+
+    def _watch_brokers(self, active: ActiveController) -> None:
+        if active.in_charge:
+            again = partial(self._watch_brokers, active)
+            self._session.get_tree(zpaths.BROKER_IDS, partial(_on_brokers, active), again)
+
+
+def _on_brokers(active: ActiveController, nodes: tuple[Znode, ...]) -> None:
+    """A broker with a new epoch has been away, however briefly, and is treated so."""
+    known = active.image.brokers
+    live = {broker.broker_id: broker for broker in map(zpaths.broker_record, nodes[1:])}
+    for old in list(known.values()):
+        new = live.get(old.broker_id)
+        if not old.fenced and (new is None or new.epoch != old.epoch):
+            _change(active, old._replace(fenced=True))
+    for broker_id, new in live.items():
+        if broker_id in known and known[broker_id].epoch == new.epoch:
+            new = known[broker_id]._replace(offline_partitions=new.offline_partitions)
+        _change(active, new)
+
+
+def _change(active: ActiveController, new: BrokerRecord) -> None:
+    if active.in_charge and new != active.image.brokers.get(new.broker_id):
+        active.write(replication.change_broker(View(active.image, active.static, [new]), new))
+
+
+def _controlled_shutdown(active: ActiveController, request: ControlledShutdownRequest) -> Decision:
+    old = replication.check_broker_epoch(active.image, request.broker_id, request.broker_epoch)
+    new = old._replace(in_controlled_shutdown=True)
+    return replication.change_broker(
+        View(active.image, active.static, [new]), new
+    ), ControlResponse(0)

@@ -1,0 +1,58 @@
+"""The controller's records as writes to ZooKeeper, each fenced by the controller epoch."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.zookeeper_session import ZooKeeperSession
+from kafkasim_protocol.image import MetadataImage
+from kafkasim_protocol.messages.zookeeper import Op, Verb, ZooKeeperResponse
+from kafkasim_protocol.records import CoordinatorRecord, LogRecord
+from kafkasim_protocol.zpaths import CONTROLLER_EPOCH, Layout
+
+
+class ZooKeeperStore:
+    def __init__(
+        self, thread: Process, session: ZooKeeperSession, epoch_version: int, latest: MetadataImage
+    ) -> None:
+        self._thread = thread
+        self._session = session
+        self._still_in_charge = Op(Verb.CHECK, CONTROLLER_EPOCH, version=epoch_version)
+        self._layout = Layout(latest)
+        self._writes: deque[tuple[Sequence[LogRecord], list[Op], Callable[[], object]]] = deque()
+        self.committed = MetadataImage()
+        for record in latest.snapshot():
+            self.committed.apply(record)
+        self.on_commit: Callable[[Sequence[LogRecord]], None] = lambda records: None
+
+    def append(self, records: Sequence[LogRecord], then: Callable[[], object]) -> None:
+        if not records and not self._writes:
+            then()
+            return
+        self._writes.append((records, self._layout.write_ops(records), then))
+        if len(self._writes) == 1:
+            self._write()
+
+    def _write(self) -> None:
+        """Everything that queued up behind the last write goes in one."""
+        ops = [op for _, own, _ in self._writes for op in own]
+        self._session.multi(
+            [self._still_in_charge, *ops], partial(self._on_written, len(self._writes))
+        )
+
+    def _on_written(self, count: int, response: ZooKeeperResponse) -> None:
+        if response.error:
+            self._thread.end()  # Another controller has raised the epoch.
+        if not self._thread.alive:
+            return
+        done = [self._writes.popleft() for _ in range(count)]
+        if self._writes:
+            self._write()
+        records = [record for own, _, _ in done for record in own]
+        for record in records:
+            if not isinstance(record, CoordinatorRecord):
+                self.committed.apply(record)
+        self.on_commit(records)
+        for _, _, then in done:
+            then()

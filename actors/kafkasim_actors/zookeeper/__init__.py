@@ -1,0 +1,1 @@
+"""The ZooKeeper actor, which stands for a whole ensemble."""

@@ -1,0 +1,68 @@
+"""The nodes that keep a cluster's metadata, and who among them is in charge."""
+
+from functools import partial
+
+from kafkasim.scenario import ClusterSpec
+from kafkasim.world.host import AnyHost, Host
+from kafkasim_actors.broker.broker import Broker
+from kafkasim_actors.broker.context import BrokerSetup, OnKRaft, OnZooKeeper
+from kafkasim_actors.controller.active import ActiveController
+from kafkasim_actors.controller.kraft.controller import Controller, ControllerSetup
+from kafkasim_actors.controller.on_zookeeper.controller import ZooKeeperController
+from kafkasim_actors.runtime.bus import Bus
+from kafkasim_actors.zookeeper.server import ZooKeeper
+from kafkasim_protocol.image import MetadataImage
+from kafkasim_protocol.names import ZOOKEEPER
+
+
+class ControlPlane:
+    def __init__(
+        self,
+        cluster: ClusterSpec,
+        bus: Bus,
+        brokers: dict[int, Host[BrokerSetup, Broker]],
+        committed: MetadataImage,
+    ) -> None:
+        self.mode = cluster.metadata
+        self.controllers: dict[str, Host[ControllerSetup, Controller]] = {}
+        self.zookeeper: Host[None, ZooKeeper] | None = None
+        self._brokers = brokers
+        self._committed = committed
+        parts = cluster.control_plane()
+        self.for_brokers: OnKRaft | OnZooKeeper
+        if ZOOKEEPER in parts:
+            self.zookeeper = Host(ZOOKEEPER, parts[ZOOKEEPER], bus, ZooKeeper, None)
+            self.for_brokers = OnZooKeeper(partial(ZooKeeperController, cluster.config))
+        else:
+            setup = ControllerSetup(cluster.config, tuple(parts))
+            self.controllers = {
+                n: Host(n, part, bus, Controller, setup) for n, part in parts.items()
+            }
+            self.for_brokers = OnKRaft(setup.voters)
+
+    @property
+    def hosts(self) -> list[AnyHost]:
+        return [self.zookeeper] if self.zookeeper else list(self.controllers.values())
+
+    def terms(self) -> dict[str, ActiveController | None]:
+        """For each node that can be the controller, its present process's latest term, if any."""
+        if not self.zookeeper:
+            return {
+                name: host.actor.active if host.actor else None
+                for name, host in self.controllers.items()
+            }
+        guests = {
+            host.name: host.actor and host.actor.controller for host in self._brokers.values()
+        }
+        return {name: guest.active if guest else None for name, guest in guests.items()}
+
+    @property
+    def active(self) -> ActiveController | None:
+        """The one in charge in the latest epoch. A deposed one may still think that it is."""
+        name, epoch = self._committed.controller[:2]
+        term = self.terms().get(name)
+        if term is None or not term.in_charge or term.image.controller.epoch != epoch:
+            return None
+        if self.zookeeper and self._committed.brokers[int(name.rpartition("-")[2])].fenced:
+            return None  # Its session has expired, and /controller with it.
+        return term

@@ -1,0 +1,30 @@
+"""Broker settings that exist under only one kind of control plane."""
+
+from collections.abc import Iterable
+
+from .values import ConfigError
+
+_ONLY_UNDER = {
+    "kraft": (
+        "controller.quorum.",
+        "controller.listener.names",
+        "metadata.log.",
+        "process.roles",
+        "broker.session.timeout.ms",
+        "broker.heartbeat.interval.ms",
+        "initial.broker.registration.timeout.ms",
+    ),
+    "zookeeper": ("zookeeper.", "leader.imbalance.per.broker.percentage"),
+}
+_SESSION_TIMEOUTS = {
+    "kraft": "broker.session.timeout.ms",
+    "zookeeper": "zookeeper.session.timeout.ms",
+}
+
+
+def check_mode(mode: str, names: Iterable[str]) -> None:
+    (other,) = _ONLY_UNDER.keys() - {mode}
+    for name in names:
+        if name.startswith(_ONLY_UNDER[other]):
+            hint = f"; use {_SESSION_TIMEOUTS[mode]}" if name == _SESSION_TIMEOUTS[other] else ""
+            raise ConfigError(name, f"applies only with metadata: {other}, not {mode}{hint}")
