@@ -2,6 +2,7 @@ name: controller-down
 description: >-
   Brokers serve writes with no controller, but nobody can replace a leader that dies meanwhile. Real
   clusters run a quorum of controllers for this reason.
+  --set cluster.controllers=3
 duration: 90s
 cluster: {brokers: 3, config: {min.insync.replicas: 2}}
 topics:

@@ -1,10 +1,9 @@
 name: gc-pause
 description: >-
   A long pause deposes a leader. Its connections stay open, so the producer waits out
-  request.timeout.ms before it looks for the new one. Nothing is lost. Cure: shorter timeouts in the
+  request.timeout.ms before it looks for the new one. Nothing is lost. Cure: a shorter timeout in the
   producer.
   --set producers.app.config.request.timeout.ms=5000
-  --set producers.app.config.socket.connection.setup.timeout.ms=2000
 duration: 70s
 cluster: {brokers: 3, config: {min.insync.replicas: 2}}
 topics:

@@ -28,6 +28,7 @@ class Harm(NamedTuple):
 HARMS = {
     "acks-zero": Harm("records.lost"),
     "adding-partitions": Harm("partitions.orders/0.high_watermark"),  # bob is in two partitions.
+    "controller-down": Harm("partitions.orders/0.unavailable_seconds", 12),
     "delivery-timeout": Harm("records.failed"),
     "eager-rebalance": Harm("records.acked - consumers.fast.processed", 1, at=29),
     "failed-log-dir": Harm("partitions.orders/0.leaderless_seconds"),
@@ -51,6 +52,8 @@ HARMS = {
     "static-membership": Harm("groups.dynamic.rebalances", 1),
     "unclean-election": Harm("records.lost"),
     "wiped-disk": Harm("records.lost"),
+    "zookeeper-cut-off-leader": Harm("records.lost"),
+    "zookeeper-last-replica": Harm("records.lost"),
 }
 
 

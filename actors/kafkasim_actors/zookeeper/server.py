@@ -54,7 +54,7 @@ class ZooKeeper:
         self._stored: dict[Any, _Stored] = root.folder("sessions").checkpoints
         self.tree = Tree(root.folder("tree").checkpoints)
         self.sessions: dict[int, _Session] = {
-            number: _Session(process.loop.now) for number in self._stored
+            number: _Session(process.loop.now) for number in map(int, self._stored)
         }
 
     async def run(self) -> None:
