@@ -5,6 +5,7 @@ This is the only file that touches asyncio's private attributes.
 
 import asyncio
 import contextvars
+import inspect
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -36,7 +37,10 @@ NOBODY = Owner()
 def cancel_tasks(loop: "VirtualLoop", owner: Owner) -> None:
     """Natively and until none is left, because shielded work would outlive a cancel scope."""
     for task in list(owner.tasks):
-        task.cancel()
+        # One that has not begun waits for the next pass, or anyio leaves its coroutine unawaited.
+        coroutine: Any = task.get_coro()
+        if inspect.getcoroutinestate(coroutine) != inspect.CORO_CREATED:
+            task.cancel()
     if owner.tasks:
         loop.schedule(loop.now, NOBODY, cancel_tasks, loop, owner)
 

@@ -1,3 +1,5 @@
+import gc
+
 import anyio
 import pytest
 
@@ -139,3 +141,15 @@ def test_an_alarm_rings_once_at_its_latest_setting(lab):
     alarm.clear()
     lab.run_to(100)
     assert lab.seen == [(20, "sooner"), (30, "later")]
+
+
+def test_a_process_that_exits_before_its_children_start_leaves_no_warning(lab, recwarn):
+    async def run():
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(anyio.sleep_forever)
+            process.exit("closed")
+
+    process = lab.start("a", run)
+    lab.run_to(1)
+    gc.collect()
+    assert (process.tasks, [str(warning.message) for warning in recwarn]) == ({}, [])
