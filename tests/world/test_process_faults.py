@@ -1,4 +1,4 @@
-from tests.world.reading import at, brokers, events, group, partition, records, settled
+from tests.world.reading import at, brokers, events, group, partition, pick, records, settled
 
 
 def test_a_crashed_leader_is_replaced_only_when_its_session_expires(start):
@@ -95,7 +95,7 @@ def test_without_the_controller_traffic_flows_but_nobody_is_elected(start):
     cluster.apply("heal", "controller-1")
     assert partition(at(cluster, 48.9), "leader") == 1  # It grants every broker a new session.
     report = at(cluster, 65)
-    assert report["controller"] == {"active": "controller-1", "epoch": 2}
+    assert pick(report["controller"], "active", "epoch") == ("controller-1", 2)
     assert partition(report, "leader", "isr") == (2, [2, 3])
     assert group(report, "generation", "lag", "redelivered") == (1, 0, 0)
 
