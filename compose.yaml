@@ -12,6 +12,8 @@ services:
       - ${KAFKASIM_SCENARIO:-demo}
       - --host=0.0.0.0
       - --port=8080
+      - --kafka-port=${KAFKASIM_KAFKA_PORT:-9092}
+      - --advertised-host=${KAFKASIM_ADVERTISED_HOST:-127.0.0.1}
       - --speed=${KAFKASIM_SPEED:-1}
       - --allow-host=localhost
       - --allow-host=127.0.0.1
@@ -20,6 +22,10 @@ services:
       - KAFKASIM_TOKEN
     ports:
       - 127.0.0.1:${KAFKASIM_PORT:-8080}:8080
+      # The same numbers on both sides, because brokers tell clients their ports.
+      - "127.0.0.1\
+        :${KAFKASIM_KAFKA_PORT:-9092}-${KAFKASIM_LAST_KAFKA_PORT:-9099}\
+        :${KAFKASIM_KAFKA_PORT:-9092}-${KAFKASIM_LAST_KAFKA_PORT:-9099}"
     volumes:
       # The image's working directory, so KAFKASIM_SCENARIO can be a path relative to it.
       - type: bind

@@ -70,10 +70,8 @@ class Reader:
         schema = load_schemas(header.key, header.version)[0]
         if schema.__flexible__:
             self.tagged_fields()
-        return self.struct(schema)
-
-    def struct(self, schema: type) -> Struct:
-        return codec_of(schema).read(self)  # type: ignore[no-any-return]
+        request: Struct = codec_of(schema).read(self)
+        return request
 
     def take(self, size: int) -> bytes:
         start, self._at = self._at, self._at + size

@@ -91,7 +91,7 @@ class World:
             self._schedule_client(self.consumers[name], spec)
 
     def add_external(self, name: str) -> None:
-        host = Host(name, Part(EXTERNAL), self.bus, StandIn, Presence())
+        host: ExternalHost = Host(name, Part(EXTERNAL), self.bus, StandIn, Presence())
         self.hosts[name] = self.external[name] = host
         host.start()
 

@@ -53,10 +53,19 @@ def test_each_service_publishes_its_own_port_on_loopback_only(services):
         for name, s in services.items()
     }
     assert published == {
-        "kafkasim": [("127.0.0.1", "8080", 8080)],
+        "kafkasim": [("127.0.0.1", str(port), port) for port in (8080, *range(9092, 9100))],
         "prometheus": [("127.0.0.1", "9090", 9090)],
         "grafana": [("127.0.0.1", "3000", 3000)],
     }
+
+
+def test_kafka_ports_have_the_numbers_that_brokers_advertise():
+    moved = resolve(KAFKASIM_KAFKA_PORT="19092", KAFKASIM_LAST_KAFKA_PORT="19093")["kafkasim"]
+    assert flag(moved, "--kafka-port") == ["19092"]
+    assert [(port["published"], port["target"]) for port in moved["ports"][1:]] == [
+        ("19092", 19092),
+        ("19093", 19093),
+    ]
 
 
 def test_mounts_exist_and_are_read_only(services):

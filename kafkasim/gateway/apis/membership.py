@@ -23,7 +23,7 @@ def identity(request: Struct) -> tuple[str, str, str | None]:
 
 @api(11, "JoinGroup", 0, 9)
 async def join_group(request: Struct, exchange: Exchange) -> Struct:
-    session_timeout = request["session_timeout"]
+    session_timeout: int = request["session_timeout"]
     message = JoinGroupRequest(
         *identity(request),
         exchange.client.name,

@@ -1,0 +1,29 @@
+"""The pytest fixtures. Every pytest run loads this, so it imports the rest only when asked."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from kafkasim.testing import Cluster
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "kafkasim(scenario, fast_timers=False, seed=None, overrides=()):"
+        " how the kafkasim_cluster fixture starts",
+    )
+
+
+@pytest.fixture
+def kafkasim_cluster(request: pytest.FixtureRequest) -> Iterator["Cluster"]:
+    """A simulated Kafka cluster of this test's own, for real clients to connect to."""
+    from kafkasim.testing import Cluster
+
+    marker = request.node.get_closest_marker("kafkasim")
+    arguments, options = (marker.args, marker.kwargs) if marker else ((), {})
+    with Cluster(*arguments, **options) as cluster:
+        yield cluster
+        request.node.add_report_section("call", "kafkasim", cluster.log())

@@ -1,0 +1,22 @@
+<!-- Kafka's client and tools, which .ci/install copies to .tools/kafka for the tests. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>kafkasim</groupId>
+  <artifactId>kafka-tools</artifactId>
+  <version>1</version>
+  <properties>
+    <kafka.version>4.1.1</kafka.version>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-tools</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+  </dependencies>
+</project>
