@@ -17,11 +17,14 @@ from kafkasim.service.routes import (
     events,
     home,
     monitoring,
+    picture,
     records,
     run,
+    scenarios,
     zookeeper,
 )
 from kafkasim.service.service import Service
+from kafkasim.service.traffic import Traffic
 from kafkasim.service.web import Json, refusal, refuse_unknown_parameters
 
 
@@ -40,7 +43,8 @@ def create_app(service: Service, access: Access) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for module in (actions, run, clock, events, records, zookeeper):
+    app.state.traffic = Traffic()
+    for module in (actions, run, scenarios, clock, events, records, picture, zookeeper):
         app.include_router(
             module.router,
             prefix="/api",

@@ -1,29 +1,40 @@
-"""The front page."""
+"""The web view's files. They hold no data, so they need no token."""
 
-from fastapi import APIRouter
-from fastapi.responses import HTMLResponse
+from pathlib import Path
 
-router = APIRouter()
+from fastapi import APIRouter, HTTPException, Response
 
-_PAGE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<title>kafkasim</title>
-<h1>kafkasim</h1>
-<p>A simulated Apache Kafka cluster is running here.</p>
-<ul>
-<li><a href="api/state">State</a>
-<li><a href="api/events">Events</a>
-<li><a href="api/faults">Faults in force</a>
-<li><a href="api/clock">Clock</a>
-<li><a href="api/scenario">The run so far, as a scenario</a>
-<li><a href="metrics">Metrics</a>
-<li><a href="openapi.json">OpenAPI document</a>
-</ul>
-</html>
-"""
+WEB = Path(__file__).parents[2] / "web"
+_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
+_FILES = {
+    path.relative_to(WEB).as_posix(): path for path in WEB.rglob("*") if path.suffix in _TYPES
+}
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
+        " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+        " require-trusted-types-for 'script'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+router = APIRouter(include_in_schema=False)
 
 
-@router.get("/", response_class=HTMLResponse, include_in_schema=False)
-async def home() -> HTMLResponse:
-    return HTMLResponse(_PAGE)
+@router.get("/")
+async def home() -> Response:
+    return await web_file("index.html")
+
+
+@router.get("/web/{name:path}")
+async def web_file(name: str) -> Response:
+    if name not in _FILES:
+        raise HTTPException(404)
+    path = _FILES[name]
+    return Response(path.read_bytes(), headers=_HEADERS, media_type=_TYPES[path.suffix])

@@ -1,0 +1,54 @@
+"""How a run is set up now, after whatever changes have been made to it."""
+
+from kafkasim.engine import Engine
+from kafkasim.report import Data
+from kafkasim_actors.consumer.consumer import ConsumerSetup
+from kafkasim_actors.producer.producer import ProducerSetup
+from kafkasim_actors.runtime.time import SECOND
+from kafkasim_protocol.messages.admin import topic_resource
+
+
+def settings(engine: Engine) -> Data:
+    world, scenario = engine.world, engine.scenario
+    metadata = world.checker.image.metadata
+    defaults = metadata.broker_config(world.config)
+    return {
+        "description": scenario.description,
+        "tick": scenario.tick / SECOND,
+        "cluster": {
+            "metadata": scenario.cluster.metadata,
+            "controllers": scenario.cluster.controllers,
+            "config": world.config,
+        },
+        "topics": {
+            name: {
+                "partitions": topic.partitions,
+                "replication_factor": len(metadata.partitions[f"{name}/0"].replicas),
+                "min_insync_replicas": metadata.topic_config(defaults, name).min_insync_replicas,
+                "config": metadata.configs.get(topic_resource(name), {}),
+            }
+            for name, topic in sorted(metadata.topics.items())
+        },
+        "producers": {name: _producer(host.setup) for name, host in world.producers.items()},
+        "consumers": {name: _consumer(host.setup) for name, host in world.consumers.items()},
+    }
+
+
+def _producer(setup: ProducerSetup) -> Data:
+    workload = setup.workload
+    return {
+        "topics": workload.topics,
+        "interval": float(workload.period / SECOND) if workload.period else None,
+        "limit": workload.limit,
+        "config": setup.config,
+    }
+
+
+def _consumer(setup: ConsumerSetup) -> Data:
+    return {
+        "topics": setup.topics,
+        "group": setup.group,
+        "interval": setup.interval / SECOND,
+        "commit_every": setup.commit_every,
+        "config": setup.config,
+    }

@@ -1,0 +1,74 @@
+"""The ends of replicas' logs, and where each group stands in them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+
+from kafkasim.report import Data
+from kafkasim.world.world import World
+from kafkasim_actors.log.log import Log
+from kafkasim_protocol.names import split_partition
+
+MAX_REPLICAS = 300
+KEY_BYTES = 64
+
+
+def key_text(key: bytes | None) -> str | None:
+    """Enough of a key to tell it from others."""
+    return None if key is None else key[:KEY_BYTES].decode(errors="replace")
+
+
+def tails(world: World, topic: str | None, length: int) -> Data:
+    metadata = world.checker.image.metadata
+    states = metadata.partitions_of(topic) if topic else metadata.partitions.values()
+    positions = _positions(world)
+    found: dict[str, Data] = {}
+    room = MAX_REPLICAS
+    for state in states:
+        room -= len(state.replicas)
+        if room < 0:
+            break
+        replicas = world.checker.ledger.partitions[state.name].replicas
+        found[state.name] = {
+            "logs": {
+                str(broker): _tail(log, length)
+                for broker, log in sorted(replicas.items())
+                if log.topic_id == state.topic_id
+            },
+            "positions": positions[state.name],
+        }
+    return {
+        "partitions": {name: found[name] for name in sorted(found, key=split_partition)},
+        "complete": room >= 0,
+    }
+
+
+def _positions(world: World) -> dict[str, dict[str, int]]:
+    """By partition and group, the offset of the next record that poll() will return."""
+    found: dict[str, dict[str, int]] = defaultdict(dict)
+    for host in world.consumers.values():
+        if host.up and host.actor:
+            for name, position in host.actor.client.subscriptions.positions.items():
+                if position.offset >= 0:
+                    found[name][host.setup.group] = position.offset
+    return found
+
+
+def _tail(log: Log, length: int) -> Data:
+    start = max(log.start_offset, log.end_offset - length)
+    bases = (segment.base_offset for segment in reversed(log.segments))
+    return {
+        "log_start_offset": log.start_offset,
+        "high_watermark": log.high_watermark,
+        "log_end_offset": log.end_offset,
+        "segment_offsets": sorted(base for base in islice(bases, length + 1) if base >= start),
+        "records": list(_records(log, start)),
+    }
+
+
+def _records(log: Log, start: int) -> Iterator[tuple[int, str | None]]:
+    for batch in log.batches_from(start):
+        for delta, count, _, key, _ in batch.runs():
+            first = batch.base_offset + delta
+            for offset in range(max(first, start), first + count):
+                yield offset, key_text(key)

@@ -1,0 +1,104 @@
+// Questions about a snapshot that several views ask.
+
+/** @import {Icon} from "./lib/icons.js" */
+/** @import {Consumer, Fault, Group, Partition, Report, Snapshot} from "./types.js" */
+import { brokerId } from "./lib/format.js";
+
+/** @type {Record<string, {label: string, icon: Icon, look: string}>} */
+export const FAULTS = {
+  crash: { label: "crashed", icon: "power", look: "down" },
+  stop: { label: "stopped", icon: "power", look: "down" },
+  power_loss: { label: "no power", icon: "power", look: "down" },
+  wipe_disk: { label: "disk wiped", icon: "power", look: "down" },
+  freeze: { label: "frozen", icon: "frozen", look: "frozen" },
+  isolate: { label: "cut off", icon: "cut", look: "cut" },
+  slow_network: { label: "slow network", icon: "slow", look: "slow" },
+  slow_disk: { label: "slow disk", icon: "slow", look: "slow" },
+  fail_disk: { label: "disk failed", icon: "warning", look: "failing" },
+  fail_requests: { label: "failing requests", icon: "warning", look: "failing" },
+};
+
+/** @param {Fault} fault */
+export const targetsOf = (fault) => [fault.target].flat();
+
+/**
+ * @param {Report} report
+ * @param {string} node
+ */
+export function faultsOn(report, node) {
+  return report.faults.filter((fault) => fault.active && targetsOf(fault).includes(node));
+}
+
+/**
+ * @param {Partition} partition
+ * @param {number} broker
+ * @returns {"leader" | "follower" | "out of sync" | "offline"}
+ */
+export function roleOf(partition, broker) {
+  if (partition.leader === null) return "offline";
+  if (partition.leader === broker) return "leader";
+  return partition.isr.includes(broker) ? "follower" : "out of sync";
+}
+
+/**
+ * @param {Report} report
+ * @param {string} broker
+ */
+export function replicasOn(report, broker) {
+  const id = brokerId(broker);
+  return Object.entries(report.partitions).filter(([, { replicas }]) => replicas.includes(id));
+}
+
+/**
+ * The report keeps the totals of clients that have been removed; this leaves them out.
+ * @param {Snapshot} snapshot
+ */
+export function presentProducers({ report, settings }) {
+  return Object.entries(report.producers).filter(
+    ([name, producer]) => settings.producers[name] || (producer.external && producer.up),
+  );
+}
+
+/**
+ * @param {Snapshot} snapshot
+ * @returns {Map<string, [string, Consumer][]>}
+ */
+export function membersByGroup({ report, settings }) {
+  const present = Object.entries(report.consumers).filter(
+    ([name, consumer]) => settings.consumers[name] || (consumer.external && consumer.up),
+  );
+  return Map.groupBy(present, ([, consumer]) => consumer.group ?? "");
+}
+
+/** @param {Group | undefined} group */
+export const isRebalancing = (group) => Boolean(group?.state.includes("Rebalance"));
+
+/**
+ * A short mark for each group, to put on logs: its initial, and a number if that is shared.
+ * @param {Report} report
+ */
+export function groupMarks(report) {
+  const marks = new Map();
+  const initials = Map.groupBy(Object.keys(report.groups), (name) => [...name][0]?.toUpperCase());
+  for (const [initial, names] of initials) {
+    for (const [index, name] of names.entries()) {
+      marks.set(name, names.length > 1 ? `${initial}${index + 1}` : initial);
+    }
+  }
+  return /** @type {Map<string, string>} */ (marks);
+}
+
+/**
+ * @param {Snapshot} snapshot
+ * @param {"producer" | "consumer"} stem
+ */
+export function freeName({ report }, stem) {
+  let number = 1;
+  while (report.producers[`${stem}-${number}`] || report.consumers[`${stem}-${number}`]) number++;
+  return `${stem}-${number}`;
+}
+
+/** @param {Record<string, string>} config */
+export function acksOf(config) {
+  return config.acks === "0" || config.acks === "1" ? config.acks : "all";
+}

@@ -1,0 +1,65 @@
+// Puts the page together.
+
+import { animate, onNews, relayout } from "./canvas/animation.js";
+import { step, togglePause } from "./commands.js";
+import { drawDialog } from "./dialogs/dialog.js";
+import { byId, h, patch } from "./lib/dom.js";
+import { startTooltips } from "./lib/tooltip.js";
+import { iconButton } from "./lib/widgets.js";
+import { caption } from "./panels/caption.js";
+import { legend } from "./panels/legend.js";
+import { sidebar } from "./panels/sidebar.js";
+import { toolbar } from "./panels/toolbar.js";
+import { board } from "./picture/board.js";
+import { poll } from "./poll.js";
+import { redraw, select, signals, store, toast } from "./store.js";
+import { applyTheme } from "./theme.js";
+
+function draw() {
+  const { snapshot } = store;
+  document.body.dataset.connection = store.connection;
+  patch(byId("toolbar"), toolbar(snapshot));
+  patch(byId("caption"), caption(snapshot));
+  patch(
+    byId("toast"),
+    store.toast && [h("p", null, store.toast), iconButton("close", "Dismiss", () => toast(""))],
+  );
+  drawDialog();
+  if (!snapshot) return;
+  patch(byId("nodes"), board(snapshot));
+  patch(byId("sidebar"), sidebar(snapshot));
+  relayout(snapshot);
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  const target = /** @type {Element} */ (event.target);
+  const modified = event.ctrlKey || event.metaKey || event.altKey;
+  if (store.dialog || modified) return;
+  if (event.key === "Escape") select(null);
+  if (target.matches("input, select, textarea")) return;
+  if (event.key === "p") togglePause();
+  if (event.key === ".") step();
+}
+
+/** @type {Element | null} */
+let opener = null;
+
+/** The details are far away in the tab order, so focus goes there, and comes back. */
+function moveFocus() {
+  const details = document.getElementById("details");
+  const focused = document.activeElement;
+  if (details && focused?.closest("main")) opener = focused;
+  if (details) details.focus({ preventScroll: true });
+  else if (opener instanceof HTMLElement && !store.dialog) opener.focus({ preventScroll: true });
+}
+
+signals.addEventListener("redraw", draw);
+signals.addEventListener("select", moveFocus);
+document.addEventListener("keydown", onKey);
+new ResizeObserver(redraw).observe(byId("stage"));
+patch(byId("legend"), legend());
+applyTheme();
+startTooltips();
+animate();
+poll(onNews);

@@ -1,0 +1,71 @@
+// Throughput, lag and lost records, since the page opened or the run began.
+
+/** @import {Content} from "../lib/dom.js" */
+import { h } from "../lib/dom.js";
+import { count, short } from "../lib/format.js";
+import { store } from "../store.js";
+import { term } from "../terms.js";
+
+const [WIDTH, HEIGHT] = [100, 30];
+const SMOOTHING_SECONDS = 4;
+
+export function charts() {
+  const { samples } = store;
+  const [written, read] = [rates("acked"), rates("processed")];
+  const [lag, lost] = [samples.map((s) => s.lag), samples.map((s) => s.lost)];
+  const latest = (/** @type {number[]} */ values) => values.at(-1) ?? 0;
+  const rate = (/** @type {number[]} */ values) => short(Number(latest(values).toPrecision(2)));
+  const total = (/** @type {number[]} */ values) =>
+    (latest(values) < 1e5 ? count : short)(latest(values));
+  const flow = [rate(written), h("small", null, " in "), rate(read), h("small", null, " out")];
+  return h(
+    "section.charts",
+    { key: "charts", "aria-label": "Charts" },
+    chart("throughput", term("throughput", "Records/s"), flow, [written, read]),
+    chart("lag", term("lag", "Lag"), total(lag), [lag]),
+    chart(latest(lost) ? "lost some" : "lost", term("lost", "Lost"), total(lost), [lost]),
+  );
+}
+
+/** @param {"acked" | "processed"} total */
+function rates(total) {
+  const { samples } = store;
+  let from = 0;
+  return samples.map((sample, index) => {
+    while (from + 1 < index && sample.time - samples[from + 1].time >= SMOOTHING_SECONDS) from++;
+    const seconds = sample.time - samples[from].time;
+    return seconds ? (sample[total] - samples[from][total]) / Math.max(seconds, 1) : 0;
+  });
+}
+
+/**
+ * @param {string} look
+ * @param {Content} title
+ * @param {Content} value
+ * @param {number[][]} series The first is filled, and the second dashed.
+ */
+function chart(look, title, value, series) {
+  const times = store.samples.map(({ time }) => time);
+  const span = times[times.length - 1] - times[0] || 1;
+  const top = Math.max(1, ...series.flat()) * 1.1;
+  const [main, second] = series.map((values) => {
+    const points = values.map((y, n) => {
+      const x = (WIDTH * (times[n] - times[0])) / span;
+      return `${x.toFixed(1)} ${(HEIGHT - 1 - ((HEIGHT - 2) * y) / top).toFixed(1)}`;
+    });
+    return `M${points.join("L")}`;
+  });
+  return h(
+    "figure",
+    { class: look },
+    h("figcaption", null, title),
+    h("p", null, value),
+    h(
+      "svg",
+      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": "true" },
+      h("path.area", { d: `${main}V${HEIGHT}H0z` }),
+      h("path.line", { d: main }),
+      second && h("path.line.second", { d: second }),
+    ),
+  );
+}

@@ -1,0 +1,143 @@
+// Producers, and consumers in their groups.
+
+/** @import {Consumer, ProducerSettings, Snapshot} from "../types.js" */
+import { acksOf, groupMarks, isRebalancing, membersByGroup, presentProducers } from "../cluster.js";
+import { h } from "../lib/dom.js";
+import { count, duration, listing, plural, short } from "../lib/format.js";
+import { badge } from "../lib/widgets.js";
+import { TERMS } from "../terms.js";
+import { nameButton, powerSwitch, selectedLook, statusOf } from "./node.js";
+
+const MOST_CARDS = 12;
+const MOST_MEMBERS = 8;
+
+const externalBadge = () =>
+  badge("active", "plug", "real client", "A real Kafka client, connected from outside.");
+
+/**
+ * @param {number} total
+ * @param {number} shown
+ * @param {string} noun
+ */
+function rest(total, shown, noun) {
+  return total > shown && h("p.empty", null, `and ${plural(total - shown, `more ${noun}`)}`);
+}
+
+/**
+ * @param {ProducerSettings} settings
+ * @param {number} sent
+ */
+function pace({ interval, limit, topics }, sent) {
+  if (limit !== null && sent >= limit * topics.length) return "finished";
+  if (interval === null) return "on demand";
+  return interval < 1 ? `${short(1 / interval)}/s` : `every ${duration(interval)}`;
+}
+
+/** @param {Snapshot} snapshot */
+export function producerCards(snapshot) {
+  const producers = presentProducers(snapshot);
+  const cards = producers.slice(0, MOST_CARDS).map(([name, producer]) => {
+    const settings = snapshot.settings.producers[name];
+    const { looks, badges } = statusOf(snapshot.report, name, producer);
+    const classes = [...looks, selectedLook("producer", name)];
+    // A few records are always on their way. More than a second's worth are stuck.
+    const stuck = producer.pending > Math.max(1 / (settings?.interval ?? 1), 1);
+    return h(
+      "article.card.client",
+      { key: name, class: classes, "data-node": name, "aria-label": name },
+      h(
+        "header",
+        null,
+        nameButton(name, { kind: "producer", name }),
+        !producer.external && powerSwitch(name, producer),
+      ),
+      settings &&
+        h("p", null, `${pace(settings, producer.sent)} · acks=${acksOf(settings.config)}`),
+      h("p", null, h("b", null, count(producer.acked)), " acked"),
+      h(
+        "span.badges",
+        null,
+        producer.external && externalBadge(),
+        badges,
+        stuck && badge("slow", "slow", `${short(producer.pending)} waiting`),
+        producer.failed > 0 && badge("down", "warning", `${short(producer.failed)} failed`),
+      ),
+    );
+  });
+  if (!cards.length) return h("p.empty", null, "Nobody is writing");
+  return [...cards, rest(producers.length, MOST_CARDS, "producer")];
+}
+
+/** @param {Snapshot} snapshot */
+export function groupCards(snapshot) {
+  const members = membersByGroup(snapshot);
+  const marks = groupMarks(snapshot.report);
+  const groups = Object.entries(snapshot.report.groups);
+  const cards = groups.slice(0, MOST_CARDS).map(([name, group]) => {
+    const consumers = members.get(name) ?? [];
+    const rebalancing = isRebalancing(group);
+    const classes = [rebalancing && "rebalancing", selectedLook("group", name)];
+    return h(
+      "article.group",
+      { key: name, class: classes, "aria-label": `Group ${name}` },
+      h(
+        "header",
+        null,
+        h("span.mark", { "aria-hidden": "true" }, marks.get(name)),
+        nameButton(name, { kind: "group", name }, `group ${name}`),
+      ),
+      h(
+        "span.badges",
+        null,
+        h("span.lag", { "data-tip": TERMS.lag }, "lag ", h("b", null, count(group.lag))),
+        rebalancing && badge("slow", "rebalance", "rebalancing", TERMS.rebalance),
+        group.redelivered > 0 &&
+          badge("slow", "restart", `${short(group.redelivered)} redelivered`, TERMS.redelivered),
+        group.skipped > 0 &&
+          badge("down", "warning", `${short(group.skipped)} skipped`, TERMS.skipped),
+      ),
+      consumers.slice(0, MOST_MEMBERS).map((entry) => consumerCard(snapshot, ...entry)),
+      rest(consumers.length, MOST_MEMBERS, "consumer"),
+      !consumers.length && !group.members && h("p.empty", null, "No members"),
+    );
+  });
+  const loners = (members.get("") ?? []).slice(0, MOST_MEMBERS);
+  cards.push(...loners.map((entry) => consumerCard(snapshot, ...entry)));
+  if (!cards.length) return h("p.empty", null, "Nobody is reading");
+  return [...cards, rest(groups.length, MOST_CARDS, "group")];
+}
+
+/**
+ * @param {Snapshot} snapshot
+ * @param {string} name
+ * @param {Consumer} consumer
+ */
+function consumerCard({ report }, name, consumer) {
+  const { looks, badges } = statusOf(report, name, consumer);
+  const { assignment, external } = consumer;
+  const unassigned = consumer.up && !assignment.length && !external;
+  const idle = unassigned && report.groups[consumer.group ?? ""]?.state === "Stable";
+  const classes = [...looks, idle && "idle", selectedLook("consumer", name)];
+  const reads =
+    assignment.length > 2 ? plural(assignment.length, "partition") : listing(assignment);
+  return h(
+    "article.card.client",
+    { key: name, class: classes, "data-node": name, "aria-label": name },
+    h(
+      "header",
+      null,
+      nameButton(name, { kind: "consumer", name }),
+      !external && powerSwitch(name, consumer),
+    ),
+    assignment.length > 0 && h("p", { key: "reads" }, reads),
+    unassigned && !idle && h("p", { key: "reads" }, "joining…"),
+    h("p", null, h("b", null, count(consumer.processed)), " processed"),
+    h(
+      "span.badges",
+      null,
+      external && externalBadge(),
+      badges,
+      idle && badge("quiet", "idle", "idle", TERMS.idle),
+    ),
+  );
+}

@@ -1,0 +1,56 @@
+// What every node has: a look for its state, badges that name that state, and a switch.
+
+/** @import {Content} from "../lib/dom.js" */
+/** @import {Report, Selected} from "../types.js" */
+import { FAULTS, faultsOn } from "../cluster.js";
+import { switchNode } from "../commands.js";
+import { h } from "../lib/dom.js";
+import { badge, iconButton } from "../lib/widgets.js";
+import { select, store } from "../store.js";
+
+/**
+ * @param {Report} report
+ * @param {string} name
+ * @param {{up: boolean}} state
+ */
+export function statusOf(report, name, { up }) {
+  const faults = [...new Set(faultsOn(report, name).map((fault) => FAULTS[fault.action]))];
+  const looks = faults.map((fault) => fault.look).filter((look) => look !== "down" || !up);
+  const badges = faults.map((fault) => badge(fault.look, fault.icon, fault.label));
+  if (!up && !looks.includes("down")) {
+    return {
+      looks: [...looks, "down"],
+      badges: [badge("quiet", "power", "not running"), ...badges],
+    };
+  }
+  return { looks, badges };
+}
+
+/**
+ * @param {string} name
+ * @param {{up: boolean}} state
+ */
+export function powerSwitch(name, { up }) {
+  const label = `Switch ${name} ${up ? "off" : "on"}`;
+  return iconButton("power", label, () => switchNode(name, !up), { key: "power", class: "power" });
+}
+
+/**
+ * A node's name, which opens its details from anywhere on the card.
+ * @param {string} name
+ * @param {Selected} selected
+ * @param {Content} [label]
+ */
+export function nameButton(name, selected, label = name) {
+  const props = { key: "name", type: "button", title: name, onclick: () => select(selected) };
+  return h("button.name", props, label);
+}
+
+/**
+ * @param {string} kind
+ * @param {string} name
+ */
+export function selectedLook(kind, name) {
+  const { selected } = store;
+  return selected?.kind === kind && (!("name" in selected) || selected.name === name) && "selected";
+}
