@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 from datetime import timedelta
 from functools import cache
-from types import NoneType, UnionType
+from types import NoneType
 from typing import Any, NamedTuple, get_args, get_origin
 
 # kio imports Hypothesis if that is installed, which would add a third to the time to start.
@@ -161,7 +161,7 @@ def _field_codec(hint: Any, kind: str, flexible: bool) -> Codec:
     if get_origin(hint) is tuple:
         return _array(_field_codec(get_args(hint)[0], kind, flexible), flexible, nullable)
     if not kind:
-        return codec_of(hint)
+        return _nullable(codec_of(hint)) if nullable else codec_of(hint)
     if layout := _FIXED.get(kind):
         return Codec(lambda reader: reader.fixed(layout), lambda out, n: out.extend(layout.pack(n)))
     return _string(flexible, nullable) if kind == "string" else _bytes(flexible, nullable, _INT32)
@@ -177,7 +177,7 @@ def _default(field: "dataclasses.Field[Any]") -> object:
         return ()
     if kind in _FIXED:
         return _EMPTY.get(kind, 0)
-    return None if isinstance(field.type, UnionType) or get_args(field.type) else _EMPTY[kind]
+    return None if NoneType in get_args(field.type) else _EMPTY[kind]
 
 
 def _length(flexible: bool, nullable: bool, layout: struct.Struct) -> Codec:
@@ -226,6 +226,20 @@ def _string(flexible: bool, nullable: bool) -> Codec:
 
     def write(out: bytearray, text: str | None) -> None:
         raw.write(out, None if text is None else checked(text.encode()))
+
+    return Codec(read, write)
+
+
+def _nullable(codec: Codec) -> Codec:
+    """A struct that may be null comes after a byte that says if it is."""
+
+    def read(reader: Reader) -> Any:
+        return codec.read(reader) if reader.fixed(_FIXED["int8"]) >= 0 else None
+
+    def write(out: bytearray, values: Struct | None) -> None:
+        out.append(255 if values is None else 1)
+        if values is not None:
+            codec.write(out, values)
 
     return Codec(read, write)
 

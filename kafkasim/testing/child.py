@@ -20,9 +20,6 @@ FAST_TIMERS = {
     "replica.socket.timeout.ms": 2000,
     "group.initial.rebalance.delay.ms": 0,
     "group.min.session.timeout.ms": 100,
-    "log.initial.task.delay.ms": 1000,
-    "log.retention.check.interval.ms": 1000,
-    "log.cleaner.backoff.ms": 1000,
 }
 
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from kafkasim.gateway.exchange import Exchange, api
+from kafkasim.gateway.exchange import Exchange, api, outcome
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.consumer_protocol import decode_assignment
 from kafkasim_protocol.errors import Error
@@ -90,6 +90,14 @@ async def leave_group(request: Struct, exchange: Exchange) -> Struct:
     about_members = (0, Error.UNKNOWN_MEMBER_ID, Error.FENCED_INSTANCE_ID)
     about_group = (m["error_code"] for m in members if m["error_code"] not in about_members)
     return {"error_code": next(about_group, 0), "members": members}
+
+
+@api(68, "ConsumerGroupHeartbeat", 0, 1)
+async def consumer_group_heartbeat(request: Struct, exchange: Exchange) -> Struct:
+    """Refused as by a Kafka that has it switched off. Unless listed, librdkafka waits in silence."""
+    advice = "the KIP-848 protocol, which is not supported; use group.protocol=classic"
+    exchange.warn(f"it asked for {advice}")
+    return outcome(Error.UNSUPPORTED_VERSION, f"kafkasim was asked for {advice}")
 
 
 async def _leave(request: Struct, exchange: Exchange) -> int:

@@ -1,0 +1,85 @@
+"""The pytest plugin, and the Cluster behind it."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from kafkasim import InputError
+from kafkasim.testing import Cluster
+from tests.gateway.raw import Raw, batch
+from tests.gateway.test_faults import refuses
+from tests.serving import PATIENCE, wait_until
+
+SCENARIO = {
+    "cluster": {"brokers": 2, "config": {"replica.lag.time.max.ms": 12_345}},
+    "topics": {"orders": {"assignment": [[1, 2]]}},
+}
+
+
+@pytest.mark.kafkasim(SCENARIO, fast_timers=True, seed=5)
+def test_fast_timers_fail_over_in_about_a_second_and_yield_to_the_scenario(kafkasim_cluster):
+    cluster = kafkasim_cluster
+    fault = cluster.apply("crash", "leader:orders/0")
+    report = cluster.wait_until(lambda report: report["partitions"]["orders/0"]["leader"] == 2)
+    assert report["seed"] == 5
+    assert 0.6 < report["partitions"]["orders/0"]["unavailable_seconds"] < 1.1
+
+    with Raw(cluster.bootstrap_servers.split(",")[1]) as raw:
+        wait_until(lambda: not raw.produce(batch(b"v"))["error_code"])
+        keys = ["replica.lag.time.max.ms"]
+        asked = {"resource_type": 4, "resource_name": "2", "configuration_keys": keys}
+        (result,) = raw.call("DescribeConfigs", resources=[asked])["results"]
+        assert [config["value"] for config in result["configs"]] == ["12345"]
+
+    assert cluster.apply("heal", fault=fault["id"])["status"] == "done"
+    with pytest.raises(InputError, match="did you mean crash"):
+        cluster.apply("crsh", "broker-1")
+    with pytest.raises(TimeoutError, match="broker-1"):
+        cluster.wait_until(lambda report: False, timeout=0)
+
+
+def test_a_bad_scenario_is_one_message():
+    with pytest.raises(InputError, match=r"topics\.orders\.partitons.*did you mean partitions"):
+        Cluster({"topics": {"orders": {"partitons": 1}}})
+
+
+def test_the_cluster_ends_when_its_owner_is_killed():
+    owner = (
+        "import os; from kafkasim.testing import Cluster\n"
+        "cluster = Cluster(); print(cluster.bootstrap_servers, flush=True); os._exit(1)"
+    )
+    servers = subprocess.run(
+        [sys.executable, "-c", owner], stdout=subprocess.PIPE, text=True
+    ).stdout
+    wait_until(lambda: refuses(servers.split(",")[0]))
+
+
+def test_the_plugin_loads_nothing_heavy():
+    code = (
+        "import sys, pytest; before = set(sys.modules); import kafkasim.pytest_plugin\n"
+        "print(*sorted(set(sys.modules) - before))"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    ours = [name for name in loaded if name.partition(".")[0] not in sys.stdlib_module_names]
+    assert ours == ["kafkasim", "kafkasim.errors", "kafkasim.pytest_plugin"]
+
+
+@pytest.mark.slow
+def test_the_example_passes_under_xdist():
+    example = Path(__file__).parents[2] / "examples" / "payments"
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-n",
+        "2",
+        "-p",
+        "no:cacheprovider",
+        "--strict-markers",
+    ]
+    result = subprocess.run(
+        command, cwd=example, capture_output=True, text=True, timeout=2 * PATIENCE
+    )
+    assert "2 passed" in result.stdout, result.stdout
