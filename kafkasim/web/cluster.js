@@ -55,7 +55,7 @@ export function replicasOn(report, broker) {
  */
 export function presentProducers({ report, settings }) {
   return Object.entries(report.producers).filter(
-    ([name, producer]) => settings.producers[name] || (producer.external && producer.up),
+    ([name, producer]) => settings.producers[name] || producer.external,
   );
 }
 
@@ -65,7 +65,7 @@ export function presentProducers({ report, settings }) {
  */
 export function membersByGroup({ report, settings }) {
   const present = Object.entries(report.consumers).filter(
-    ([name, consumer]) => settings.consumers[name] || (consumer.external && consumer.up),
+    ([name, consumer]) => settings.consumers[name] || consumer.external,
   );
   return Map.groupBy(present, ([, consumer]) => consumer.group ?? "");
 }

@@ -12,7 +12,7 @@ export const POLL_MS = 250;
 const RETRY_MS = 1000;
 const REST_PER_WORK = 3; // A large cluster's report takes time that the simulation could use.
 const EVENTS_ASKED = 5000;
-const EVENTS_KEPT = 150;
+const EVENTS_KEPT = 300;
 const SAMPLES_KEPT = 240;
 
 let lastEvent = 0;
@@ -100,7 +100,7 @@ async function fetchRound() {
  */
 function remember(report, events, restarted) {
   if (restarted) Object.assign(store, { events: [], samples: [], note: null });
-  store.events = [...store.events, ...events].slice(-EVENTS_KEPT);
+  if (events.length) store.events = [...store.events, ...events].slice(-EVENTS_KEPT);
   store.note = events.findLast((event) => event.type === "note") ?? store.note;
   const groups = Object.values(report.groups);
   const sample = {

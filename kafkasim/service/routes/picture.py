@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Path, Query, Request
 
+from kafkasim.actions.client_changes import CONSOLE_PRODUCER
 from kafkasim.checker.ranges import RecordSet
 from kafkasim.errors import suggestion
 from kafkasim.report import Data
@@ -64,7 +65,9 @@ async def get_traffic(
 async def find_records(
     service: TheService,
     topic: str,
-    producer: Annotated[str, Query(description="The produce action uses console-producer.")],
+    producer: Annotated[
+        str, Query(description="The default is the produce action's.")
+    ] = CONSOLE_PRODUCER,
     limit: Annotated[int, Query(ge=1, le=MAX_FOUND)] = 10,
 ) -> Json:
     """Where one producer's latest records are in a topic, newest first."""

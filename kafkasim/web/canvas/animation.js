@@ -5,7 +5,7 @@
 import { byId } from "../lib/dom.js";
 import { brokerId } from "../lib/format.js";
 import { aloft, clearFlights, drop, launch, paintFlights } from "./flights.js";
-import { layout, measure } from "./geometry.js";
+import { layout, measure, rowId } from "./geometry.js";
 import { drawLinks } from "./links.js";
 import { hopTime } from "./motion.js";
 import { freshContext, palette } from "./palette.js";
@@ -48,7 +48,7 @@ function dropWhatIsGone(snapshot, events) {
     if (type !== "log_truncated") continue;
     drop(partition, brokerId(node), offset);
     noteTruncation(partition, brokerId(node), end - offset);
-    told.add(`${partition} ${brokerId(node)}`);
+    told.add(rowId(partition, brokerId(node)));
   }
   // A lost page cache or disk shortens a log without an event.
   for (const [id, { partition, broker }] of layout.rows) {

@@ -4,16 +4,17 @@
 /** @import {Box, Curve} from "./geometry.js" */
 import { acksOf } from "../cluster.js";
 import { brokerId, short } from "../lib/format.js";
-import { across, along, bow, edge, layout, port } from "./geometry.js";
+import { across, along, bow, edge, layout, port, rowId } from "./geometry.js";
 import { hopTime } from "./motion.js";
 import { paintRecord } from "./paint-log.js";
 import { colourOf, palette } from "./palette.js";
 import { placeOf, visibleRecords } from "./strips.js";
 
-const MOST_IN_A_ROUND = 28;
+const MOST_IN_A_ROUND = 18;
 const MOST_ACKS = 4; // Any more would hide the records.
 const MOST_ALOFT = 300;
 const SPREAD_MS = 220;
+const ROOMY_ROW = 40; // Pixels.
 const FALL_MS = 1500;
 
 /** @type {{message: Message, start: number}[]} */
@@ -77,7 +78,7 @@ export function drop(partition, broker, from) {
  */
 function routeOf({ kind, source, destination, partition = "", offset }) {
   const hidden = (/** @type {string} */ broker) =>
-    layout.rows.size > 0 && !layout.rows.has(`${partition} ${brokerId(broker)}`);
+    layout.rows.size > 0 && !layout.rows.has(rowId(partition, brokerId(broker)));
   if (kind === "heartbeat" || hidden(kind === "produce" ? destination : source)) return undefined;
   if (kind === "replicate") {
     const [from, to] = [source, destination].map(
@@ -91,7 +92,10 @@ function routeOf({ kind, source, destination, partition = "", offset }) {
   if (!outside || !door) return undefined;
   if (kind === "ack") return [across(door, outside)];
   const place = placeOf(partition, brokerId(broker), offset);
-  const legs = place && layout.stacked ? [outside, door, place] : [outside, place ?? door];
+  // Among low rows, a record that crossed the whole log to reach its end would hide too much.
+  const rowHeight = layout.rows.get(rowId(partition, brokerId(broker)))?.box.height ?? 0;
+  const inside = place && (kind === "consume" || rowHeight >= ROOMY_ROW) ? [place] : [];
+  const legs = layout.stacked ? [outside, door, ...inside] : [outside, place ?? door];
   if (kind === "consume") legs.reverse();
   return legs.slice(1).map((point, index) => across(legs[index], point));
 }

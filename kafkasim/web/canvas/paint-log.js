@@ -42,6 +42,7 @@ export function paintLog({ canvas, box, lane }, scene) {
     if (offset >= end || offset < first - 1) continue;
     paintRecord(context, place(offset), offset, key, offset < watermark);
   }
+  if (first > tail.log_start_offset) fadeLeft(context, height + gap, pitch);
   paintMissing(context, scene, place, small);
   context.fillStyle = palette.muted;
   for (const offset of tail.segment_offsets) {
@@ -57,6 +58,21 @@ export function paintLog({ canvas, box, lane }, scene) {
     context.stroke();
   }
   if (lane) paintReaders(context, scene, xOf, box.height - lane, box.width);
+}
+
+/**
+ * Shows that the log goes on past the left edge.
+ * @param {CanvasRenderingContext2D} context
+ * @param {number} height
+ * @param {number} width
+ */
+function fadeLeft(context, height, width) {
+  const fade = context.createLinearGradient(INSET, 0, width, 0);
+  fade.addColorStop(0, "black");
+  fade.addColorStop(1, "transparent");
+  Object.assign(context, { globalCompositeOperation: "destination-out", fillStyle: fade });
+  context.fillRect(0, 0, width, height);
+  context.globalCompositeOperation = "source-over";
 }
 
 /**
@@ -80,7 +96,7 @@ export function paintRecord(context, { x, y, width, height }, offset, key, commi
     context.stroke();
   }
   if (height < NUMBERED_FROM) return;
-  const keyed = key !== null && height >= KEYED_FROM;
+  const keyed = key !== null && Math.min(width, height) >= KEYED_FROM;
   context.fillStyle = committed ? palette["on-key"] : palette.ink;
   context.font = `600 ${height >= KEYED_FROM ? 13 : 10.5}px ${palette.font}`;
   context.fillText(String(offset), x + width / 2, y + height / 2 + (keyed ? -5 : 0.5), width - 3);

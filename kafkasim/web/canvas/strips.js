@@ -96,7 +96,8 @@ function sceneOf({ partition, broker, box, lane }, { snapshot, marks }, late) {
   const missing = Math.min(Math.max(leaderEnd - end, 0), MOST_MISSING);
   const height = box.height - lane;
   const digits = String(Math.max(leaderEnd, end)).length;
-  const pitch = layout.stacked ? Math.max(height, 26, digits * (height > 32 ? 8.5 : 7) + 10) : 10;
+  const square = Math.min(height, box.width / 9);
+  const pitch = layout.stacked ? Math.max(square, 24, digits * (height > 32 ? 8.5 : 7) + 9) : 9;
   const places = Math.floor((box.width - 2 * INSET - (layout.stacked ? 6 : 0)) / pitch);
   const readers = [...(lane ? marks : [])].flatMap(([group, mark]) => {
     const position = Object.hasOwn(positions, group) ? positions[group] : undefined;

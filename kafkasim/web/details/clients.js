@@ -38,7 +38,7 @@ export function producerPage(snapshot, name) {
   const controlled = settings && !producer.external;
   const { p50, p99 } = producer.latency_ms;
   const body = [
-    controlled && faultControls(snapshot.report, name, producer),
+    (controlled || producer.external) && faultControls(snapshot.report, name, producer),
     facts(
       Boolean(settings) && [term("topic", "Topics"), listing(settings.topics)],
       ["Acknowledged", producer.acked],
@@ -92,7 +92,7 @@ export function consumerPage(snapshot, name) {
   const controlled = settings && !consumer.external;
   const { group } = consumer;
   const body = [
-    controlled && faultControls(snapshot.report, name, consumer),
+    (controlled || consumer.external) && faultControls(snapshot.report, name, consumer),
     facts(
       group !== null && [
         term("consumer group", "Member of"),

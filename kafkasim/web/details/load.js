@@ -52,7 +52,7 @@ async function load(selected, report) {
  * @returns {Promise<{partition: string, offset: number}[]>}
  */
 export function sentRecords(topic) {
-  return get(`topics/${topic}/records`, { producer: "console-producer" });
+  return get(`topics/${topic}/records`);
 }
 
 /**

@@ -14,6 +14,7 @@ import { redraw, select, store } from "../store.js";
 /** @typedef {{title: string, about: string, body: Content}} Page */
 
 const MOST_ROWS = 100;
+const NETWORK_FAULTS = ["isolate", "slow_network"];
 
 /** @param {([Leaf, Leaf | number] | false)[]} rows */
 export function facts(...rows) {
@@ -125,11 +126,14 @@ const TOGGLES = [
 /**
  * @param {Report} report
  * @param {string} target
- * @param {{up: boolean}} state
+ * @param {{up: boolean, external?: boolean}} state Of a real client, only the links are ours.
  */
-export function faultControls(report, target, { up }) {
+export function faultControls(report, target, { up, external }) {
   const faults = faultsOn(report, target);
-  const toggles = TOGGLES.map(([symbol, label, fault, tip]) => {
+  const offered = TOGGLES.filter(
+    ([, , { action }]) => !external || NETWORK_FAULTS.includes(action),
+  );
+  const toggles = offered.map(([symbol, label, fault, tip]) => {
     const active = faults.find(({ action }) => action === fault.action);
     const toggle = () => (active ? healFault(active.id) : startFault({ ...fault, target }));
     return button(symbol, label, toggle, {
@@ -141,5 +145,10 @@ export function faultControls(report, target, { up }) {
   const power = button("power", up ? "Switch off" : "Switch on", () => switchNode(target, !up), {
     "data-tip": tip,
   });
-  return h("div.actions", { key: "faults", role: "group", "aria-label": "Faults" }, power, toggles);
+  return h(
+    "div.actions",
+    { key: "faults", role: "group", "aria-label": "Faults" },
+    !external && power,
+    toggles,
+  );
 }

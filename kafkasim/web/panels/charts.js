@@ -7,7 +7,6 @@ import { store } from "../store.js";
 import { term } from "../terms.js";
 
 const [WIDTH, HEIGHT] = [100, 30];
-const SMOOTHING_SECONDS = 4;
 
 export function charts() {
   const { samples } = store;
@@ -32,10 +31,22 @@ function rates(total) {
   const { samples } = store;
   let from = 0;
   return samples.map((sample, index) => {
-    while (from + 1 < index && sample.time - samples[from + 1].time >= SMOOTHING_SECONDS) from++;
-    const seconds = sample.time - samples[from].time;
-    return seconds ? (sample[total] - samples[from][total]) / Math.max(seconds, 1) : 0;
+    const since = (/** @type {number} */ n) => [
+      sample[total] - samples[n][total],
+      sample.time - samples[n].time,
+    ];
+    while (from + 1 < index && longEnough(since(from + 1))) from++;
+    const [records, seconds] = since(from);
+    return records / Math.max(seconds, 1);
   });
+}
+
+/**
+ * A trickle of records needs a longer window than a stream does, to give a steady rate.
+ * @param {number[]} window
+ */
+function longEnough([records, seconds]) {
+  return seconds >= 15 || (seconds >= 3 && (records >= 15 || records === 0));
 }
 
 /**

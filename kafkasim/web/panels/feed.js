@@ -1,4 +1,4 @@
-// Each event in a sentence, the newest first.
+// Each event in a sentence, the newest first. A burst of like events is folded into one entry.
 
 /** @import {View} from "../lib/dom.js" */
 /** @import {Icon} from "../lib/icons.js" */
@@ -18,33 +18,60 @@ const LOOKS = [
   [/fault_started|failed|offline|truncat|timeout|refused|expired/, "down", "warning"],
   [/^(group_|member_|partitions_assigned)/, "slow", "rebalance"],
 ];
+const NEVER_FOLDED = /^(note|fault_|action_failed)/;
+const BURST_SECONDS = 0.5;
+const FOLDED_FROM = 4;
 
-/** @type {WeakMap<ClusterEvent, View>} An event never changes, so `patch` can pass over it. */
+/** @type {WeakMap<ClusterEvent[], View>} `patch` passes over a view that it has shown already. */
 const views = new WeakMap();
 
 export function feed() {
-  return h(
-    "section.feed",
-    { key: "feed", "aria-label": "Events" },
-    h("h2", null, "Events"),
+  const { events } = store;
+  const view =
+    views.get(events) ??
     h(
-      "ol",
-      { tabindex: 0 },
-      store.events.toReversed().map((event) => views.get(event) ?? entry(event)),
-    ),
-  );
+      "section.feed",
+      { key: "feed", "aria-label": "Events" },
+      h("h2", null, "Events"),
+      h("ol", { tabindex: 0 }, bursts(events).map(entry).reverse()),
+    );
+  views.set(events, view);
+  return view;
 }
 
-/** @param {ClusterEvent} event */
-function entry(event) {
+/** @param {ClusterEvent[]} events */
+function bursts(events) {
+  /** @type {Map<string, ClusterEvent[]>} */
+  const latest = new Map();
+  const burstOf = events.map((event) => {
+    const open = latest.get(event.type);
+    const joins = open && !NEVER_FOLDED.test(event.type) && event.at - open[0].at < BURST_SECONDS;
+    const burst = joins ? open : [];
+    latest.set(event.type, burst);
+    burst.push(event);
+    return burst;
+  });
+  return events.flatMap((event, index) => {
+    const burst = burstOf[index];
+    if (burst.length < FOLDED_FROM) return [[event]];
+    return burst[0] === event ? [burst] : [];
+  });
+}
+
+/** @param {ClusterEvent[]} burst */
+function entry([event, ...others]) {
   const [, look, symbol] = LOOKS.find(([types]) => types.test(event.type)) ?? [null, "", "dot"];
-  const view = h(
+  const folded = h(
+    "details",
+    null,
+    h("summary", null, `${others.length} more like this`),
+    others.map(({ message }) => h("p", null, message)),
+  );
+  return h(
     "li",
     { key: event.id, class: look },
     icon(symbol),
-    h("p", null, event.message),
+    h("div", null, h("p", null, event.message), others.length > 0 && folded),
     h("time", null, clockTime(event.at)),
   );
-  views.set(event, view);
-  return view;
 }

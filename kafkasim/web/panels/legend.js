@@ -3,7 +3,15 @@
 import { h } from "../lib/dom.js";
 import { term } from "../terms.js";
 
-export function legend() {
+/** @param {string} density */
+export function legend(density) {
+  if (density === "overview") {
+    return [
+      h("span.bar", null, h("i.leader"), term("leader", "leaders")),
+      h("span.bar", null, h("i.follower"), term("follower", "followers in sync")),
+      h("span.bar", null, h("i.unwell"), term("out of sync", "out of sync or offline")),
+    ];
+  }
   return [
     h("span", null, h("i.sample-record", null, "7"), term("offset"), "coloured by", term("key")),
     h(
@@ -14,7 +22,9 @@ export function legend() {
     ),
     h("span", null, h("i.sample-watermark"), term("high watermark")),
     h("span", null, h("i.sample-segment"), term("segment")),
-    h("span", null, h("i.mark", null, "A"), term("position")),
-    h("span", null, h("i.mark.hollow", null, "A✓"), term("commit")),
+    density === "detail" && [
+      h("span", null, h("i.mark", null, "A"), term("position")),
+      h("span", null, h("i.mark.hollow", null, "A✓"), term("commit")),
+    ],
   ];
 }

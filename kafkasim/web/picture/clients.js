@@ -40,8 +40,9 @@ export function producerCards(snapshot) {
     const settings = snapshot.settings.producers[name];
     const { looks, badges } = statusOf(snapshot.report, name, producer);
     const classes = [...looks, selectedLook("producer", name)];
-    // A few records are always on their way. More than a second's worth are stuck.
-    const stuck = producer.pending > Math.max(1 / (settings?.interval ?? 1), 1);
+    // Some records are always lingering or on their way. Well past that, they are stuck.
+    const usualWait = 1 + (2 * Number(settings?.config["linger.ms"] ?? 0)) / 1000;
+    const stuck = producer.pending > Math.max(usualWait / (settings?.interval ?? 1), 1);
     return h(
       "article.card.client",
       { key: name, class: classes, "data-node": name, "aria-label": name },
@@ -52,7 +53,12 @@ export function producerCards(snapshot) {
         !producer.external && powerSwitch(name, producer),
       ),
       settings &&
-        h("p", null, `${pace(settings, producer.sent)} · acks=${acksOf(settings.config)}`),
+        h(
+          "p.pace",
+          null,
+          h("span", null, pace(settings, producer.sent)),
+          `acks=${acksOf(settings.config)}`,
+        ),
       h("p", null, h("b", null, count(producer.acked)), " acked"),
       h(
         "span.badges",

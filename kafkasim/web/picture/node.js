@@ -11,16 +11,18 @@ import { select, store } from "../store.js";
 /**
  * @param {Report} report
  * @param {string} name
- * @param {{up: boolean}} state
+ * @param {{up: boolean, external?: boolean}} state
  */
-export function statusOf(report, name, { up }) {
+export function statusOf(report, name, { up, external }) {
   const faults = [...new Set(faultsOn(report, name).map((fault) => FAULTS[fault.action]))];
   const looks = faults.map((fault) => fault.look).filter((look) => look !== "down" || !up);
-  const badges = faults.map((fault) => badge(fault.look, fault.icon, fault.label));
+  const badges = faults.map((fault) =>
+    badge(fault.look, fault.icon, up && fault === FAULTS.stop ? "stopping" : fault.label),
+  );
   if (!up && !looks.includes("down")) {
     return {
-      looks: [...looks, "down"],
-      badges: [badge("quiet", "power", "not running"), ...badges],
+      looks: [...looks, "idle"],
+      badges: [badge("quiet", "power", external ? "disconnected" : "not running"), ...badges],
     };
   }
   return { looks, badges };

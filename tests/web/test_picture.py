@@ -1,0 +1,129 @@
+import pytest
+from kafka import KafkaProducer
+from playwright.sync_api import expect
+
+from tests.serving import serving
+from tests.web.viewer import SHOP, Viewer
+
+pytestmark = pytest.mark.slow
+BATCHES = {"app": {"topics": ["orders"], "rate": 10, "limit": 7, "config": {"linger.ms": 900}}}
+
+
+def start(service, **changes):
+    service.http.put("/api/scenario", json=SHOP | changes).raise_for_status()
+
+
+def test_what_crossed_the_bus_flies(view, service):
+    start(service, name="batches", producers=BATCHES)
+    expect(view.page.get_by_role("banner")).to_contain_text("batches")
+    service.advance("1s")
+    view.until(view.page, "() => flown.has('×7')")  # noqa: RUF001
+
+
+def test_nothing_flies_with_reduced_motion(browser, service):
+    start(service, producers=BATCHES)
+    with Viewer(browser, service.url, reduced_motion="reduce") as view:
+        view.expect_time("0:00.0")
+        view.step(1, "0:01.0")
+        view.expect_painted(view.replica("orders/0", 3), "6")
+        assert view.page.evaluate("flown.size") == 0
+        assert view.page.evaluate("document.getAnimations().length") == 0
+
+
+def test_truncated_records_fall_away(view, service):
+    start(service, producers={"app": {"topics": ["orders"], "rate": 1, "config": {"acks": 1}}})
+    service.advance("5s")
+    service.post("/api/faults", action="isolate", target="broker-1", **{"from": "servers"})
+    service.advance("3s")
+    service.post("/api/faults", action="crash", target="broker-1")
+    service.advance("15s")
+    old_leader = view.replica("orders/0", 1)
+    view.expect_time("0:23.0")
+    view.expect_painted(old_leader, "12 behind")
+    view.click("Heal all")
+    expect(view.region("Faults in force")).to_be_hidden()
+    service.advance("10s")
+    expect(old_leader).to_contain_text("3 truncated")
+    view.until(view.page, "() => flown.has('5')")
+    assert {t for t in view.page.evaluate("[...flown]") if t.isdigit()} == {"5", "6", "7"}
+    expect(view.region("Charts")).to_contain_text("Lost3")
+
+
+def test_a_groups_position_and_commit_are_marked(view, service):
+    reader = SHOP["consumers"]["billing"] | {"commit_every": 1000}
+    start(service, consumers={"billing": reader})
+    service.advance("40s")
+    leader = view.replica("orders/0", 1)
+    view.expect_painted(leader, "39")
+    view.expect_painted(leader, "B")
+    assert not any("✓" in text for text in leader.locator("canvas").evaluate("c => c.texts"))
+    service.post("/api/changes", action="update_client", target="billing", commit_every=1)
+    service.advance("2s")
+    view.expect_painted(leader, "B✓")
+
+
+def test_a_large_cluster_is_an_overview_until_a_topic_is_chosen(view, service):
+    topics = SHOP["topics"] | {"big": {"partitions": 100, "replication_factor": 3}}
+    start(service, cluster={"brokers": 6}, topics=topics)
+    expect(view.card("broker-6")).to_contain_text("leads 1")
+    expect(view.page.get_by_text("Overview")).to_be_visible()
+    expect(view.page.locator(".replica")).to_have_count(0)
+    view.page.get_by_label("Topic to show").select_option("orders")
+    expect(view.page.locator(".replica")).to_have_count(3)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_demo_fits_1024_pixels(browser, service, scheme):
+    service.http.put("/api/scenario", json="demo").raise_for_status()
+    service.advance("8s")
+    size = {"width": 1024, "height": 768}
+    with Viewer(browser, service.url, viewport=size, color_scheme=scheme) as view:
+        view.click("billing-1")
+        expect(view.page.locator("html")).to_have_attribute("data-theme", scheme)
+        for part in ("html", "#toolbar", "#scroller", "#legend", "#details .page"):
+            assert view.page.locator(part).evaluate("e => e.scrollWidth - e.clientWidth") == 0, part
+
+
+def test_it_says_when_the_service_is_gone_and_reconnects(browser):
+    with serving("leader-crash", "--paused") as first, Viewer(browser, first.url) as view:
+        first.advance("30s")
+        expect(view.events).to_contain_text("became the leader")
+        first.stop()
+        expect(view.page.get_by_role("status")).to_contain_text("The service is not answering")
+        expect(view.button("Play")).to_be_disabled()
+        with serving("slow-consumer", "--paused", f"--port={first.port}"):
+            expect(view.events).to_contain_text("Scenario slow-consumer started")
+            expect(view.events).not_to_contain_text("became the leader")
+            view.step(1, "0:01.0")
+
+
+def test_it_asks_for_the_token(browser):
+    with (
+        serving("leader-crash", "--paused", "--token=open-sesame") as service,
+        Viewer(browser, service.url) as view,
+    ):
+        view.fill({"Token": "guess"})
+        view.click("Connect")
+        expect(view.dialog.get_by_role("alert")).to_have_text("That is not the token.")
+        view.fill({"Token": "open-sesame"})
+        view.submit("Connect")
+        view.step(1, "0:01.0")
+        view.page.reload()
+        view.expect_time("0:01.0")
+
+
+def test_a_real_client_is_marked_and_has_only_network_controls(browser):
+    with serving("leader-crash", "--kafka-port=0") as service, Viewer(browser, service.url) as view:
+        servers = service.state()["bootstrap_servers"]
+        producer = KafkaProducer(bootstrap_servers=servers, client_id="outsider")
+        try:
+            producer.send("orders", b"real").get(30)
+            expect(view.card("outsider")).to_contain_text("1 ackedreal client")
+            view.click("outsider")
+            controls = view.details.get_by_role("button")
+            expect(controls).to_have_text(["", "Cut off", "Slow down"])
+            expect(view.button("Switch outsider off")).to_have_count(0)
+        finally:
+            producer.close()
+        expect(view.card("outsider")).to_contain_text("disconnected")
+        assert view.errors == []

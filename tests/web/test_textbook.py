@@ -1,0 +1,85 @@
+"""The tutorial's cases, set up and run through the controls alone."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_slow_consumer_falls_behind(view):
+    view.set_up({"Brokers": 2, "Partitions": 2, "Replication factor": 2}, [("A", 3, 1)])
+    view.submit("Start")
+    # It joins after 3 ticks, and finishes a record just after ticks 6, 9, 12 and so on.
+    view.step(30, "0:30.0")
+    expect(view.card("producer")).to_contain_text("30 acked")
+    expect(view.card("consumer-1")).to_contain_text("8 processed")
+    expect(view.card("Group A")).to_contain_text("lag 22")
+    view.step(30, "1:00.0")
+    expect(view.card("Group A")).to_contain_text("lag 42")
+    expect(view.region("Charts")).to_contain_text("Lag42")
+
+
+def test_too_many_replicas_is_explained_beside_the_field(view):
+    view.set_up({"Brokers": 2, "Partitions": 2, "Replication factor": 3})
+    factor = view.dialog.get_by_label("Replication factor")
+    expect(factor).to_have_accessible_description(
+        re.compile("3 replicas need 3 brokers.*INVALID_REPLICATION_FACTOR")
+    )
+    expect(view.button("Start")).to_be_disabled()
+
+    view.fill({"Brokers": 3, "min.insync.replicas": 4})
+    expect(view.dialog.get_by_role("alert")).to_contain_text("never has 4 in sync")
+    view.fill({"min.insync.replicas": 2})
+    view.submit("Start")
+    for broker in (1, 2, 3):
+        expect(view.replica("events/0", broker)).to_be_visible()
+        expect(view.replica("events/1", broker)).to_be_visible()
+
+
+def test_one_partition_leaves_consumers_and_brokers_idle(view):
+    cluster = {"Brokers": 5, "Partitions": 1, "Replication factor": 1}
+    view.set_up(cluster, [("A", 1, 10), ("A", 2, 10), ("A", 3, 10)])
+    view.submit("Start")
+    view.step(30, "0:30.0")
+    expect(view.card("consumer-1")).to_contain_text("events/023 processed")
+    for name in ("consumer-2", "consumer-3"):
+        expect(view.card(name)).to_contain_text("0 processedidle")
+    expect(view.page.get_by_text("No replicas here")).to_have_count(4)
+    expect(view.card("Group A")).to_contain_text("lag 10")
+
+
+def test_a_leader_is_switched_off_replaced_and_catches_up(view):
+    old, new = view.replica("orders/0", 1), view.replica("orders/0", 2)
+    view.step(5, "0:05.0")
+    view.click("Switch broker-1 off")
+    expect(view.card("broker-1")).to_contain_text("crashed")
+    expect(old).to_have_accessible_name(re.compile("leader, log end offset 5$"))
+
+    view.step(15, "0:20.0")
+    expect(view.card("broker-1")).to_contain_text("fenced")
+    expect(view.events).to_contain_text("broker-2 became the leader of orders/0 in epoch 1.")
+    expect(new).to_have_accessible_name(re.compile("leader, log end offset 20$"))
+    expect(old).to_have_accessible_name(re.compile("out of sync, log end offset 5$"))
+    view.expect_painted(old, "15 behind")
+
+    view.click("Switch broker-1 on")
+    expect(view.region("Faults in force")).to_be_hidden()
+    view.step(10, "0:30.0")
+    expect(old).to_have_accessible_name(re.compile("follower, log end offset 30$"))
+    view.expect_painted(old, "29")
+    expect(view.events).to_contain_text("The in-sync replicas of orders/0 grew to [1, 2, 3].")
+    expect(view.region("Charts")).to_contain_text("Lost0")
+
+
+def test_the_redelivery_lesson_tells_its_story(view, service):
+    view.click("Lessons")
+    view.dialog.get_by_role("searchbox").fill("five records past")
+    view.submit("redelivery")
+    service.advance("25s")
+    expect(view.page.get_by_role("status")).to_contain_text("only 20 committed")
+    expect(view.card("first")).to_contain_text("crashed")
+    service.advance("55s")
+    expect(view.card("Group A")).to_contain_text("5 redelivered")
+    expect(view.region("Findings")).to_contain_text("redelivered (5)")

@@ -1,0 +1,115 @@
+"""The web view in Chromium, handled as a person would: by roles, labels and text."""
+
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+from tests.programs import require
+from tests.serving import wait_until
+
+WAIT_SECONDS = 30
+SHOP = {
+    "name": "shop",
+    "cluster": {"brokers": 3},
+    "topics": {"orders": {"assignment": [[1, 2, 3]]}},
+    "producers": {"app": {"topics": ["orders"], "rate": 1, "keys": 3}},
+    "consumers": {
+        "billing": {
+            "topics": ["orders"],
+            "commit_every": 1,
+            "config": {"auto.offset.reset": "earliest"},
+        }
+    },
+}
+
+# Keeps the text that was last painted on each canvas, and all that was ever painted in flight.
+WATCH_CANVASES = """
+const proto = CanvasRenderingContext2D.prototype;
+const { clearRect, fillText } = proto;
+window.flown = new Set();
+proto.clearRect = function (...all) { this.canvas.texts = []; clearRect.apply(this, all); };
+proto.fillText = function (text, ...all) {
+  this.canvas.texts.push(text);
+  if (this.canvas.id === "flights") flown.add(text);
+  fillText.call(this, text, ...all);
+};
+"""
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=require("chromium"), args=["--disable-gpu"])
+
+
+class Viewer:
+    def __init__(self, browser, url, watch_canvases=True, **options):
+        self.errors = []
+        self.origins = set()
+        self.page = page = browser.new_page(
+            **{"viewport": {"width": 1440, "height": 900}} | options
+        )
+        page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
+        page.on("pageerror", lambda error: self.errors.append(error.stack))
+        page.on("request", lambda r: self.origins.add("http://" + urlsplit(r.url).netloc))
+        if watch_canvases:
+            page.add_init_script(WATCH_CANVASES)
+        page.goto(url)
+        self.dialog = page.get_by_role("dialog")
+        self.details = self.region("Details")
+        self.events = self.region("Events")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.page.context.close()
+
+    def region(self, name):
+        return self.page.get_by_role("region", name=name, exact=True)
+
+    def button(self, name, within=None):
+        return (within or self.page).get_by_role("button", name=name, exact=True)
+
+    def click(self, name, within=None):
+        self.button(name, within).click()
+
+    def card(self, name):
+        return self.page.get_by_role("article", name=name, exact=True)
+
+    def replica(self, partition, broker):
+        return self.page.get_by_role("button", name=f"{partition} on broker-{broker},")
+
+    def fill(self, fields, within=None):
+        for label, value in fields.items():
+            (within or self.dialog).get_by_label(label, exact=True).fill(str(value))
+
+    def set_up(self, fields, consumers=()):
+        """Fill in the form. Each consumer is its group, consume interval and commit interval."""
+        self.click("Set up")
+        self.fill(fields)
+        labels = ("Group", "Consume interval (ticks)", "Commit interval (records)")
+        for number, values in enumerate(consumers, 1):
+            if number > 1:
+                self.click("Add a consumer", self.dialog)
+            row = self.dialog.get_by_role("group", name=f"consumer-{number}")
+            self.fill(dict(zip(labels, values, strict=True)), row)
+
+    def submit(self, verb):
+        self.click(verb, self.dialog)
+        expect(self.dialog).to_be_hidden()
+
+    def step(self, ticks, until):
+        self.button("Step one tick").focus()
+        for _ in range(ticks):
+            self.page.keyboard.press("Enter")
+        self.expect_time(until)
+
+    def expect_time(self, text):
+        expect(self.page.get_by_role("timer")).to_have_text(text)
+
+    def expect_painted(self, replica, text):
+        canvas = replica.locator("canvas").element_handle()
+        self.until(canvas, "(canvas, text) => canvas.texts?.includes(text)", text)
+
+    def until(self, handle, condition, argument=None):
+        """Playwright's own wait needs eval, which the page's policy forbids."""
+        wait_until(lambda: handle.evaluate(condition, argument), WAIT_SECONDS)
