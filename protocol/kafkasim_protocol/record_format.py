@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from crc32c import crc32c
@@ -17,6 +18,8 @@ _HEADER = struct.Struct(">qiibIhiqqqhii")
 _PLACE = struct.Struct(">qii")
 _CRC_AT, _CHECKED_FROM = 17, 21
 _CODEC, _LOG_APPEND_TIME, _TRANSACTIONAL, _CONTROL = 0x07, 0x08, 0x10, 0x20
+_ONE_BY_ONE = 16  # Records between looks for a stretch of like ones.
+_ALIKE_UNTIL = {1: 64, 2: 8192, 3: 10_000}  # By the bytes in an offset delta. The last is a choice.
 
 Headers = tuple[tuple[bytes, bytes | None], ...]
 
@@ -146,13 +149,29 @@ def _check_header(data: bytes) -> Header:
 
 
 def _check_records(body: bytes, count: int) -> tuple[int, bool]:
-    """The greatest timestamp delta, and whether all have keys.
+    """The greatest timestamp delta, and whether all have keys."""
+    at, done, latest, keyed = 0, 0, -(1 << 64), True
+    while done < count:
+        offsets = range(done, min(done + _ONE_BY_ONE, count))
+        last, at, their_latest, their_keyed = _check_each(body, at, offsets)
+        alike = _count_alike(body, last, at, range(offsets.stop, count))
+        at += alike * (at - last)
+        done = offsets.stop + alike
+        latest, keyed = max(latest, their_latest), keyed and their_keyed
+    if at != len(body):
+        raise ValueError("the batch holds more than the records that it counts")
+    return latest, keyed
 
-    Every record that a real client writes passes through here, so varints of one or two bytes
-    are read in line, and left in their zigzag form: twice the number, if that is not negative.
+
+def _check_each(body: bytes, at: int, offsets: range) -> tuple[int, int, int, bool]:
+    """Where the last record starts and ends, the greatest timestamp delta, and if all have keys.
+
+    This is the cost of a real producer, so varints of one or two bytes are read in line, and
+    left in their zigzag form: twice the number, if that is not negative.
     """
-    at, latest, keyed, previous = 0, -(1 << 64), True, -1
-    for wanted in range(0, 2 * count, 2):
+    latest, keyed, previous = -(1 << 64), True, -1
+    for wanted in range(2 * offsets.start, 2 * offsets.stop, 2):
+        start = at
         if (length := body[at]) < 128:
             at += 1
         elif (high := body[at + 1]) < 128:
@@ -198,9 +217,44 @@ def _check_records(body: bytes, count: int) -> tuple[int, bool]:
         at = _read_headers(body, at)[1] if body[at] else at + 1
         if at != end or offset != wanted or length & 1:
             raise ValueError(f"record {wanted // 2} has the wrong length or offset")
-    if at != len(body):
-        raise ValueError("the batch holds more than the records that it counts")
-    return latest, keyed
+    return start, at, latest, keyed
+
+
+def _count_alike(body: bytes, start: int, end: int, offsets: range) -> int:
+    """How many records after a sound one have its timestamp and layout, and the right offsets.
+
+    Each byte that is not content is compared for all of them at once, as a strided slice.
+    """
+    size = end - start
+    if body[start : start + 2] != body[end : end + 2] or len(offsets) < _ONE_BY_ONE:
+        return 0
+    offset_at = _read_zigzag(body, _read_zigzag(body, start)[1] + 1)[1]
+    key_at = _read_zigzag(body, offset_at)[1]
+    layout, at = list(range(start, offset_at)), key_at
+    for _ in ("key", "value"):
+        length, content_at = _read_varint(body, at)
+        layout += range(at, content_at)
+        at = content_at + max(length, 0)
+    width = key_at - offset_at
+    if at != end - 1 or width != len(varint(offsets.start)):  # It has headers, or a wider offset.
+        return 0
+    count = min(offsets.stop, _ALIKE_UNTIL[width]) - offsets.start
+    count = max(min(count, (len(body) - end) // size, 1024), 0)
+    for place in (*layout, at):
+        column = body[place + size : end + count * size : size]
+        count -= len(column.lstrip(body[place : place + 1]))
+    for byte, wanted in enumerate(_offset_columns()[:width]):
+        column = body[offset_at + byte + size : end + count * size : size]
+        if column != wanted[offsets.start : offsets.start + count]:
+            return 0
+    return count
+
+
+@cache
+def _offset_columns() -> list[bytes]:
+    """The first, second and third bytes of the varints of 0, 1, 2..."""
+    varints = b"".join(varint(offset).ljust(3) for offset in range(_ALIKE_UNTIL[3]))
+    return [varints[byte::3] for byte in range(3)]
 
 
 def _seal(header: Header, body: bytes) -> bytes:

@@ -47,8 +47,38 @@ def test_a_real_batch_is_understood_and_kept_byte_for_byte(records, codec):
     assert to_bytes(stored) == (40).to_bytes(8) + data[8:12] + (3).to_bytes(4) + data[16:]
 
 
-def test_a_batch_with_offsets_of_three_bytes():
-    assert from_bytes(batch(*[b"v"] * 8200)).records == 8200
+def like_records(count, key):
+    """As a fast producer writes them: of one size, and many in each millisecond."""
+    header = record_format.read_header(batch(b""))._replace(
+        records=count, last_offset_delta=count - 1
+    )
+    records = (record_format.write_record(n, n // 150, key, b"v" * 70) for n in range(count))
+    return record_format.write_batch(header, b"".join(records))
+
+
+def test_a_long_batch_of_like_records():
+    stored = from_bytes(like_records(10_100, b"k"))
+    assert (stored.records, stored.max_timestamp, stored.keyed) == (10_100, NOW + 67, True)
+
+
+@pytest.mark.parametrize("key", [None, b"k"])
+def test_checking_like_records_together_misses_nothing(key, monkeypatch):
+    data = like_records(100, key)
+    # Each byte of a record with a short offset, and of one with a longer.
+    places = [*range(3000, 3080), *range(7400, 7480)]
+    changes = [(at, bytes([data[at] ^ bit])) for at in places for bit in (1, 2, 128)]
+
+    def verdicts():
+        for at, byte in changes:
+            try:
+                yield record_format.validate(resealed(data[:at] + byte + data[at + 1 :]))
+            except ApiError as error:
+                yield error.code
+
+    together = list(verdicts())
+    monkeypatch.setattr(record_format, "_count_alike", lambda *arguments: 0)
+    assert together == list(verdicts())
+    assert 20 < together.count(Error.INVALID_RECORD) < 100
 
 
 @settings(seeded, max_examples=400)

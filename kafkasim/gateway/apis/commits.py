@@ -37,7 +37,8 @@ async def offset_commit(request: Struct, exchange: Exchange) -> Struct:
 async def offset_fetch(request: Struct, exchange: Exchange) -> Struct:
     if exchange.version < 8:
         return await _committed(request, exchange)
-    return {"groups": [await _committed(group, exchange) for group in request["groups"]]}
+    groups = {group["group_id"]: group for group in request["groups"]}
+    return {"groups": [await _committed(group, exchange) for group in groups.values()]}
 
 
 @api(47, "OffsetDelete", 0, 0)

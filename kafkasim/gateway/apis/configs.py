@@ -20,7 +20,8 @@ _SET, _DELETE, _APPEND, _SUBTRACT = range(4)
 @api(32, "DescribeConfigs", 1, 4)
 async def describe_configs(request: Struct, exchange: Exchange) -> Struct:
     results = []
-    for resource in request["resources"]:
+    distinct = {(r["resource_type"], r["resource_name"]): r for r in request["resources"]}
+    for resource in distinct.values():
         try:
             configs = await _configs(_name(resource), exchange)
         except ApiError as error:

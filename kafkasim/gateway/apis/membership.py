@@ -94,7 +94,7 @@ async def leave_group(request: Struct, exchange: Exchange) -> Struct:
 
 @api(68, "ConsumerGroupHeartbeat", 0, 1)
 async def consumer_group_heartbeat(request: Struct, exchange: Exchange) -> Struct:
-    """Refused as by a Kafka that has it switched off. Unless listed, librdkafka waits in silence."""
+    """Refused as by a Kafka that has it switched off. Were it unlisted, librdkafka would hang."""
     advice = "the KIP-848 protocol, which is not supported; use group.protocol=classic"
     exchange.warn(f"it asked for {advice}")
     return outcome(Error.UNSUPPORTED_VERSION, f"kafkasim was asked for {advice}")
