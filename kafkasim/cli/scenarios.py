@@ -23,5 +23,6 @@ def scenarios(
     grid.add_column(no_wrap=True)
     for each in bundled_scenarios():
         description = parse_document(bundled_text(each), each).get("description", "")
-        grid.add_row(text(each, "bold"), text(description.partition("\n")[0]))
+        first_sentence = " ".join(description.split()).partition(". ")[0].rstrip(".") + "."
+        grid.add_row(text(each, "bold"), text(first_sentence))
     show([grid])

@@ -64,7 +64,7 @@ class Story:
         if line is None or not _folds(line, entry):
             self.lines.append(line := Line(entry, key))
         line.count += 1
-        line.subjects[entry.get("partition", entry["node"])] = None
+        line.subjects[entry.get("partition") or entry["node"]] = None
         if len(self.lines) > MAX_LINES:
             self._drop_one()
 
@@ -85,7 +85,7 @@ def _worth_telling(entry: Entry) -> bool:
         case "node_up" | "group_rebalancing":  # The fault, or the new generation, says it.
             return False
         case "node_down":
-            return entry["reason"] not in ("crashed", "stopped", "lost power")
+            return entry["reason"] not in ("crashed", "stopped", "went dark")
         case "partitions_assigned":
             return not entry["partitions"]
         case "offset_reset":

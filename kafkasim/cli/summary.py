@@ -20,7 +20,9 @@ _STYLES = {
 def summary(report: Data, description: str, story: Story) -> Blocks:
     times = f"{seconds(report['time'])} simulated in {report['wall_seconds']:,.2f} s"
     title = Text.assemble(text(report["scenario"], "bold"), f": seed {report['seed']}, {times}")
-    yield Group(title, *map(text, description.strip().splitlines()))
+    # A flag that the description suggests gets a line of its own, to be copied whole.
+    lines = description.strip().replace(" --set ", "\n  --set ").splitlines()
+    yield Group(title, *map(text, lines))
     yield from _story(story)
     yield from tables.partitions(report)
     yield from tables.producers(report)
