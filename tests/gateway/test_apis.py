@@ -1,6 +1,8 @@
 """Every advertised version of every API does its job."""
 
+import re
 import time
+from pathlib import Path
 
 import pytest
 
@@ -43,6 +45,14 @@ def test_api_versions(cluster):
     too_new = frame(18, 4, {})
     raw.socket.sendall(too_new[:6] + b"\0\x63" + too_new[8:])
     assert raw.next_frame()[4:] == bytes([0, 35, 0, 0, 0, 1, 0, 18, 0, 0, 0, 4])
+
+
+def test_the_manual_lists_the_versions_that_work():
+    manual = (Path(__file__).parents[2] / "docs" / "clients.md").read_text()
+    listed = re.findall(r"\| (\w+) \| (\d+)-(\d+) ", manual)
+    working = {api.name: api.versions for api in APIS.values()}
+    del working["SaslHandshake"], working["ConsumerGroupHeartbeat"]
+    assert {name: range(int(low), int(high) + 1) for name, low, high in listed} == working
 
 
 def test_metadata_describe_cluster_and_find_coordinator(cluster):

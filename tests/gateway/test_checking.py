@@ -162,3 +162,10 @@ def test_client_ids_past_the_limit_share_a_node(engine):
     names = [clients.get(f"app-{n}").name for n in range(MAX_CLIENTS + 2)]
     assert names[-3:] == ["app-999", "external-others", "external-others"]
     assert clients.get("app-0").name == "app-0"
+
+
+def test_the_records_route_shows_a_real_clients_records(cluster):
+    cluster.connect().produce(batch((b"k", b"v", [("trace", b"\xff")]), codec=3))
+    (record,) = cluster.http("GET", "/api/topics/orders/partitions/0/records")["records"]
+    assert (record["key"], record["value"], record["timestamp"]) == ("k", "v", NOW)
+    assert record["headers"] == [{"key": "trace", "value": "/w==", "value_encoding": "base64"}]

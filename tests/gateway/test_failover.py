@@ -75,9 +75,11 @@ def test_an_idempotent_producer_and_a_group_of_two_go_through_a_leader_crash(clu
     for consumer in consumers:
         consumer.subscribe(["orders"])
     wait_until(lambda: work() and read and all(len(c.assignment()) == 1 for c in consumers))
+    app.flush()
+    before = work(0)["high_watermark"]
     # The followers get these writes, and the producer never hears so: it has to send them again.
     cluster.apply("isolate", "broker-1", from_="app", one_way=True)
-    before = work()["high_watermark"]
+    wait_until(lambda: work()["high_watermark"] > before)
     cluster.apply("crash", "leader:orders/0")
     cluster.apply("heal", fault=1)
     wait_until(lambda: work()["high_watermark"] > before + 200)

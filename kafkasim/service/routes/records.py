@@ -12,9 +12,11 @@ from kafkasim.report import Data
 from kafkasim.service.web import Json, TheService
 from kafkasim_actors.log.log import Log
 from kafkasim_protocol.batch import records_of, value_bytes
+from kafkasim_protocol.record_format import Headers
 
 MAX_RECORDS = 1000
 MAX_FIELD_BYTES = 16_384
+MAX_HEADERS = 20
 MAX_PAGE_BYTES = 1_000_000
 
 router = APIRouter(tags=["records"])
@@ -37,6 +39,7 @@ async def list_records(
     for record in _records(log, offset):
         records.append(record)
         size += len(record["key"] or "") + len(record["value"] or "")
+        size += len(str(record.get("headers", "")))
         if len(records) == limit or size >= MAX_PAGE_BYTES:
             break
     return Json(
@@ -90,7 +93,12 @@ def _records(log: Log, offset: int) -> Iterator[Data]:
                 **_field("key", record.key),
                 **_field("value", value_bytes(batch, record)),
                 "value_size": size,
-            }
+            } | ({"headers": _headers(record.headers)} if record.headers else {})
+
+
+def _headers(headers: Headers) -> list[Data]:
+    """Only a real client's records have any."""
+    return [_field("key", key) | _field("value", value) for key, value in headers[:MAX_HEADERS]]
 
 
 def _field(name: str, data: bytes | None) -> Data:
