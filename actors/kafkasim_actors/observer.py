@@ -46,6 +46,9 @@ class Observer:
     def appended(self, broker: int, log: "Log", batch: Batch) -> None:
         """A leader appended a batch."""
 
+    def refused(self, broker: int, partition: str, batch: Batch, error: int) -> None:
+        """A broker turned a batch away."""
+
     def high_watermark_moved(self, broker: int, log: "Log", epoch: int) -> None:
         """A leader raised its high watermark."""
 

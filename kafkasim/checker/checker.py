@@ -141,6 +141,9 @@ class Checker(Observer):
         else:  # It goes with its deleted topic.
             partition.history.stored[batch.origin].add(batch.serial, batch.serial + batch.span)
 
+    def refused(self, broker: int, partition: str, batch: Batch, error: int) -> None:
+        self.evidence.refused(broker, partition, error)
+
     def high_watermark_moved(self, broker: int, log: Log, epoch: int) -> None:
         partition = self._partitions[log.partition]
         if log is partition.log and log.high_watermark > partition.committed:

@@ -121,6 +121,7 @@ class Unconfirmed:
 
     faults: list[FaultClue]
     records: RecordSet = field(default_factory=RecordSet)
+    refusal: tuple[int, int, int] | None = None  # The first: when, by which broker, and why.
 
 
 class Evidence:
@@ -237,6 +238,10 @@ class Evidence:
             stretches[:] = [stretch for stretch in stretches if stretch.records.common(missing)]
             stretches.append(Unconfirmed(self._faults_around(partition.name, client=batch.origin)))
         stretches[-1].records[batch.origin].add(batch.serial, batch.serial + batch.span)
+
+    def refused(self, broker: int, partition: str, error: int) -> None:
+        if stretches := self.unconfirmed.get(partition):
+            stretches[-1].refusal = stretches[-1].refusal or (self._loop.now, broker, error)
 
     def retried(self, producer: str, partition: str, error: int) -> None:
         self._retries[producer, partition] = (self._loop.now, error)

@@ -24,9 +24,6 @@ class RangeSet:
             rest.remove(start, end)
         return rest
 
-    def __and__(self, other: "RangeSet") -> "RangeSet":
-        return self - (self - other)
-
     @property
     def end(self) -> int:
         return self._bounds[-1] if self._bounds else 0

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kafkasim.cli import inject, run, scenarios, serve, status
+from kafkasim.cli import compare, explore, inject, run, scenarios, serve, status
 from kafkasim.cli.output import Status, complain
 from kafkasim.errors import InputError
 
@@ -17,7 +17,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (serve.serve, run.run, scenarios.scenarios, inject.inject, status.status):
+for command in (
+    serve.serve,
+    run.run,
+    scenarios.scenarios,
+    inject.inject,
+    status.status,
+    compare.compare,
+    explore.explore,
+):
     app.command()(command)
 
 

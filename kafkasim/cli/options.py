@@ -42,3 +42,9 @@ Token = Annotated[
         help="The bearer token that guards /api.",
     ),
 ]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", min=1, max=1024, help="Run N at a time. [default: one for each core]"
+    ),
+]

@@ -2,9 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -35,13 +36,16 @@ def load_scenario(
     """
     if isinstance(source, Mapping):
         return _validate(source, Source(), overrides, seed)
+    return scenario_loader(source)(overrides=overrides, seed=seed)
+
+
+def scenario_loader(source: str | Path) -> Callable[..., Scenario]:
+    """Read the text once, in order to load it with different `overrides` and `seed`."""
     if source == "-":
-        raw = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
-        return parse_scenario(raw, "standard input", overrides=overrides, seed=seed)
+        return partial(parse_scenario, sys.stdin.buffer.read(MAX_INPUT_BYTES + 1), "standard input")
     if isinstance(source, str) and source in bundled_scenarios() and not os.path.isfile(source):
-        return parse_scenario(bundled_text(source), source, overrides=overrides, seed=seed)
-    raw = _read_file(str(source))
-    return parse_scenario(raw, str(source), overrides=overrides, seed=seed, name=Path(source).stem)
+        return partial(parse_scenario, bundled_text(source), source)
+    return partial(parse_scenario, _read_file(str(source)), str(source), name=Path(source).stem)
 
 
 def _read_file(path: str) -> bytes:

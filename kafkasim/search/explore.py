@@ -17,7 +17,6 @@ from kafkasim.search.trial import Trial, Verdict, calm_version, judge
 from kafkasim_protocol.settings.values import LONG_MAX
 
 Data = dict[str, Any]
-MAX_RUNS = 100_000
 
 
 def draw_trial(scenario: Scenario, base: Data, storm: Storm, number: int) -> Trial:

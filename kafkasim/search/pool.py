@@ -1,10 +1,11 @@
 """Spreads runs over processes. Results come back in order, however many there are."""
 
 import os
-import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing import parent_process
 from typing import Protocol, TypeVar
 
 Task = TypeVar("Task")
@@ -24,11 +25,19 @@ def local_pool(jobs: int | None) -> Iterator[Mapper]:
     if jobs == 1:
         yield lambda function, tasks: map(function, tasks)
         return
-    # Ctrl-C reaches every process in the group. Workers just die; this one reports.
-    pool = ProcessPoolExecutor(
-        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)
-    )
+    pool = ProcessPoolExecutor(jobs, initializer=_end_with_parent)
     try:
         yield pool.map
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _end_with_parent() -> None:
+    """Or a worker whose parent was killed would wait for work for ever."""
+
+    def wait() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -61,7 +61,9 @@ class ProduceHandler:
             return
         produce = DelayedProduce(call, self._process.loop.now + request.timeout_ms * MS)
         for name, batch in request.partitions:
-            produce.results.append(self._produce(produce, name, batch, request.acks))
+            produce.results.append(result := self._produce(produce, name, batch, request.acks))
+            if result.error:
+                self._process.observer.refused(self._context.broker_id, name, batch, result.error)
         if produce.waiting:
             self._purgatory[produce] = None
             self._timeout.no_later_than(produce.deadline)

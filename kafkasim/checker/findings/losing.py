@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from kafkasim.checker.checker import Checker
-from kafkasim.checker.evidence import FaultClue, Succession
+from kafkasim.checker.evidence import Succession, Unconfirmed
 from kafkasim.checker.findings.wording import Finding, at, explanation, faults, records, were
 from kafkasim.errors import listing
+from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.produce import ACKS_ALL
 from kafkasim_protocol.names import broker_name
 
@@ -23,20 +24,23 @@ def lost(checker: Checker) -> Iterator[Finding]:
         # Whatever no leader ever wrote was sent with acks=0.
         stretches = [s for s in evidence.unconfirmed.get(name, ()) if s.records.common(left)]
         if left.size:
-            clues = {clue.event.fault: clue for stretch in stretches for clue in stretch.faults}
-            yield _never_written(name, left.size, list(clues.values()))
+            yield _never_written(name, left.size, stretches)
 
 
 def _harm(partition: str, count: int) -> str:
     return f"{records(count, 'acknowledged')} of {partition} {were(count)} lost"
 
 
-def _never_written(partition: str, count: int, clues: list[FaultClue]) -> Finding:
+def _never_written(partition: str, count: int, stretches: list[Unconfirmed]) -> Finding:
+    clues = {clue.event.fault: clue for stretch in stretches for clue in stretch.faults}
     chain = [
-        *faults(clues),
+        *faults(list(clues.values())),
         "with acks=0 the producer counted them as delivered once they were on the connection",
         "no leader ever wrote them",
     ]
+    if refusal := next((stretch.refusal for stretch in stretches if stretch.refusal), None):
+        when, broker, error = refusal
+        chain[-1] = f"{broker_name(broker)} began refusing them with {Error(error).name} {at(when)}"
     text = explanation(_harm(partition, count), chain, "acks=all prevents this")
     return Finding("lost", count, text, partition)
 

@@ -1,0 +1,51 @@
+"""kafkasim compare"""
+
+import json
+from typing import Annotated
+
+import typer
+
+from kafkasim.cli.options import AsJson, Jobs, Overrides, ScenarioSource, Seed
+from kafkasim.cli.output import Status, complain
+
+
+def compare(
+    scenario: ScenarioSource,
+    vary: Annotated[
+        list[str],
+        typer.Option(metavar="PATH=A,B", help="Try each of these values. Repeat it to combine."),
+    ],
+    seeds: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Run each variant with N seeds.")
+    ] = 3,
+    seed: Seed = None,
+    overrides: Overrides = None,
+    as_json: AsJson = False,
+    jobs: Jobs = None,
+) -> None:
+    """Run a scenario under several settings, and show the outcomes side by side."""
+    from kafkasim.cli.batch import counting_runs
+    from kafkasim.cli.render import show
+    from kafkasim.cli.search_results import comparison
+    from kafkasim.engine import Engine
+    from kafkasim.scenario.loader import scenario_loader
+    from kafkasim.search import compare as search
+    from kafkasim.search.pool import local_pool
+
+    load = scenario_loader(scenario)
+    variants = []
+    for settings in search.read_variations(vary, seeds):
+        changes = [*(overrides or ()), *(f"{path}={value}" for path, value in settings.items())]
+        variants.append((settings, load(overrides=changes, seed=seed)))
+        Engine(variants[-1][1]).close()  # Refuse a bad variant before any time is spent.
+    for warning in dict.fromkeys(line for _, each in variants for line in each.warnings):
+        complain("warning", warning)
+    with local_pool(jobs) as mapper, counting_runs(len(variants) * seeds) as count:
+        result = search.compare(variants, seeds, mapper, count)
+    if as_json:
+        print(json.dumps(result, indent=2))
+    else:
+        show(comparison(result))
+    if any(variant["summary"]["violations"]["max"] for variant in result["variants"]):
+        complain("error", "a run broke a Kafka guarantee (this is a bug in kafkasim)")
+        raise typer.Exit(Status.BROKEN)

@@ -1,0 +1,93 @@
+"""kafkasim explore"""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from kafkasim.cli.options import AsJson, Jobs, Overrides, ScenarioSource, Seed
+from kafkasim.cli.output import Status, complain
+from kafkasim.errors import InputError
+
+
+def explore(
+    scenario: ScenarioSource,
+    runs: Annotated[
+        int, typer.Option(metavar="N", min=1, max=100_000, help="Try N fault schedules.")
+    ] = 100,
+    faults: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KIND,KIND", help="Use only these kinds of fault. [default: all]"),
+    ] = None,
+    overlap: Annotated[
+        int, typer.Option(metavar="N", min=1, help="At most N faults at a time.")
+    ] = 2,
+    recovery: Annotated[
+        str,
+        typer.Option(metavar="DURATION", help="A healed fault counts as overlapping for so long."),
+    ] = "30s",
+    max_faults: Annotated[
+        int, typer.Option(metavar="N", min=1, max=50, help="At most N faults in one run.")
+    ] = 6,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the smallest failure as a scenario.")
+    ] = None,
+    seed: Seed = None,
+    overrides: Overrides = None,
+    as_json: AsJson = False,
+    jobs: Jobs = None,
+) -> None:
+    """Run a cluster and its workload under random faults, and find what can go wrong."""
+    from kafkasim.cli.batch import counting_runs
+    from kafkasim.cli.render import show
+    from kafkasim.cli.search_results import exploration
+    from kafkasim.scenario import load_scenario, parse_duration
+    from kafkasim.search import explore as search
+    from kafkasim.search.pool import local_pool
+    from kafkasim.search.storm import FAULTS, Storm
+
+    loaded = load_scenario(scenario, overrides=overrides or (), seed=seed)
+    kinds = [kind.strip().lower() for option in faults or () for kind in option.split(",")]
+    try:
+        calm = parse_duration(recovery, loaded.tick)
+    except InputError as error:
+        raise InputError(f"--recovery: {error}") from None
+    storm = Storm(tuple(dict.fromkeys(kinds or FAULTS)), overlap, max_faults, calm)
+    if save:
+        _check_destination(save, scenario)
+    for warning in dict.fromkeys(loaded.warnings):
+        complain("warning", warning)
+    with local_pool(jobs) as mapper, counting_runs(runs) as count:
+        result = search.explore(loaded, runs, storm, mapper, count)
+    if as_json:
+        print(json.dumps(result, indent=2))
+    else:
+        show(exploration(result))
+    if save and result["example"]:
+        _write(save, result["example"]["scenario"])
+        complain("saved", f"kafkasim run {save} repeats it")
+    elif save:
+        complain("not saved", "no run failed")
+    if result["violations"]:
+        complain("error", "a run broke a Kafka guarantee (this is a bug in kafkasim)")
+        raise typer.Exit(Status.BROKEN)
+    raise typer.Exit(Status.EXPECTATION_FAILED if result["failures"] else Status.FINE)
+
+
+def _check_destination(path: Path, scenario: str) -> None:
+    """Before the search, so that its result is not lost to a slip."""
+    if path.exists() and path.resolve() == Path(scenario).resolve():
+        raise InputError(f"--save: {path} is the scenario itself")
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"--save: {path} cannot be written")
+
+
+def _write(path: Path, scenario: dict[str, Any]) -> None:
+    from kafkasim.scenario.writer import to_yaml
+
+    try:
+        path.write_text(to_yaml(scenario), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"--save: {path} cannot be written: {error.strerror}") from None

@@ -1,0 +1,95 @@
+"""What `compare` and `explore` print without --json."""
+
+import json
+
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+
+from kafkasim.cli import tables
+from kafkasim.cli.render import Cell, alarm, indent, plural, section, table, text
+from kafkasim.cli.tables import Blocks, Data
+
+_OUTCOMES = {
+    "acked": "Acked",
+    "lost": "Lost",
+    "duplicated": "Duplicated",
+    "reordered": "Reordered",
+    "failed": "Failed",
+    "redelivered": "Redelivered",
+    "skipped": "Skipped",
+    "latency_p99_ms": "Latency, p99 ms",
+    "latency_max_ms": "Latency, max ms",
+    "leaderless_seconds": "No leader, s",
+    "unavailable_seconds": "No live leader, s",
+    "lag": "Lag at the end",
+    "violations": "Violations",
+}
+_HARMFUL = {"lost", "duplicated", "reordered", "failed", "skipped", "violations"}
+_COLUMNS = 4
+
+
+def comparison(result: Data) -> Blocks:
+    seeds, variants = result["seeds"], result["variants"]
+    which = f"seed {seeds[0]}"
+    if seeds[1:]:
+        which = f"seeds {seeds[0]} to {seeds[-1]}; a range is from the least to the most"
+    yield Text.assemble(text(result["scenario"], "bold"), f": {which}")
+    for first in range(0, len(variants), _COLUMNS):
+        shown = variants[first : first + _COLUMNS]
+        grid = Table.grid(padding=(0, 3))
+        grid.add_column(overflow="fold")
+        for _ in shown:
+            grid.add_column(justify="right", overflow="fold")
+        for path in shown[0]["settings"]:
+            values = (_plain(variant["settings"][path]) for variant in shown)
+            grid.add_row(*(text(words, "bold") for words in (path, *values)))
+        for name, label in _OUTCOMES.items():
+            if name != "violations" or any(v["summary"][name]["max"] for v in variants):
+                grid.add_row(label, *(_range(name, v["summary"][name]) for v in shown))
+        yield grid
+
+
+def _plain(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _range(name: str, figures: Data) -> Text:
+    digits = int(isinstance(figures["max"], float) and figures["max"] < 100)
+    ends = dict.fromkeys(f"{figures[end]:,.{digits}f}" for end in ("min", "max"))
+    return text(" to ".join(ends), "red" if name in _HARMFUL and figures["max"] else "")
+
+
+def exploration(result: Data) -> Blocks:
+    runs = result["runs"]
+    counts = f"{result['failures']:,} failed, {plural(result['violations'], 'violation')}"
+    title = f": {plural(runs, 'run')} from seed {result['seed']}; {counts}"
+    yield Text.assemble(text(result["scenario"], "bold"), title)
+    rows: list[list[Cell]] = [
+        [kind, alarm(count, "yellow"), f"{count / runs:.0%}"]
+        for kind, count in result["harm"].items()
+    ]
+    yield from table(("Harm", "Runs", "Share"), rows)
+    if example := result["example"]:
+        yield from _example(example)
+
+
+def _example(example: Data) -> Blocks:
+    faults = example["faults"]
+    if not faults:
+        yield text(
+            "It fails with no fault at all. If its expectations describe its own timeline's faults,"
+            " which explore leaves out, drop them with --set 'expect={}'."
+        )
+    title = f"The smallest failure: seed {example['seed']}, {len(faults)} of its"
+    steps: list[tuple[Cell, Cell]] = [(fault["at"], _fault(fault)) for fault in faults]
+    yield from section(f"{title} {plural(example['faults_drawn'], 'fault')}", steps)
+    if failed := [indent(text(outcome["message"], "red")) for outcome in example["failed"]]:
+        yield Group(text("Failed", "bold"), *failed)
+    yield from tables.harm(example)
+
+
+def _fault(fault: Data) -> str:
+    told = ("at", "action", "target", "duration")
+    details = (f" {name}={_plain(value)}" for name, value in fault.items() if name not in told)
+    return f"{fault['action']} {fault['target']}{''.join(details)}, for {fault['duration']}"

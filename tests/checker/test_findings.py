@@ -1,0 +1,123 @@
+import re
+from collections import Counter
+
+import pytest
+
+import kafkasim
+from kafkasim.scenario import load_scenario
+from tests.search.random_clusters import random_trial
+
+TIME = r"\d+\.\d s"
+
+
+def explanation(scenario, kind, overrides=()):
+    report = kafkasim.run(scenario, overrides=overrides)
+    (finding,) = [finding for finding in report["findings"] if finding["kind"] == kind]
+    return finding["explanation"], report
+
+
+def test_a_loss_is_told_from_the_events_that_happened():
+    text, report = explanation("isolated-leader", "lost", ["producers.app.rate=10"])
+    lost = report["records"]["lost"]
+    (cut,) = [event for event in report["events"] if event["type"] == "log_truncated"]
+    assert re.fullmatch(
+        rf"{lost} acknowledged records of orders/0 were lost\. broker-1 was cut off from"
+        r" controller-1, broker-2 and broker-3 at 20\.0 s;"
+        r" broker-1 went on accepting acks=1 writes;"
+        rf" broker-2 became leader at {TIME} with a log that ended at offset 200;"
+        r" broker-1 discarded"
+        rf" offsets 200-{199 + lost} at {cut['at']:.1f} s\. acks=all prevents this\.",
+        text,
+    )
+
+
+@pytest.mark.parametrize(
+    ("scenario", "kind", "phrases"),
+    [
+        (
+            "unclean-election",
+            "lost",
+            ["broker-1 was killed at 40.0 s", "unclean.leader.election.enable=false"],
+        ),
+        (
+            "power-cut",
+            "lost",
+            ["30 acknowledged", "broker-2 lost power at 4.0 s", "flush.messages=1"],
+        ),
+        ("wiped-disk", "lost", ["lost every log", "min.insync.replicas=2"]),
+        ("zookeeper-last-replica", "lost", ["broker-1 lost power at 27.0 s", "KRaft"]),
+        ("acks-zero", "lost", ["MESSAGE_TOO_LARGE", "acks=all"]),
+        (
+            "retry-duplicates",
+            "duplicated",
+            ["REQUEST_TIMED_OUT at 10.0 s", "enable.idempotence=true"],
+        ),
+        ("reordering", "reordered", ["max.in.flight.requests.per.connection=1"]),
+        (
+            "redelivery",
+            "redelivered",
+            ["first crashed at 20.0 s", "second resumed events/0 from offset 20"],
+        ),
+        ("rebalance-loop", "redelivered", ["max.poll.interval.ms (10000)", "max.poll.records"]),
+        ("rebalance-loop", "stalled", ["1,000 records waiting", "max.poll.records"]),
+        ("offset-reset", "skipped", ["had no commit", "auto.offset.reset=earliest"]),
+        (
+            "overtaken-by-retention",
+            "skipped",
+            ["deleted before the group had read them", "retention"],
+        ),
+        (
+            "failed-log-dir",
+            "leaderless",
+            ["log directory of broker-1 failed", "replication factor"],
+        ),
+    ],
+)
+def test_a_finding_names_its_cause_and_its_cure(scenario, kind, phrases):
+    text, _ = explanation(scenario, kind)
+    assert [phrase for phrase in phrases if phrase not in text] == [], text
+
+
+def test_a_weak_setting_that_did_no_harm_is_no_finding():
+    calm = ["timeline=[]", "expect={}", "producers.app.rate=5", "duration=30"]
+    assert kafkasim.run("isolated-leader", overrides=calm)["findings"] == []
+
+
+def test_an_offline_partition_has_lost_nothing_yet():
+    with kafkasim.Simulation("power-cut") as simulation:
+        simulation.advance(20)
+        report = simulation.report()
+    assert report["partitions"]["unplugged/0"]["leader"] is None
+    assert report["records"]["lost"] == 0
+
+
+def test_records_on_their_way_with_acks_0_are_not_lost():
+    scenario = {
+        "network": {"latency": "50ms"},
+        "topics": {"t": {}},
+        "producers": {"app": {"topics": ["t"], "rate": 100, "config": {"acks": 0}}},
+    }
+    with kafkasim.Simulation(scenario) as simulation:
+        simulation.advance(2)
+        report = simulation.report()
+    assert report["records"]["acked"] > report["partitions"]["t/0"]["log_end_offset"] > 0
+    assert report["records"]["lost"] == 0
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_findings_add_up_to_the_report_and_watching_changes_nothing(seed):
+    scenario = load_scenario(random_trial(seed).scenario() | {"duration": 130}).to_data()
+    report = kafkasim.run(scenario)
+    counts = Counter()
+    for finding in report["findings"]:
+        counts[finding["kind"]] += finding["count"]
+    for kind in ("lost", "duplicated", "reordered"):
+        assert counts[kind] == report["records"][kind]
+    for kind in ("redelivered", "skipped"):
+        assert counts[kind] == sum(group[kind] for group in report["groups"].values())
+
+    with kafkasim.Simulation(scenario) as watched:
+        for _ in range(17):
+            watched.advance(7.3)
+            watched.report()
+        assert watched.run() | {"wall_seconds": 0} == report | {"wall_seconds": 0}

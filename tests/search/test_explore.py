@@ -1,0 +1,115 @@
+import json
+from random import Random
+
+import pytest
+
+import kafkasim
+from kafkasim.scenario import load_scenario, parse_duration
+from kafkasim.search.explore import explore
+from kafkasim.search.storm import FAULTS, Storm
+from kafkasim_actors.broker.leadership import Leadership
+from kafkasim_actors.runtime.time import SECOND
+from tests import serving
+from tests.search.random_clusters import smallest_violation
+
+CONTROL_PLANES = [{}, {"controllers": 3}, {"controllers": 5}, {"metadata": "zookeeper"}]
+
+
+def cluster(acks, duration=60):
+    return {
+        "name": "shop",
+        "duration": duration,
+        "cluster": {"brokers": 3, "config": {"min.insync.replicas": 2}},
+        "topics": {"orders": {"partitions": 2, "replication_factor": 3}},
+        "producers": {
+            "app": {"topics": ["orders"], "rate": 2, "keys": 9, "config": {"acks": acks}}
+        },
+    }
+
+
+@pytest.fixture
+def weak(tmp_path):
+    path = tmp_path / "shop.json"
+    path.write_text(json.dumps(cluster(acks=1)))
+    return path
+
+
+def test_a_loss_with_acks_1_is_found_shrunk_and_saved(weak, tmp_path):
+    saved = tmp_path / "found.yaml"
+    done = serving.kafkasim("explore", weak, "--runs", 40, "--json", "--save", saved, "--jobs", 2)
+    result = json.loads(done.stdout)
+    assert done.returncode == 1
+    assert (result["runs"], result["violations"]) == (40, 0)
+    assert result["failures"] == result["harm"]["lost"] > 0
+    assert 1 <= len(result["example"]["faults"]) <= 2
+    assert "40 of 40 runs" in done.stderr
+
+    again = kafkasim.run(saved)
+    assert again["records"]["lost"] == result["example"]["failed"][0]["actual"] > 0
+    assert again["findings"] == result["example"]["findings"]
+    assert json.loads(json.dumps(explore(load_scenario(weak), 40, Storm(), map))) == result
+
+
+def test_the_summary_tells_the_smallest_failure(weak):
+    done = serving.kafkasim("explore", weak, "--runs", 12, "--faults", "Isolate", "--jobs", 1)
+    assert "The smallest failure" in done.stdout
+    assert "isolate broker-" in done.stdout
+    assert "acks=all prevents this" in " ".join(done.stdout.split())
+
+
+@pytest.mark.parametrize("runs", [15, pytest.param(150, marks=pytest.mark.slow)])
+def test_safe_settings_survive_one_fault_at_a_time(runs):
+    result = explore(load_scenario(cluster("all", duration=200)), runs, Storm(overlap=1), map)
+    assert (result["failures"], result["violations"], result["example"]) == (0, 0, None)
+    assert [result["harm"][kind] for kind in ("lost", "duplicated", "reordered")] == [0, 0, 0]
+
+
+def test_a_violation_is_counted_and_shrunk(monkeypatch):
+    monkeypatch.setattr(Leadership, "maybe_expand_isr", lambda self, follower: None)
+    monkeypatch.setattr("kafkasim.search.trial.LONGEST_CALM", 250 * SECOND)
+    result = explore(load_scenario(cluster("all")), 2, Storm(("stop",), overlap=3), map)
+    assert result["violations"] > 0
+    assert len(result["example"]["faults"]) == 1
+    assert kafkasim.run(result["example"]["scenario"])["violations"][0]["invariant"] == "recovery"
+
+
+@pytest.mark.parametrize("overlap", [1, 2])
+def test_a_schedule_keeps_to_its_limits(overlap):
+    scenario = load_scenario(cluster("all", duration=300))
+    storm = Storm(("crash", "freeze"), overlap, max_faults=12, recovery=20 * SECOND)
+    most = 0
+    for seed in range(40):
+        steps = storm.draw(scenario, Random(seed))
+        assert {step["action"] for step in steps} <= {"crash", "freeze"}
+        starts = [parse_duration(step["at"], SECOND) for step in steps]
+        lengths = [parse_duration(step["duration"], SECOND) + 20 * SECOND for step in steps]
+        spans = list(zip(starts, lengths, strict=True))
+        most = max(most, *(sum(a <= start < a + n for a, n in spans) for start in starts))
+    assert most == overlap
+
+
+def test_every_kind_of_fault_is_drawn():
+    scenario = load_scenario(cluster("all"))
+    drawn = {step["action"] for n in range(100) for step in Storm().draw(scenario, Random(n))}
+    assert drawn == set(FAULTS)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--faults", "crahs"], "there is no fault called crahs; did you mean crash?"),
+        (["--recovery", "soon"], "--recovery: "),
+        (["--save", "no/such/folder/x.yaml"], "cannot be written"),
+        (["--set", "cluster.brokers=2"], "INVALID_REPLICATION_FACTOR"),
+    ],
+)
+def test_bad_input_is_refused_before_any_run(weak, arguments, message):
+    done = serving.kafkasim("explore", weak, *arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize("control_plane", CONTROL_PLANES, ids=json.dumps)
+@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 70), marks=pytest.mark.slow)])
+def test_random_clusters_break_no_guarantee(seeds, control_plane):
+    assert [found for seed in seeds if (found := smallest_violation((seed, control_plane)))] == []
