@@ -42,7 +42,7 @@ def comparison(result: Data) -> Blocks:
         for _ in shown:
             grid.add_column(justify="right", overflow="fold")
         for path in shown[0]["settings"]:
-            values = (_plain(variant["settings"][path]) for variant in shown)
+            values = (variant["settings"][path] for variant in shown)
             grid.add_row(*(text(words, "bold") for words in (path, *values)))
         for name, label in _OUTCOMES.items():
             if name != "violations" or any(v["summary"][name]["max"] for v in variants):

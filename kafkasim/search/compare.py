@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from kafkasim.errors import InputError
-from kafkasim.scenario import Scenario, parse_value
+from kafkasim.scenario import Scenario
 from kafkasim.search.pool import Mapper
 from kafkasim.simulation import run
 
@@ -52,8 +52,7 @@ def compare(
     found = []
     for place, (settings, _) in enumerate(variants):
         own = reports[place * seeds : (place + 1) * seeds]
-        values = {path: parse_value(text) for path, text in settings.items()}
-        found.append({"settings": values, "summary": summarise(own), "reports": own})
+        found.append({"settings": settings, "summary": summarise(own), "reports": own})
     return {"scenario": first.name, "seeds": numbers, "variants": found}
 
 

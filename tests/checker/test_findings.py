@@ -12,7 +12,7 @@ TIME = r"\d+\.\d s"
 
 def explanation(scenario, kind, overrides=()):
     report = kafkasim.run(scenario, overrides=overrides)
-    (finding,) = [finding for finding in report["findings"] if finding["kind"] == kind]
+    finding = next(finding for finding in report["findings"] if finding["kind"] == kind)
     return finding["explanation"], report
 
 

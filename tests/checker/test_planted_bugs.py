@@ -167,7 +167,12 @@ def and_ignore_the_controller_epoch(patch):
 
 
 LEADER_CRASH = story(fault(5.01, "crash", "broker-1"))
-ZOOKEEPER_CRASH = story(fault(5, "stop", "broker-2"), duration=30, metadata="zookeeper")
+NEWCOMER = story(
+    {"at": 2, "action": "add_broker", "id": 4},
+    fault(5, "stop", "broker-2"),
+    duration=30,
+    metadata="zookeeper",
+)
 CONTROLLERS = ["controller-1", "controller-2", "controller-3"]
 APART = story(
     *(fault(5, "isolate", name, **{"from": "controllers"}) for name in CONTROLLERS), controllers=3
@@ -257,7 +262,7 @@ BUGS = [
         story(consumers=reader(), duration=15, controllers=3),
     ),
     (vote_for_a_stale_log, "committed_metadata_survives", STALE_VOTER),
-    (and_ignore_the_controller_epoch, "deposed_controller_is_fenced", ZOOKEEPER_CRASH),
+    (and_ignore_the_controller_epoch, "deposed_controller_is_fenced", NEWCOMER),
 ]
 
 
@@ -282,6 +287,6 @@ def test_a_planted_bug_is_caught(plant, invariant, scenario, monkeypatch):
 
 def test_the_controller_epoch_alone_fences_a_second_controller(monkeypatch):
     let_every_broker_take_the_controller_node(monkeypatch)
-    report = kafkasim.run(ZOOKEEPER_CRASH)
-    assert report["controller"]["epoch"] == 3
+    report = kafkasim.run(NEWCOMER)
+    assert report["controller"]["epoch"] == 4
     assert report["violations"] == []

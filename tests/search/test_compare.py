@@ -18,7 +18,7 @@ def test_each_variant_gets_the_same_seeds_whatever_the_jobs():
     assert done.returncode == 0
     assert serving.kafkasim(*arguments, "--jobs", 1).stdout == done.stdout
     weak, safe = json.loads(done.stdout)["variants"]
-    assert (weak["settings"], safe["settings"]) == ({ACKS: 1}, {ACKS: "all"})
+    assert (weak["settings"], safe["settings"]) == ({ACKS: "1"}, {ACKS: "all"})
     assert [[r["seed"] for r in variant["reports"]] for variant in (weak, safe)] == [[1, 2], [1, 2]]
     assert weak["summary"]["lost"]["min"] > 100
     assert safe["summary"]["lost"]["max"] == 0

@@ -1,4 +1,5 @@
 import json
+import re
 from random import Random
 
 import pytest
@@ -53,7 +54,7 @@ def test_a_loss_with_acks_1_is_found_shrunk_and_saved(weak, tmp_path):
 def test_the_summary_tells_the_smallest_failure(weak):
     done = serving.kafkasim("explore", weak, "--runs", 12, "--faults", "Isolate", "--jobs", 1)
     assert "The smallest failure" in done.stdout
-    assert "isolate broker-" in done.stdout
+    assert re.search(r"s  isolate \S+ .*, for [\d.]+s", done.stdout)
     assert "acks=all prevents this" in " ".join(done.stdout.split())
 
 
