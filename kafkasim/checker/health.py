@@ -33,6 +33,7 @@ class Stall:
     consumers: list[str]
     clues: list[Clue]
     faults: list[FaultClue]
+    outlived_topic: str | None  # A partition whose commit belongs to a deleted topic.
 
 
 class Health:
@@ -108,12 +109,25 @@ class Health:
                 if p.partition in ledger.partitions
             ]
             behind = any(log and 0 <= p.offset < log.high_watermark for p, log in logs)
+            behind = behind and not self._ahead_in_epochs([name])
             if behind or not host.actor.client.membership.in_group:
                 waits_ms = config.max_poll_interval_ms + config.session_timeout_ms
                 waits_ms += config.fetch_max_wait_ms + config.metadata_max_age_ms
                 account = ledger.groups.get(host.setup.group)
                 mark = (ledger.processed[name], account.rebalances if account else 0)
                 yield "it still makes no progress", name, mark, waits_ms * MS
+
+    def _ahead_in_epochs(self, consumers: list[str]) -> str | None:
+        """A partition whose commit comes from a deleted topic of the same name, in a later epoch.
+
+        Kafka's consumer takes all metadata for stale until the new topic reaches that epoch.
+        """
+        states = self._checker.image.metadata.partitions
+        for actor in (self._world.consumers[name].actor for name in consumers):
+            for name, position in actor.client.subscriptions.positions.items() if actor else ():
+                if name in states and position.epoch > states[name].leader_epoch:
+                    return name
+        return None
 
     def _look_for_stalls(self) -> None:
         world, checker, now = self._world, self._checker, self._world.loop.now
@@ -145,7 +159,9 @@ class Health:
                     if known and known.since == since
                     else evidence.faults_on(world.hosts)
                 )
-                self.stalls[group] = Stall(since, now, lag, names, clues, faults)
+                self.stalls[group] = Stall(
+                    since, now, lag, names, clues, faults, self._ahead_in_epochs(names)
+                )
 
     def _backlog(self, group: str, consumers: list[str], committed: dict[str, int]) -> int:
         """Committed records that the group has yet to get past."""

@@ -110,6 +110,11 @@ def test_bad_input_is_refused_before_any_run(weak, arguments, message):
     assert message in done.stderr
 
 
+@pytest.mark.parametrize("seed", [2088, 2588, 2860, 2941])
+def test_clusters_that_once_showed_a_bug_recover(seed):
+    assert smallest_violation((seed, {"metadata": "zookeeper"})) is None
+
+
 @pytest.mark.parametrize("control_plane", CONTROL_PLANES, ids=json.dumps)
 @pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 70), marks=pytest.mark.slow)])
 def test_random_clusters_break_no_guarantee(seeds, control_plane):

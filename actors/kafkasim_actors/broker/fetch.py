@@ -69,6 +69,10 @@ class FetchSession:
         self.last_fetch_at = context.loop.now
 
     def fetch(self, request: FetchRequest, call: Call) -> None:
+        if request.replica_epoch != self._request.replica_epoch:
+            self._dirty |= (
+                self._entries
+            )  # It has registered again, which each leadership must hear.
         self._request = request
         self.last_fetch_at = now = self._loop.now
         for name in list(self._entries) if request.full else request.forgotten:

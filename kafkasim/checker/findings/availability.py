@@ -50,6 +50,12 @@ def stalled(stalls: dict[str, Stall]) -> Iterator[Finding]:
 
 
 def _why_stalled(stall: Stall) -> tuple[list[str], str]:
+    if stall.outlived_topic:
+        chain = [
+            f"its commit for {stall.outlived_topic} has a leader epoch from a deleted topic of that name",
+            "the consumer takes all metadata with a lower epoch for stale",
+        ]
+        return chain, "Stopping the group before a topic is deleted and made again prevents this"
     clues = [clue for clue in stall.clues if clue.at >= stall.since]
     chain = faults(stall.faults)
     for clue in clues:
