@@ -111,16 +111,30 @@ def nodes() -> list[Panel]:
             "Brokers and controllers",
             "The time from 'down' to 'down, fenced' is how long the controller took to notice. "
             "A broker that is fenced while up is cut off or still starting.",
-            {"{{node}}": node_state("broker|controller")},
+            {"{{node}}": node_state("broker|controller|zookeeper")},
             NODE_STATES,
             height=6,
         ),
         timeline(
             "Producers and consumers",
             "Whether each client's process is running.",
-            {"{{node}}": node_state("producer|consumer")},
+            {"{{node}}": node_state("producer|consumer|external")},
             NODE_STATES,
             height=6,
+        ),
+        timeline(
+            "Who is in charge",
+            "The active controller. Under ZooKeeper it is one of the brokers.",
+            {"{{node}}": "max by (node) (kafkasim_controller_active)"},
+            {0: ("standby", "transparent"), 1: ("in charge", "green")},
+            height=4,
+        ),
+        timeline(
+            "Controller epoch",
+            "It rises with each new controller, and fences those before.",
+            {"epoch": "max(kafkasim_controller_epoch)"},
+            {n: (f"epoch {n}", BROKER_COLOURS[n % len(BROKER_COLOURS)]) for n in range(1, 25)},
+            height=4,
         ),
         timeline(
             "Faults",

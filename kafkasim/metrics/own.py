@@ -26,6 +26,7 @@ class Clock(Protocol):
 def collect(world: World, groups: Data, clock: Clock) -> Iterator[Metric]:
     yield from _simulator(world, clock)
     yield from _nodes(world)
+    yield from _controller(world)
     yield from _partitions(world)
     yield from _records(world, groups)
     yield from _groups(world, groups)
@@ -71,6 +72,18 @@ def _nodes(world: World) -> Iterator[Metric]:
             for fault in world.faults.active.values()
         ),
     )
+
+
+def _controller(world: World) -> Iterator[Metric]:
+    active = world.control_plane.active
+    rows = (
+        (name, active is not None and active.name == name) for name in world.control_plane.terms()
+    )
+    yield gauge(
+        "kafkasim_controller_active", "1 while in charge in the latest epoch.", "node", rows
+    )
+    epoch = world.checker.image.metadata.controller.epoch
+    yield gauge("kafkasim_controller_epoch", "The latest controller epoch.", "", [(epoch,)])
 
 
 def _partitions(world: World) -> Iterator[Metric]:

@@ -40,6 +40,7 @@ from .source import Source
 from .timeline import STEP_SCHEMA, Step, read_step
 
 FORMAT_VERSION = 1
+_FLUSHER = "log.flush.scheduler.interval.ms"
 
 _NAMED: dict[str, tuple[type[Model], int, str]] = {
     "topics": (TopicSpec, MAX_PARTITIONS, "partitions"),
@@ -153,7 +154,7 @@ class Scenario(Model):
 
     @property
     def warnings(self) -> list[str]:
-        """One line for each real Kafka setting that is ignored, the timeline's included."""
+        """One line for each real Kafka setting that will have no effect, the timeline's included."""
         parts: list[tuple[FieldPath, Model]] = [
             (("cluster",), self.cluster),
             *((("cluster", "brokers", i), spec) for i, spec in enumerate(self.cluster.brokers)),
@@ -161,11 +162,23 @@ class Scenario(Model):
             *self._clients(),
             *((("timeline", i), s.action) for i, s in enumerate(self.timeline) if s.action),
         ]
-        return [
+        ignored = [
             ignored_warning(".".join(map(str, (*path, "config"))), name)
             for path, part in parts
             for name in part.ignored()
         ]
+        return ignored + self._flush_ms_warning()
+
+    def _flush_ms_warning(self) -> list[str]:
+        cluster = self.cluster
+        configs = [
+            cluster.config,
+            *(spec.config for spec in (*cluster.brokers, *self.topics.values())),
+        ]
+        names = {name for config in configs for name in config}
+        if names.isdisjoint(("flush.ms", "log.flush.interval.ms")) or _FLUSHER in names:
+            return []
+        return [f"as in Kafka, flushing by time happens only if the brokers have a {_FLUSHER}"]
 
     def error(self, path: FieldPath, message: str) -> InputError:
         """An error about the field at `path`, with the file and line that it came from."""

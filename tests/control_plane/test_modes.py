@@ -1,6 +1,9 @@
+from types import SimpleNamespace
+
 import pytest
 
 import kafkasim
+from kafkasim.metrics import render
 
 ZOOKEEPER = "cluster.metadata=zookeeper"
 MODES = [ZOOKEEPER, "cluster.controllers=3"]
@@ -44,3 +47,21 @@ def test_too_many_replicas_is_refused_in_every_mode(mode):
 def test_what_does_not_fit_the_mode_is_refused(overrides, message):
     with pytest.raises(kafkasim.InputError, match=message):
         kafkasim.run("leader-crash", overrides=overrides)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_the_metrics_say_who_is_in_charge(mode):
+    with kafkasim.Simulation({"cluster": {}}, overrides=[mode]) as simulation:
+        simulation.apply("stop", "controller")
+        simulation.advance(10)
+        controller = simulation.report()["controller"]
+        clock = SimpleNamespace(speed=1, actual_speed=1, paused=False)
+        lines = render(simulation._engine, clock).decode().splitlines()
+    assert controller["epoch"] > 1
+    assert f"kafkasim_controller_epoch {controller['epoch']}.0" in lines
+    for name in (
+        "kafkasim_controller_active",
+        "kafka_controller_kafkacontroller_activecontrollercount",
+    ):
+        active = [line for line in lines if line.startswith(name) and line.endswith(" 1.0")]
+        assert active == [f'{name}{{node="{controller["active"]}"}} 1.0']

@@ -143,13 +143,3 @@ def test_the_cluster_recovers_after_every_session_has_expired(simulation, action
     assert events(simulation, "session_expired")
     assert report["partitions"]["t/0"]["isr"] == [1, 2, 3]
     assert (report["records"]["lost"], report["violations"]) == (0, [])
-
-
-def test_an_idle_partition_takes_a_replica_back_after_all_have_registered_again(simulation):
-    """Its followers' broker epochs change with no fetch that names the partition."""
-    simulation.apply("isolate", f"broker-{bystander(simulation)}", from_="zookeeper", duration=30)
-    simulation.advance(26)
-    assert len(simulation.report()["partitions"]["t/0"]["isr"]) == 2
-    simulation.apply("freeze", "zookeeper", duration=32.4)
-    simulation.advance(80)
-    assert simulation.report()["partitions"]["t/0"]["isr"] == [1, 2, 3]

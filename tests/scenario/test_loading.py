@@ -283,3 +283,11 @@ def test_the_manuals_examples_load_and_it_names_every_field():
 @pytest.mark.parametrize("module", ["kafkasim.actions", "kafkasim.scenario.expect"])
 def test_either_package_can_be_imported_first(module):
     subprocess.run([sys.executable, "-c", f"import {module}"], check=True)
+
+
+def test_flush_ms_without_a_flusher_gets_a_warning():
+    scenario = {"topics": {"t": {"config": {"flush.ms": 100}}}}
+    (warning,) = load_scenario(scenario).warnings
+    assert "log.flush.scheduler.interval.ms" in warning
+    flusher = ["cluster.config.log.flush.scheduler.interval.ms=100"]
+    assert load_scenario(scenario, overrides=flusher).warnings == []

@@ -111,7 +111,8 @@ def test_bad_input_is_refused_before_any_run(weak, arguments, message):
 
 
 @pytest.mark.parametrize("seed", [2088, 2588, 2860, 2941])
-def test_clusters_that_once_showed_a_bug_recover(seed):
+def test_hard_cases_break_no_guarantee(seed):
+    """A commit that outlives its topic, and idle partitions whose brokers all register again."""
     assert smallest_violation((seed, {"metadata": "zookeeper"})) is None
 
 

@@ -52,7 +52,7 @@ def stalled(stalls: dict[str, Stall]) -> Iterator[Finding]:
 def _why_stalled(stall: Stall) -> tuple[list[str], str]:
     if stall.outlived_topic:
         chain = [
-            f"its commit for {stall.outlived_topic} has a leader epoch from a deleted topic of that name",
+            f"its commit for {stall.outlived_topic} has a leader epoch from a deleted topic",
             "the consumer takes all metadata with a lower epoch for stale",
         ]
         return chain, "Stopping the group before a topic is deleted and made again prevents this"

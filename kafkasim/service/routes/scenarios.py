@@ -2,12 +2,12 @@
 
 from functools import cache
 
-import yaml
 from fastapi import APIRouter, HTTPException, Response
 
 from kafkasim.errors import InputError
 from kafkasim.report import Data
 from kafkasim.scenario import bundled_scenarios, bundled_text, parse_scenario
+from kafkasim.scenario.writer import to_yaml
 from kafkasim.service.web import Json, TheService
 
 router = APIRouter(tags=["run"])
@@ -18,7 +18,7 @@ class Yaml(Response):
 
 
 def _dump(data: Data) -> Yaml:
-    return Yaml(yaml.safe_dump(data, sort_keys=False, default_flow_style=None, width=100))
+    return Yaml(to_yaml(data))
 
 
 @cache
