@@ -8,9 +8,11 @@ import { askForToken } from "./dialogs/token.js";
 import { densityOf } from "./picture/density.js";
 import { redraw, signals, store } from "./store.js";
 
-export const POLL_MS = 250;
+const POLL_MS = 250;
+const LEAST_REST_MS = 100;
+const LARGE = 200; // Partitions and clients.
 const RETRY_MS = 1000;
-const REST_PER_WORK = 3; // A large cluster's report takes time that the simulation could use.
+const REST_PER_WORK = 3;
 const EVENTS_ASKED = 5000;
 const EVENTS_KEPT = 300;
 const SAMPLES_KEPT = 240;
@@ -35,14 +37,23 @@ export async function poll(onNews) {
     store.connection = round ? "live" : store.connection;
     redraw();
     if (round) onNews(round.snapshot, round.news);
-    const rest = round
-      ? Math.max(POLL_MS - took, Math.min(took * REST_PER_WORK, 10_000))
-      : RETRY_MS;
+    const rest = round ? restAfter(round.snapshot.report, took) : RETRY_MS;
     const waiting = document.hidden || store.connection === "locked";
     const timer = waiting ? undefined : setTimeout(wake, rest);
     await woken;
     clearTimeout(timer);
   }
+}
+
+/**
+ * A large cluster's report takes time that the simulation could use, so it is asked for less often.
+ * @param {Report} report
+ * @param {number} took
+ */
+function restAfter(report, took) {
+  const { partitions, producers, consumers } = report;
+  const size = [partitions, producers, consumers].flatMap(Object.keys).length;
+  return Math.max(POLL_MS - took, size > LARGE ? took * REST_PER_WORK : LEAST_REST_MS);
 }
 
 /** @param {unknown} error */
@@ -54,27 +65,34 @@ function disconnect(error) {
   return null;
 }
 
-async function fetchRound() {
+async function fetchPicture() {
   /** @type {Report} */
   const report = await get("state");
-  const previous = store.snapshot;
   if (store.topic !== null && !report.partitions[`${store.topic}/0`]) store.topic = null;
-  if ((report.events.at(-1)?.id ?? 0) < lastEvent && report.time < (previous?.report.time ?? 0)) {
-    lastEvent = lastMessage = 0;
-  }
   const drawsLogs = densityOf(report) !== "overview";
-  const selected = store.selected;
-  const [clock, events, traffic, logs, detail] = await Promise.all([
+  const { selected } = store;
+  const [clock, traffic, logs, detail] = await Promise.all([
     get("clock"),
-    /** @type {Promise<ClusterEvent[]>} */ (
-      get("events", { after: lastEvent, limit: EVENTS_ASKED })
-    ),
     get("traffic", { after: lastMessage }),
     drawsLogs ? get("logs", { tail: tailLength(), topic: store.topic }) : { partitions: {} },
     selected && loadDetail(selected, report),
   ]);
+  return { report, clock, traffic, logs, selected, detail };
+}
+
+async function fetchRound() {
+  const picture = await fetchPicture();
+  // Ids only fall when another process has taken the service's place.
+  if ((picture.report.events.at(-1)?.id ?? Infinity) < lastEvent) lastEvent = 0;
+  /** @type {ClusterEvent[]} They come last, so a truncation is told no later than it shows. */
+  const events = await get("events", { after: lastEvent, limit: EVENTS_ASKED });
   const start = events.findLastIndex((event) => event.type === "scenario_started");
   const restarted = start >= 0 || lastEvent === 0;
+  // After a restart, the first picture may be of the run before.
+  const { report, clock, traffic, logs, selected, detail } = restarted
+    ? await fetchPicture()
+    : picture;
+  const previous = store.snapshot;
   /** @type {Settings} Every change to them comes with an event. */
   const settings = events.length || !previous ? await get("settings") : previous.settings;
   // Users choose these names, and "constructor" is a fine one.

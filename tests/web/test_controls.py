@@ -29,7 +29,7 @@ def test_clicking_a_record_or_a_replica_shows_it(view):
     view.step(5, "0:05.0")
     replica = view.replica("orders/0", 2)
     view.expect_painted(replica, "4")
-    replica.locator("canvas").click(position={"x": 70, "y": 15})
+    replica.locator(".log").click(position={"x": 70, "y": 15})
     expect(view.details).to_contain_text("orders/0, offset 1")
     expect(view.details).to_contain_text("key-1")
 

@@ -43,7 +43,7 @@ def test_truncated_records_fall_away(view, service):
     view.click("Heal all")
     expect(view.region("Faults in force")).to_be_hidden()
     service.advance("10s")
-    expect(old_leader).to_contain_text("3 truncated")
+    expect(view.card("broker-1")).to_contain_text("3 truncated")
     view.until(view.page, "() => flown.has('5')")
     assert {t for t in view.page.evaluate("[...flown]") if t.isdigit()} == {"5", "6", "7"}
     expect(view.region("Charts")).to_contain_text("Lost3")
@@ -56,7 +56,7 @@ def test_a_groups_position_and_commit_are_marked(view, service):
     leader = view.replica("orders/0", 1)
     view.expect_painted(leader, "39")
     view.expect_painted(leader, "B")
-    assert not any("✓" in text for text in leader.locator("canvas").evaluate("c => c.texts"))
+    assert not any("✓" in text for text in leader.evaluate("replica => paintedOn(replica)"))
     service.post("/api/changes", action="update_client", target="billing", commit_every=1)
     service.advance("2s")
     view.expect_painted(leader, "B✓")

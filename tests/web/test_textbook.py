@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 pytestmark = pytest.mark.slow
 
 
-def test_a_slow_consumer_falls_behind(view):
+def test_a_slow_consumer_falls_behind(view, service):
     view.set_up({"Brokers": 2, "Partitions": 2, "Replication factor": 2}, [("A", 3, 1)])
     view.submit("Start")
     # It joins after 3 ticks, and finishes a record just after ticks 6, 9, 12 and so on.
@@ -16,9 +16,16 @@ def test_a_slow_consumer_falls_behind(view):
     expect(view.card("producer")).to_contain_text("30 acked")
     expect(view.card("consumer-1")).to_contain_text("8 processed")
     expect(view.card("Group A")).to_contain_text("lag 22")
-    view.step(30, "1:00.0")
+    service.advance("30s")
     expect(view.card("Group A")).to_contain_text("lag 42")
     expect(view.region("Charts")).to_contain_text("Lag42")
+
+    view.click("consumer-1")
+    view.fill({"Consume interval (ticks)": 0.5}, view.details)
+    view.click("Apply: Consume interval (ticks)")
+    expect(view.events).to_contain_text("on consumer-1")
+    service.advance("60s")
+    expect(view.card("Group A")).to_contain_text("lag 0")
 
 
 def test_too_many_replicas_is_explained_beside_the_field(view):
@@ -38,7 +45,7 @@ def test_too_many_replicas_is_explained_beside_the_field(view):
         expect(view.replica("events/1", broker)).to_be_visible()
 
 
-def test_one_partition_leaves_consumers_and_brokers_idle(view):
+def test_one_partition_leaves_consumers_and_brokers_idle(view, service):
     cluster = {"Brokers": 5, "Partitions": 1, "Replication factor": 1}
     view.set_up(cluster, [("A", 1, 10), ("A", 2, 10), ("A", 3, 10)])
     view.submit("Start")
@@ -48,6 +55,13 @@ def test_one_partition_leaves_consumers_and_brokers_idle(view):
         expect(view.card(name)).to_contain_text("0 processedidle")
     expect(view.page.get_by_text("No replicas here")).to_have_count(4)
     expect(view.card("Group A")).to_contain_text("lag 10")
+
+    view.set_up({"Partitions": 3})
+    view.submit("Start")
+    service.advance("30s")
+    for number in range(3):
+        busy = re.compile(f"events/{number}[1-9][0-9]* processed")
+        expect(view.card(f"consumer-{number + 1}")).to_contain_text(busy)
 
 
 def test_a_leader_is_switched_off_replaced_and_catches_up(view):
@@ -83,3 +97,13 @@ def test_the_redelivery_lesson_tells_its_story(view, service):
     service.advance("55s")
     expect(view.card("Group A")).to_contain_text("5 redelivered")
     expect(view.region("Findings")).to_contain_text("redelivered (5)")
+
+    view.click("Restart")
+    view.expect_time("0:00.0")
+    view.click("first")
+    view.fill({"Commit interval (records)": 1}, view.details)
+    view.click("Apply: Commit interval (records)")
+    expect(view.events).to_contain_text("set commit_every=1 on first")
+    service.advance("80s")
+    expect(view.card("second")).to_contain_text("events/00 processed")
+    expect(view.region("Findings")).to_be_hidden()

@@ -22,16 +22,29 @@ SHOP = {
     },
 }
 
-# Keeps the text that was last painted on each canvas, and all that was ever painted in flight.
+# Notes the text that is on the logs' canvas, and all that was ever painted in flight.
 WATCH_CANVASES = """
 const proto = CanvasRenderingContext2D.prototype;
 const { clearRect, fillText } = proto;
+const inside = ({ x, y }, box) => x >= box.left && x < box.right && y >= box.top && y < box.bottom;
+let texts = [];
 window.flown = new Set();
-proto.clearRect = function (...all) { this.canvas.texts = []; clearRect.apply(this, all); };
-proto.fillText = function (text, ...all) {
-  this.canvas.texts.push(text);
-  if (this.canvas.id === "flights") flown.add(text);
-  fillText.call(this, text, ...all);
+window.paintedOn = (element) => {
+  const box = element.getBoundingClientRect();
+  const logs = document.getElementById("logs").getBoundingClientRect();
+  return texts.filter((t) => inside({ x: t.x + logs.x, y: t.y + logs.y }, box)).map((t) => t.text);
+};
+proto.clearRect = function (x, y, width, height) {
+  const corner = this.getTransform().transformPoint({ x, y });
+  const box = new DOMRect(corner.x, corner.y, width, height);
+  if (this.canvas.id === "logs") texts = texts.filter((text) => !inside(text, box));
+  clearRect.call(this, x, y, width, height);
+};
+proto.fillText = function (text, x, y, ...rest) {
+  const point = this.getTransform().transformPoint({ x, y });
+  if (this.canvas.id === "logs") texts.push({ text, x: point.x, y: point.y });
+  else flown.add(text);
+  fillText.call(this, text, x, y, ...rest);
 };
 """
 
@@ -107,8 +120,7 @@ class Viewer:
         expect(self.page.get_by_role("timer")).to_have_text(text)
 
     def expect_painted(self, replica, text):
-        canvas = replica.locator("canvas").element_handle()
-        self.until(canvas, "(canvas, text) => canvas.texts?.includes(text)", text)
+        self.until(replica, "(replica, text) => paintedOn(replica).includes(text)", text)
 
     def until(self, handle, condition, argument=None):
         """Playwright's own wait needs eval, which the page's policy forbids."""

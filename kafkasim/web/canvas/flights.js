@@ -4,6 +4,7 @@
 /** @import {Box, Curve} from "./geometry.js" */
 import { acksOf } from "../cluster.js";
 import { brokerId, short } from "../lib/format.js";
+import { store } from "../store.js";
 import { across, along, bow, edge, layout, port, rowId } from "./geometry.js";
 import { hopTime } from "./motion.js";
 import { paintRecord } from "./paint-log.js";
@@ -15,7 +16,7 @@ const MOST_ACKS = 4; // Any more would hide the records.
 const MOST_ALOFT = 300;
 const SPREAD_MS = 220;
 const ROOMY_ROW = 40; // Pixels.
-const FALL_MS = 1500;
+const FALL_MS = 1900;
 
 /** @type {{message: Message, start: number}[]} */
 let flights = [];
@@ -42,7 +43,12 @@ export function launch(messages, { settings }) {
   // A slow partition's few messages all fly, and the busy ones share what room is left.
   const queues = [...Map.groupBy(wanted, ({ partition }) => partition).values()];
   const chosen = queues
-    .flatMap((queue) => queue.map((message, rank) => ({ message, rank: rank + Math.random() })))
+    .flatMap((queue) =>
+      queue.map((message, rank) => ({
+        message,
+        rank: isFollowed(message) ? -1 : rank + Math.random(),
+      })),
+    )
     .sort((a, b) => a.rank - b.rank)
     .slice(0, MOST_IN_A_ROUND * (layout.stacked ? 1 : 2));
   const [from, to] = [wanted[0]?.at, wanted.at(-1)?.at ?? 0];
@@ -54,6 +60,18 @@ export function launch(messages, { settings }) {
     flights.push({ message, start: now + spread + hop * (Reflect.get(hops, message.kind) ?? 0) });
   }
   flights = flights.slice(-MOST_ALOFT);
+}
+
+/**
+ * Whether it carries the selected record, or one that a person has just sent.
+ * @param {Message} message
+ */
+function isFollowed({ source, partition, offset, records = 0 }) {
+  const { selected } = store;
+  if (source === "console-producer") return true;
+  if (selected?.kind !== "record" || selected.partition !== partition || offset == null)
+    return false;
+  return offset <= selected.offset && selected.offset < offset + records;
 }
 
 /**
@@ -133,7 +151,7 @@ export function paintFlights(context, now) {
   for (const { offset, key, box, start } of falling) {
     const t = Math.max(now - start, 0) / FALL_MS;
     context.save();
-    context.globalAlpha = 1 - t * t;
+    context.globalAlpha = 1 - t ** 4;
     context.translate(box.x + box.width / 2, box.y + box.height / 2 + 190 * t * t);
     context.rotate(t * (((offset * 7) % 5) - 2) * 0.6);
     const centred = { ...box, x: -box.width / 2, y: -box.height / 2 };
@@ -150,7 +168,8 @@ export function paintFlights(context, now) {
  * @param {Curve[]} route
  * @param {number} t
  */
-function paintMessage(context, { kind, key, records = 1, error }, route, t) {
+function paintMessage(context, message, route, t) {
+  const { kind, key, records = 1, error } = message;
   const { x, y } = pointOn(route, t);
   context.globalAlpha = Math.min(1, 0.3 + t * 8, 0.3 + (1 - t) * 8);
   context.lineCap = "round";
@@ -162,14 +181,15 @@ function paintMessage(context, { kind, key, records = 1, error }, route, t) {
     return;
   }
   const label = records > 1 && layout.stacked ? `×${short(records)}` : "";
-  const height = layout.stacked ? 14 : 8;
+  const followed = isFollowed(message);
+  const height = (layout.stacked ? 14 : 8) + (followed ? 6 : 0);
   const width = label ? label.length * 6 + 7 : height;
   context.beginPath();
   context.roundRect(x - width / 2, y - height / 2, width, height, height / 3.5);
   Object.assign(context, { fillStyle: colourOf(key), strokeStyle: palette.surface, lineWidth: 3 });
   context.stroke();
   context.fill();
-  Object.assign(context, { strokeStyle: palette["on-key"], lineWidth: 0.75 });
+  Object.assign(context, { strokeStyle: palette.ink, lineWidth: followed ? 2.5 : 0.75 });
   context.stroke();
   if (label) {
     Object.assign(context, { fillStyle: palette["on-key"], font: `700 9px ${palette.font}` });

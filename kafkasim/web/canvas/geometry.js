@@ -7,11 +7,12 @@ import { brokerName } from "../lib/format.js";
  * @typedef {{x: number, y: number}} Point
  * @typedef {{x: number, y: number, width: number, height: number}} Box
  * @typedef {[Point, Point, Point, Point]} Curve A cubic Bézier.
- * @typedef {{partition: string, broker: number, canvas: HTMLCanvasElement, box: Box,
- *   lane: number}} Row
+ * @typedef {{partition: string, broker: number, box: Box, lane: number, faded: boolean}} Row
  */
 
 export const layout = {
+  /** Around every log. */
+  logs: { x: 0, y: 0, width: 0, height: 0 },
   nodes: /** @type {Map<string, Box>} */ (new Map()),
   rows: /** @type {Map<string, Row>} */ (new Map()),
   /** Brokers are in one column, so a line can reach a replica without crossing another broker. */
@@ -31,9 +32,12 @@ export function measure() {
   const origin = board.getBoundingClientRect();
   const boxOf = (/** @type {Element} */ element) => {
     const { x, y, width, height } = element.getBoundingClientRect();
-    return { x: x - origin.x, y: y - origin.y, width, height };
+    // Whole pixels keep what is painted there sharp.
+    const [left, top] = [x - origin.x, y - origin.y].map(Math.round);
+    return { x: left, y: top, width: Math.floor(width), height: Math.floor(height) };
   };
   layout.stacked = board.querySelector(".detail") !== null;
+  layout.logs = boxOf(/** @type {Element} */ (board.querySelector(".brokers")));
   layout.nodes.clear();
   layout.rows.clear();
   for (const node of board.querySelectorAll("[data-node]")) {
@@ -42,14 +46,15 @@ export function measure() {
   for (const row of board.querySelectorAll(".replica")) {
     const partition = String(row.getAttribute("data-partition"));
     const broker = Number(row.getAttribute("data-broker"));
-    const canvas = /** @type {HTMLCanvasElement} */ (row.querySelector("canvas"));
+    const box = boxOf(/** @type {Element} */ (row.querySelector(".log")));
+    const faded = row.closest(".down, .frozen") !== null;
     const lane = layout.stacked && row.matches(".leader") ? MARKER_LANE : 0;
     layout.rows.set(rowId(partition, broker), {
       partition,
       broker,
-      canvas,
-      box: boxOf(canvas),
+      box,
       lane,
+      faded,
     });
   }
 }

@@ -9,6 +9,7 @@ import { store } from "../store.js";
 import { across, along, bow, edge, layout, port } from "./geometry.js";
 
 const MOST_LINKS = 200;
+const MOST_PARTITIONS = 1000;
 
 /** @param {Snapshot} snapshot */
 export function drawLinks(snapshot) {
@@ -40,7 +41,7 @@ export function drawLinks(snapshot) {
 
 /** @param {Snapshot} snapshot */
 function* routes({ report, settings }) {
-  const partitions = new Map(shownPartitions(report));
+  const partitions = new Map(shownPartitions(report).slice(0, MOST_PARTITIONS));
   for (const client of layout.nodes.keys()) {
     for (const partition of report.consumers[client]?.assignment ?? []) {
       const leader = partitions.get(partition)?.leader;

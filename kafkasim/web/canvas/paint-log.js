@@ -3,7 +3,7 @@
 /** @import {Tail} from "../types.js" */
 /** @import {Row} from "./geometry.js" */
 import { short } from "../lib/format.js";
-import { colourOf, freshContext, palette } from "./palette.js";
+import { colourOf, palette } from "./palette.js";
 
 /**
  * @typedef {{mark: string, position?: number, commit?: number}} Reader
@@ -25,11 +25,28 @@ const NUMBERED_FROM = 13; // Pixels of height.
 const KEYED_FROM = 30;
 
 /**
+ * @param {CanvasRenderingContext2D} context It has the board's coordinates.
  * @param {Row} row
  * @param {Scene} scene
  */
-export function paintLog({ canvas, box, lane }, scene) {
-  const context = freshContext(canvas, box);
+export function paintLog(context, row, scene) {
+  const { x, y, width, height } = row.box;
+  context.save();
+  context.translate(x, y);
+  context.beginPath();
+  context.rect(0, 0, width, height);
+  context.clip();
+  context.clearRect(0, 0, width, height);
+  paintContents(context, row, scene);
+  context.restore();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Row} row
+ * @param {Scene} scene
+ */
+function paintContents(context, { box, lane, faded }, scene) {
   const { tail, pitch, first, end, watermark } = scene;
   const small = box.height - lane < NUMBERED_FROM + GAP;
   const gap = small ? 2 : GAP;
@@ -38,11 +55,13 @@ export function paintLog({ canvas, box, lane }, scene) {
   const place = (/** @type {number} */ offset, places = 1) => {
     return { x: xOf(offset) + gap / 2, y: gap / 2, width: places * pitch - gap, height };
   };
+  context.globalAlpha = faded ? 0.5 : 1;
   for (const [offset, key] of tail.records) {
-    if (offset >= end || offset < first - 1) continue;
+    if (offset >= end || offset <= first - 1) continue;
     paintRecord(context, place(offset), offset, key, offset < watermark);
   }
-  if (first > tail.log_start_offset) fadeLeft(context, height + gap, pitch);
+  context.globalAlpha = 1;
+  if (!small && first > tail.log_start_offset) fadeLeft(context, height + gap, pitch);
   paintMissing(context, scene, place, small);
   context.fillStyle = palette.muted;
   for (const offset of tail.segment_offsets) {

@@ -7,10 +7,12 @@
 /** @import {Row} from "./geometry.js" */
 /** @import {Scene} from "./paint-log.js" */
 import { groupMarks } from "../cluster.js";
+import { byId } from "../lib/dom.js";
 import { store } from "../store.js";
 import { layout, rowId } from "./geometry.js";
 import { hopTime } from "./motion.js";
 import { INSET, paintLog } from "./paint-log.js";
+import { freshContext } from "./palette.js";
 
 const MOST_MISSING = 3;
 const SLIDE_MS = 90;
@@ -61,6 +63,7 @@ export function paintStrips(now, elapsed) {
   const changed = painted[0] !== early || painted[1] !== late;
   painted = [early, late];
   sliding = false;
+  const context = logsContext(changed);
   for (const [id, row] of layout.rows) {
     const scene = sceneOf(row, early, late.snapshot);
     if (!scene) continue;
@@ -71,8 +74,23 @@ export function paintStrips(now, elapsed) {
       sliding = true;
     }
     scenes.set(id, scene);
-    if (changed || distance) paintLog(row, scene);
+    if (changed || distance) paintLog(context, row, scene);
   }
+}
+
+/**
+ * All logs share one canvas: with one each, composing 180 layers took most of a frame.
+ * @param {boolean} fresh
+ */
+function logsContext(fresh) {
+  const canvas = /** @type {HTMLCanvasElement} */ (byId("logs"));
+  if (!fresh) return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const { x, y, width, height } = layout.logs;
+  const sides = { left: x, top: y, width, height };
+  for (const [side, pixels] of Object.entries(sides)) canvas.style.setProperty(side, `${pixels}px`);
+  const context = freshContext(canvas, layout.logs);
+  context.translate(-x, -y);
+  return context;
 }
 
 /**
@@ -130,7 +148,7 @@ export function tailLength() {
 /**
  * @param {string} partition
  * @param {number} broker
- * @param {number} x From the left of the log's canvas.
+ * @param {number} x From the left of the log.
  */
 export function offsetAt(partition, broker, x) {
   const scene = scenes.get(rowId(partition, broker));

@@ -30,7 +30,7 @@ export function charts() {
 function rates(total) {
   const { samples } = store;
   let from = 0;
-  return samples.map((sample, index) => {
+  const found = samples.map((sample, index) => {
     const since = (/** @type {number} */ n) => [
       sample[total] - samples[n][total],
       sample.time - samples[n].time,
@@ -39,6 +39,8 @@ function rates(total) {
     const [records, seconds] = since(from);
     return records / Math.max(seconds, 1);
   });
+  // The first sample has none before it to give it a rate.
+  return found.length > 1 ? found.with(0, found[1]) : found;
 }
 
 /**

@@ -53,7 +53,7 @@ function bursts(events) {
   });
   return events.flatMap((event, index) => {
     const burst = burstOf[index];
-    if (burst.length < FOLDED_FROM) return [[event]];
+    if (burst.length < (event.type === "offset_reset" ? 2 : FOLDED_FROM)) return [[event]];
     return burst[0] === event ? [burst] : [];
   });
 }

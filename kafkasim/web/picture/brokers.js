@@ -35,9 +35,11 @@ export function brokerCards({ report }, density) {
     const broker = report.brokers[id];
     const { looks, badges } = statusOf(report, name, broker);
     const inCharge = report.controller.active === name;
+    const truncated = replicas.reduce((sum, [held]) => sum + recentlyTruncated(held, id), 0);
     const states = [
       ...badges,
       broker.fenced && badge("fenced", "fenced", "fenced", TERMS.fenced),
+      truncated > 0 && badge("down", "warning", `${count(truncated)} truncated`, TERMS.truncation),
       inCharge && badge("active", "controller", "controller", TERMS.controller),
     ];
     const classes = [...looks, broker.fenced && "fenced", selectedLook("broker", name)];
@@ -82,11 +84,12 @@ function row(broker, name, partition) {
   const role = roleOf(partition, broker);
   const { selected } = store;
   const related = selected && "partition" in selected && selected.partition === name;
-  const truncated = recentlyTruncated(name, broker);
+
   /** @param {MouseEvent} event */
   function onclick(event) {
     const offset =
-      event.target instanceof HTMLCanvasElement && offsetAt(name, broker, event.offsetX);
+      /** @type {Element} */ (event.target).matches(".log") &&
+      offsetAt(name, broker, event.offsetX);
     if (typeof offset === "number") select({ kind: "record", partition: name, broker, offset });
     else select({ kind: "replica", partition: name, broker });
   }
@@ -105,9 +108,7 @@ function row(broker, name, partition) {
     },
     h("span.partition", { title: name }, h("span", null, topic), name.slice(topic.length)),
     h("span.role", { "data-tip": TERMS[role] }, icon(ROLE_ICONS[role]), h("span", null, role)),
-    h("canvas"),
-    truncated > 0 &&
-      badge("down truncated", null, `${count(truncated)} truncated`, TERMS.truncation),
+    h("span.log"),
   );
 }
 
