@@ -26,4 +26,4 @@ def kafkasim_cluster(request: pytest.FixtureRequest) -> Iterator["Cluster"]:
     arguments, options = (marker.args, marker.kwargs) if marker else ((), {})
     with Cluster(*arguments, **options) as cluster:
         yield cluster
-        request.node.add_report_section("call", "kafkasim", cluster.log())
+        request.node.add_report_section("teardown", "kafkasim", cluster.log())

@@ -11,15 +11,23 @@ from kafkasim.cli.output import Status, complain
 from kafkasim.errors import InputError
 from kafkasim.scenario import load_scenario
 
-FAST_TIMERS = {
-    "broker.session.timeout.ms": 900,
-    "broker.heartbeat.interval.ms": 200,
+_ANY_MODE = {
     "replica.lag.time.max.ms": 2000,
     "replica.fetch.wait.max.ms": 100,
     "replica.fetch.backoff.ms": 100,
     "replica.socket.timeout.ms": 2000,
     "group.initial.rebalance.delay.ms": 0,
     "group.min.session.timeout.ms": 100,
+}
+FAST_TIMERS = {
+    "kraft": _ANY_MODE
+    | {
+        "broker.session.timeout.ms": 900,
+        "broker.heartbeat.interval.ms": 200,
+        "controller.quorum.fetch.timeout.ms": 600,
+        "controller.quorum.election.timeout.ms": 300,
+    },
+    "zookeeper": _ANY_MODE | {"zookeeper.session.timeout.ms": 4000},  # The least that it grants.
 }
 
 
@@ -32,12 +40,12 @@ def _serve(scenario: str, fast_timers: bool, seed: int | None, overrides: list[s
     try:
         if scenario == "-":
             raise InputError("scenario: a cluster cannot read it from standard input")
-        own = load_scenario(scenario, overrides=overrides, seed=seed).cluster.config
+        cluster = load_scenario(scenario, overrides=overrides, seed=seed).cluster
     except InputError as error:
         complain("error", str(error))
         sys.exit(Status.BAD_INPUT)
-    timers = {name: ms for name, ms in FAST_TIMERS.items() if fast_timers and name not in own}
-    overrides += [f"cluster.config.{name}={ms}" for name, ms in timers.items()]
+    timers = FAST_TIMERS[cluster.metadata] if fast_timers else {}
+    overrides += [f"cluster.config.{n}={ms}" for n, ms in timers.items() if n not in cluster.config]
     options = [f"--set={override}" for override in overrides]
     options += [] if seed is None else [f"--seed={seed}"]
     sys.argv[1:] = ["serve", "--port=0", "--kafka-port=0", *options, "--", scenario]

@@ -11,7 +11,7 @@ class Shared(Cluster):
 
     def start(self, topics=None, config=None, **scenario):
         topics = {"orders": {"assignment": [[1, 2, 3]]}} if topics is None else topics
-        cluster = {"brokers": 3, "config": FAST_TIMERS | (config or {})}
+        cluster = {"brokers": 3, "config": FAST_TIMERS["kraft"] | (config or {})}
         self.http("PUT", "/api/scenario", {"cluster": cluster, "topics": topics, **scenario})
         self.bootstrap_servers = self.report()["bootstrap_servers"]
 

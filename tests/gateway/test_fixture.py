@@ -40,6 +40,22 @@ def test_fast_timers_fail_over_in_about_a_second_and_yield_to_the_scenario(kafka
         cluster.wait_until(lambda report: False, timeout=0)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("control_plane", "seconds"), [({"metadata": "zookeeper"}, 6.1), ({"controllers": 3}, 1.1)]
+)
+def test_fast_timers_suit_each_control_plane(control_plane, seconds):
+    with Cluster(
+        {"cluster": control_plane, "topics": SCENARIO["topics"]}, fast_timers=True
+    ) as cluster:
+        with Raw(cluster.bootstrap_servers.split(",")[0]) as raw:
+            assert raw.produce(batch(b"v"))["error_code"] == raw.join("g")["error_code"] == 0
+        cluster.apply("crash", "leader:orders/0")
+        report = cluster.wait_until(lambda report: report["partitions"]["orders/0"]["leader"] == 2)
+    assert report["partitions"]["orders/0"]["unavailable_seconds"] < seconds
+    assert report["violations"] == []
+
+
 def test_a_bad_scenario_is_one_message():
     with pytest.raises(InputError, match=r"topics\.orders\.partitons.*did you mean partitions"):
         Cluster({"topics": {"orders": {"partitons": 1}}})
