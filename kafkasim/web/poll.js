@@ -25,6 +25,7 @@ let lastMessage = 0;
 /** @param {(snapshot: Snapshot, news: News) => void} onNews */
 export async function poll(onNews) {
   let wake = () => {};
+  let durations = [0, 0];
   signals.addEventListener("refresh", () => wake());
   document.addEventListener("visibilitychange", () => wake());
   for (;;) {
@@ -33,7 +34,9 @@ export async function poll(onNews) {
     });
     const started = performance.now();
     const round = await fetchRound().catch(disconnect);
-    const took = performance.now() - started;
+    // One slow round may only have waited for a new scenario to boot.
+    durations = [durations[1], performance.now() - started];
+    const took = Math.min(...durations);
     store.connection = round ? "live" : store.connection;
     redraw();
     if (round) onNews(round.snapshot, round.news);

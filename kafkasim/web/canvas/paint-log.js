@@ -139,7 +139,7 @@ function paintMissing(context, { end, missing, behind }, place, small) {
   Object.assign(context, { strokeStyle: far ? palette.warn : palette.line, lineWidth: 1 });
   context.setLineDash([3, 2]);
   context.beginPath();
-  for (const { x, y, width, height } of boxes) {
+  for (const { x, y, width, height } of far && small ? [] : boxes) {
     context.roundRect(x + 0.5, y + 0.5, width - 1, height - 1, 3);
   }
   context.stroke();
@@ -149,7 +149,7 @@ function paintMissing(context, { end, missing, behind }, place, small) {
   context.fillStyle = palette.warn;
   context.font = `600 ${small ? 9 : 10.5}px ${palette.font}`;
   const label = small ? `−${short(behind)}` : `${short(behind)} behind`;
-  context.fillText(label, x + width / 2, y + height / 2 + 0.5, width - 4);
+  context.fillText(label, x + width / 2, y + height / 2 + 0.5, width);
 }
 
 /**
