@@ -54,11 +54,11 @@ def test_a_change_is_pending_then_done_or_failed(service):
     set_clock(service, paused=False, speed=1000)
     done = service.http.post("/api/changes", json=create | {"topic": "other"})
     assert (done.status_code, done.json()["status"]) == (200, "done")
-    refusing = {"target": "brokers", "api": "Produce", "error": "MESSAGE_TOO_LARGE"}
+    refusing = {"target": "servers", "api": "CreateTopics", "error": "INVALID_REQUEST"}
     service.post("/api/faults", action="fail_requests", **refusing)
-    failed = service.http.post("/api/changes", json={"action": "produce", "topic": "audit"})
+    failed = service.http.post("/api/changes", json=create | {"topic": "third"})
     assert failed.status_code == 409
-    assert failed.json()["detail"].startswith("produce failed: MESSAGE_TOO_LARGE")
+    assert failed.json()["detail"].startswith("create_topic failed: INVALID_REQUEST")
 
 
 REFUSALS = [
