@@ -154,7 +154,7 @@ class Scenario(Model):
 
     @property
     def warnings(self) -> list[str]:
-        """One line for each real Kafka setting that will have no effect, the timeline's included."""
+        """One line for each real Kafka setting that has no effect, the timeline's included."""
         parts: list[tuple[FieldPath, Model]] = [
             (("cluster",), self.cluster),
             *((("cluster", "brokers", i), spec) for i, spec in enumerate(self.cluster.brokers)),
