@@ -173,7 +173,8 @@ class Scenario(Model):
         cluster = self.cluster
         configs = [
             cluster.config,
-            *(spec.config for spec in (*cluster.brokers, *self.topics.values())),
+            *(broker.config for broker in cluster.brokers),
+            *(topic.config for topic in self.topics.values()),
         ]
         names = {name for config in configs for name in config}
         if names.isdisjoint(("flush.ms", "log.flush.interval.ms")) or _FLUSHER in names:

@@ -1,6 +1,6 @@
 """A broker's finite capacity: `num.io.threads` threads, and one append at a time to each log."""
 
-from heapq import heapreplace
+from heapq import heappush, heapreplace
 
 from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.broker.replica_manager import ReplicaManager
@@ -20,12 +20,17 @@ class RequestHandlerPool:
         self._loop = context.loop
         self._disk = context.process.disk
         self._replicas = replicas
-        self._free_at = [LONG_AGO] * context.config.num_io_threads
+        self._threads = context.config.num_io_threads
+        self._free_at = [LONG_AGO]  # A heap, of as many threads as have been busy at once.
 
     def admit(self, request: object) -> int:
         """How long this request waits for a thread, for its logs and for the disk."""
         now = self._loop.now
-        done = self._free_at[0] if self._free_at[0] > now else now
+        done = now
+        if self._free_at[0] > now:
+            if len(self._free_at) < self._threads:
+                heappush(self._free_at, now)
+            done = self._free_at[0]
         work = REQUEST_COST
         if type(request) is ProduceRequest:
             for name, batch in request.partitions:

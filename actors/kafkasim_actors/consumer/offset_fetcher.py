@@ -56,7 +56,7 @@ class OffsetFetcher:
     def retry_later(self, *positions: Position) -> None:
         for position in positions:
             position.waiting = True
-        backoff = self._config.retry_backoff_ms * MS
+        backoff = max(self._config.retry_backoff_ms, 1) * MS  # Or time could stand still.
         self._process.call_later(backoff, self._subscriptions.resume, *positions)
 
     def _fetch_committed(self, positions: list[Position]) -> None:
