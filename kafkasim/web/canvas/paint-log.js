@@ -33,12 +33,21 @@ export function paintLog(context, row, scene) {
   const { x, y, width, height } = row.box;
   context.save();
   context.translate(x, y);
-  context.beginPath();
-  context.rect(0, 0, width, height);
-  context.clip();
-  context.clearRect(0, 0, width, height);
+  context.clearRect(-1, 0, width + 2, height);
+  clip(context, 0, row.box);
   paintContents(context, row, scene);
   context.restore();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {number} left
+ * @param {{width: number, height: number}} size
+ */
+function clip(context, left, { width, height }) {
+  context.beginPath();
+  context.rect(left, 0, width - left, height);
+  context.clip();
 }
 
 /**
@@ -55,12 +64,14 @@ function paintContents(context, { box, lane, faded }, scene) {
   const place = (/** @type {number} */ offset, places = 1) => {
     return { x: xOf(offset) + gap / 2, y: gap / 2, width: places * pitch - gap, height };
   };
+  context.save();
+  clip(context, INSET, box);
   context.globalAlpha = faded ? 0.5 : 1;
   for (const [offset, key] of tail.records) {
     if (offset >= end || offset <= first - 1) continue;
     paintRecord(context, place(offset), offset, key, offset < watermark);
   }
-  context.globalAlpha = 1;
+  context.restore();
   if (!small && first > tail.log_start_offset) fadeLeft(context, height + gap, pitch);
   paintMissing(context, scene, place, small);
   context.fillStyle = palette.muted;
