@@ -96,7 +96,7 @@ class Engine:
             action.rehearse(self.world)
         with self._working():
             outcome = self._act(action)
-        self._played.append(Step(self.now, action, None, action.note))
+        self._played.append(Step(self.now, action.for_replay(self.world.cast()), None, action.note))
         if action.note:
             self.world.emit(Note(action.note))
         return outcome

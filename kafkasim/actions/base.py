@@ -1,10 +1,10 @@
 """What all actions share."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from kafkasim.errors import listing
-from kafkasim.world.cast import ANY_NODE, Cast
+from kafkasim.world.cast import ANY_NODE, EXTERNAL, Cast
 
 from .configs import ignored_warning
 from .fields import Model, PositiveDuration, Text
@@ -37,6 +37,21 @@ class Action(Model):
 
     def check(self, cast: Cast) -> None:
         """Raise InputError if this makes no sense for these nodes, whatever state they are in."""
+
+    def for_replay(self, cast: Cast) -> Self:
+        """The same action, naming real clients in the way that holds before they connect."""
+
+        def awaited(name: str) -> str:
+            real = name in cast.parts and cast.parts[name].role == EXTERNAL
+            return f"client:{name}" if real else name
+
+        update: dict[str, object] = {}
+        for field in ("target", "from_"):
+            if names := getattr(self, field, None):
+                update[field] = tuple(map(awaited, names))
+        if (client := getattr(self, "client", None)) and ":" not in client:
+            update["client"] = awaited(client) if client in cast.parts else f"client:{client}"
+        return self.model_copy(update=update)
 
     def foresee(self, cast: Cast) -> None:
         """Add to the cast what this action will create, so that later steps can name it."""

@@ -28,10 +28,11 @@ CONSOLE_PRODUCER = "console-producer"
 
 
 def _check_new_clients(cast: Cast, family: str, names: list[str]) -> None:
-    taken = {*cast.parts, *(part.family for part in cast.parts.values())}
+    staying = cast.staying()
+    taken = {*staying, *(part.family for part in staying.values())}
     for name in filter(taken.__contains__, [family, *names]):
         raise InputError(f"name: there is a client {name} already")
-    if len(cast.with_role(*CLIENTS)) + len(names) > MAX_CLIENTS:
+    if sum(part.role in CLIENTS for part in staying.values()) + len(names) > MAX_CLIENTS:
         raise InputError(f"the limit is {MAX_CLIENTS:,} clients")
 
 
@@ -57,7 +58,7 @@ class AddProducer(Change, ProducerSpec):
         _check_new_clients(cast, self.name, self.names(self.name))
 
     def foresee(self, cast: Cast) -> None:
-        cast.parts |= self.parts(self.name)
+        cast.add(self.parts(self.name))
         cast.topics.update(self.topics)
 
     def apply(self, world: World, done: Done) -> None:
@@ -86,7 +87,7 @@ class AddConsumer(Change, ConsumerSpec):
         _check_new_clients(cast, self.name, self.names(self.name))
 
     def foresee(self, cast: Cast) -> None:
-        cast.parts |= self.parts(self.name)
+        cast.add(self.parts(self.name))
         cast.topics.update(self.topics)
 
     def apply(self, world: World, done: Done) -> None:
@@ -164,8 +165,7 @@ class RemoveClient(Change):
         cast.check_targets(self.target, CLIENTS, self.action)
 
     def foresee(self, cast: Cast) -> None:
-        for name in dict.fromkeys(cast.check_targets(self.target, CLIENTS, self.action)):
-            del cast.parts[name]
+        cast.leaving.update(cast.check_targets(self.target, CLIENTS, self.action))
 
     def apply(self, world: World, done: Done) -> None:
         for host in world.resolve(self.target):

@@ -32,15 +32,16 @@ class AddBroker(Change, BrokerSpec):
     action: Literal["add_broker"] = "add_broker"
 
     def check(self, cast: Cast) -> None:
-        if broker_name(self.id) in cast.parts:
+        staying = cast.staying()
+        if broker_name(self.id) in staying:
             raise InputError(f"id: there is a broker {self.id} already")
-        if len(cast.with_role("broker")) >= MAX_BROKERS:
+        if sum(part.role == "broker" for part in staying.values()) >= MAX_BROKERS:
             raise InputError(f"the limit is {MAX_BROKERS} brokers")
         with refusing_config():
             self.part(cast.cluster_config)
 
     def foresee(self, cast: Cast) -> None:
-        cast.parts[broker_name(self.id)] = self.part(cast.cluster_config)
+        cast.add({broker_name(self.id): self.part(cast.cluster_config)})
 
     def apply(self, world: World, done: Done) -> None:
         world.add_broker(self).start()
@@ -61,7 +62,7 @@ class RemoveBroker(Change):
         cast.check_broker(self.id, "id")
 
     def foresee(self, cast: Cast) -> None:
-        del cast.parts[broker_name(self.id)]
+        cast.leaving.add(broker_name(self.id))
 
     def apply(self, world: World, done: Done) -> None:
         world.remove_broker(self.id, done)

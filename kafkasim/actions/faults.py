@@ -272,7 +272,9 @@ class FailRequests(Fault):
         known = [error.name for error in Error if error] + ["disconnect"]
         if self.error not in known:
             raise InputError(f"error: {self.error} is not simulated{suggestion(self.error, known)}")
-        if self.client is not None and self.client not in cast.parts:
+        if self.client is not None and self.client.startswith("client:"):
+            cast.candidates(self.client)
+        elif self.client is not None and self.client not in cast.parts and not cast.real_clients:
             hint = suggestion(self.client, cast.parts)
             raise InputError(f"client: there is no node {self.client}{hint}")
         if self.topic is not None:
@@ -285,7 +287,7 @@ class FailRequests(Fault):
             self.count,
             self.probability,
             self.topic,
-            self.client,
+            self.client and self.client.removeprefix("client:"),
             self.after_write,
             Random(f"{world.bus.seed}/fault/{fault.id}"),
         )

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 
-from kafkasim.actions.targets import check_client_name
 from kafkasim.gateway.reads import Reads
 from kafkasim.gateway.writes import Writes
+from kafkasim.world.cast import MAX_REAL_CLIENTS, is_reserved
 from kafkasim.world.external import ExternalHost
 from kafkasim.world.world import World
 from kafkasim_actors.runtime.node import Process
 
-MAX_CLIENTS = 1000  # Later client ids share one node.
 MAX_NAME_LENGTH = 100
 _THE_REST = "external-others"
 
@@ -47,11 +46,13 @@ class Clients:
     def get(self, client_id: str) -> Client | None:
         """None while a fault keeps its node down."""
         wanted = re.sub(r"[^A-Za-z0-9._@-]", "_", client_id[:MAX_NAME_LENGTH]) or "anonymous"
-        if wanted not in self._names and len(self._names) >= MAX_CLIENTS:
+        if wanted not in self._names and len(self._names) >= MAX_REAL_CLIENTS:
             wanted = _THE_REST
         if wanted not in self._names:
-            self._names[wanted] = name = self._free_name(wanted)
-            self._world.add_external(name)
+            awaited = wanted in self._world.external and wanted not in self._names.values()
+            self._names[wanted] = wanted if awaited else self._free_name(wanted)
+            if not awaited:
+                self._world.add_external(self._names[wanted])
         host = self._world.external[self._names[wanted]]
         if (process := host.node.process) is None:
             return None
@@ -66,14 +67,6 @@ class Clients:
     def _free_name(self, name: str) -> str:
         """One that no server, simulated client or selector has, or had."""
         families = {host.part.family for host in self._world.hosts.values()}
-        while _reserved(name) or name in self._world.bus.nodes or name in families:
+        while is_reserved(name) or name in self._world.bus.nodes or name in families:
             name = f"external-{name}"
         return name
-
-
-def _reserved(name: str) -> bool:
-    try:
-        check_client_name(name)
-    except ValueError:
-        return True
-    return name.lower().startswith(("broker-", "controller-", "zookeeper-"))

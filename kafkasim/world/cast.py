@@ -19,6 +19,17 @@ PLURALS = {
 }
 
 
+MAX_REAL_CLIENTS = 1000
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a real client of this name could be taken for a server or a selector."""
+    word = name.lower()
+    return word in (*PLURALS, *SERVERS[1:], "admin") or word.startswith(
+        tuple(f"{s}-" for s in SERVERS)
+    )
+
+
 @dataclass(frozen=True)
 class Part:
     role: str
@@ -33,6 +44,16 @@ class Cast:
     parts: dict[str, Part] = field(default_factory=dict)
     topics: set[str] = field(default_factory=set)
     cluster_config: dict[str, str] = field(default_factory=dict)
+    real_clients: bool = False  # They can connect, under any id.
+    # Removal takes time, so a timeline may name these nodes again, or reuse their names.
+    leaving: set[str] = field(default_factory=set)
+
+    def staying(self) -> dict[str, Part]:
+        return {name: part for name, part in self.parts.items() if name not in self.leaving}
+
+    def add(self, parts: dict[str, Part]) -> None:
+        self.parts |= parts
+        self.leaving -= parts.keys()
 
     def with_role(self, *roles: str) -> list[str]:
         return [name for name, part in self.parts.items() if part.role in roles]
@@ -54,10 +75,12 @@ class Cast:
         if selector in ("leader", "follower") and colon:
             self.check_partition(argument)
             return self.with_role("broker")
+        if selector == "client" and colon:
+            return [self._real_client(argument)]
         if not colon:
             selector, argument = "family", target
         elif selector not in ("rack", "group"):
-            known = "leader:, follower:, rack: and group:"
+            known = "leader:, follower:, rack:, group: and client:"
             raise InputError(f"target: {selector}: is no selector; the selectors are {known}")
         if found := [n for n, part in self.parts.items() if getattr(part, selector) == argument]:
             return found
@@ -67,12 +90,30 @@ class Cast:
                 f"target: there is no {selector} {argument}{suggestion(argument, names)}"
             )
         hint = suggestion(target, [*self.parts, *PLURALS, "controller"])
+        if self.real_clients and not hint:
+            hint = f"; a real client that has yet to connect is client:{target}"
         raise InputError(f"target: there is no node {target}{hint}")
+
+    def _real_client(self, name: str) -> str:
+        """It joins the cast by being named, whether or not it ever connects."""
+        if name not in self.parts:
+            families = {part.family for part in self.parts.values()}
+            if (
+                not re.fullmatch(r"[A-Za-z0-9._@-]{1,100}", name)
+                or is_reserved(name)
+                or name in families
+            ):
+                raise InputError(f"target: client:{name} cannot be the name of a real client")
+            if len(self.with_role(EXTERNAL)) >= MAX_REAL_CLIENTS:
+                raise InputError(f"target: the limit is {MAX_REAL_CLIENTS:,} real clients")
+            self.parts[name] = Part(EXTERNAL)
+        return name
 
     def check_targets(
         self, targets: Iterable[str], roles: tuple[str, ...], action: str
     ) -> list[str]:
-        names = [name for target in targets for name in self.candidates(target)]
+        found = [(target, name) for target in targets for name in self.candidates(target)]
+        names = [name for target, name in found if name == target or name not in self.leaving]
         for name in names:
             if (role := self.parts[name].role) not in roles:
                 kinds = " or a ".join(roles)

@@ -87,7 +87,8 @@ class Host(Generic[Setup, Program]):
     def _on_exit(self, process: Process) -> None:
         self.gave_up = process.gave_up
         while self.after_exit:
-            self.after_exit.pop()()
+            # Not at once: the fault that killed it may still be taking hold.
+            self._loop.schedule(self._loop.now, NOBODY, self.after_exit.pop())
         delay = 0 if process.stop_requested else RESTART_DELAY
         self._loop.schedule(self._loop.now + delay, NOBODY, self.reconcile)
 

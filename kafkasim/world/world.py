@@ -64,7 +64,12 @@ class World:
         clients: list[AnyHost] = [*self.producers.values(), *self.consumers.values()]
         # A client's topic may be created for it at any moment.
         awaited = {topic for host in clients for topic in host.setup.topics}
-        return Cast(parts, awaited | set(self.checker.image.metadata.topics), self.config)
+        return Cast(
+            parts,
+            awaited | set(self.checker.image.metadata.topics),
+            self.config,
+            bool(self.addresses),
+        )
 
     def emit(self, event: Event) -> None:
         self.checker.event(OPERATOR, event)
@@ -122,9 +127,11 @@ class World:
             elif target == "controller" and len(found) > 1:
                 active = self.control_plane.active
                 found = [active.name] if active else []
-            if not found or not all(name in self.hosts for name in found):
+            if not found or not all(name in cast.parts for name in found):
                 raise InputError(f"target: {target} stands for no node now")
             names |= dict.fromkeys(found)
+        for name in [name for name in names if name not in self.hosts]:
+            self.add_external(name)
         return [self.hosts[name] for name in names]
 
     def administer(self, requests: Sequence[AdminRequest], done: Done) -> None:

@@ -3,7 +3,7 @@
 import pytest
 
 from kafkasim.engine import Engine
-from kafkasim.gateway.clients import MAX_CLIENTS, Clients
+from kafkasim.gateway.clients import MAX_REAL_CLIENTS, Clients
 from kafkasim.gateway.writes import RETRIES_END_AFTER
 from kafkasim.scenario import load_scenario
 from kafkasim_protocol.batch import from_bytes
@@ -159,7 +159,7 @@ def test_records_that_are_never_retried_fail_in_the_end(engine):
 
 def test_client_ids_past_the_limit_share_a_node(engine):
     clients = Clients(engine.world)
-    names = [clients.get(f"app-{n}").name for n in range(MAX_CLIENTS + 2)]
+    names = [clients.get(f"app-{n}").name for n in range(MAX_REAL_CLIENTS + 2)]
     assert names[-3:] == ["app-999", "external-others", "external-others"]
     assert clients.get("app-0").name == "app-0"
 

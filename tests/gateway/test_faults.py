@@ -88,6 +88,26 @@ def test_fail_requests_picks_out_a_client(cluster):
     assert raw.next_frame() is None
 
 
+def test_a_client_can_be_named_before_it_connects(cluster):
+    cluster.apply(
+        "fail_requests",
+        "broker-1",
+        client="late",
+        error="NOT_ENOUGH_REPLICAS",
+        count=1,
+        api="Produce",
+    )
+    late = cluster.connect(1, "late")
+    assert late.produce(batch(b"v"))["error_code"] == Error.NOT_ENOUGH_REPLICAS
+
+    cluster.apply("crash", "client:later")
+    later = cluster.connect(1, "later")
+    later.send("ApiVersions")
+    assert later.next_frame() is None
+    cluster.apply("heal", "later")
+    assert cluster.connect(1, "later").produce(batch(b"v"))["error_code"] == 0
+
+
 def test_crashing_a_client_drops_its_connections_until_healed(cluster):
     raw = cluster.connect()
     raw.call("ApiVersions")
