@@ -65,6 +65,15 @@ class ActionFailed(Event):
 
 
 @dataclass(frozen=True)
+class GuaranteeBroken(Event):
+    invariant: str
+    detail: str
+
+    def sentence(self, node: str) -> str:
+        return f"Bug in kafkasim: {self.invariant} does not hold for {self.detail}."
+
+
+@dataclass(frozen=True)
 class RecordsFailed(Event):
     error: str
 

@@ -45,7 +45,7 @@ class Checker(Observer):
         self.image = ClusterImage()  # What is committed.
         self.journal = Journal()
         self.ledger = Ledger()
-        self.invariants = Invariants(loop, self.ledger, self.image, config)
+        self.invariants = Invariants(loop, self.ledger, self.image, config, self.journal)
         self.evidence = Evidence(loop, self.image, config)
         self.control_plane = ControlPlane(self.image, self.invariants, self._commit)
         self._partitions = self.ledger.partitions

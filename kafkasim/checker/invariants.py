@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from kafkasim.checker.history import Span
 from kafkasim.checker.ledger import Ledger, PartitionLedger
 from kafkasim.checker.ranges import RecordSet
+from kafkasim.events import GuaranteeBroken
+from kafkasim.journal import Journal
 from kafkasim_actors.events import PartitionsAssigned
 from kafkasim_actors.log.log import Log
 from kafkasim_actors.runtime.loop import VirtualLoop
@@ -26,8 +28,14 @@ class Violation:
 
 class Invariants:
     def __init__(
-        self, loop: VirtualLoop, ledger: Ledger, image: ClusterImage, config: dict[str, str]
+        self,
+        loop: VirtualLoop,
+        ledger: Ledger,
+        image: ClusterImage,
+        config: dict[str, str],
+        journal: Journal,
     ) -> None:
+        self._journal = journal
         self._loop = loop
         self._ledger = ledger
         self._image = image
@@ -45,9 +53,10 @@ class Invariants:
 
     def violate(self, invariant: str, subject: str, detail: str) -> None:
         """Only the first for each subject is kept: the rest usually follow from it."""
-        if len(self._found) < MAX_VIOLATIONS:
+        if len(self._found) < MAX_VIOLATIONS and (invariant, subject) not in self._found:
             violation = Violation(invariant, self._loop.now, f"{subject}: {detail}")
-            self._found.setdefault((invariant, subject), violation)
+            self._found[invariant, subject] = violation
+            self._journal.add(violation.at, "checker", GuaranteeBroken(invariant, violation.detail))
 
     def election(self, old: PartitionRecord, new: PartitionRecord) -> bool:
         """Returns whether it was unclean, whatever the controller calls it."""

@@ -285,6 +285,14 @@ def test_a_planted_bug_is_caught(plant, invariant, scenario, monkeypatch):
     assert invariant in violations(scenario)
 
 
+def test_a_violation_is_an_event_too(monkeypatch):
+    raise_the_watermark_early(monkeypatch)
+    (event,) = [
+        e for e in kafkasim.run(story(duration=2))["events"] if e["type"] == "guarantee_broken"
+    ]
+    assert event["invariant"] == "high_watermark_is_replicated"
+
+
 def test_the_controller_epoch_alone_fences_a_second_controller(monkeypatch):
     let_every_broker_take_the_controller_node(monkeypatch)
     report = kafkasim.run(NEWCOMER)
