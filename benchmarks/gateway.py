@@ -33,8 +33,9 @@ sys.stdin.read()
 
 @contextmanager
 def mock_cluster() -> Iterator[str]:
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", MOCK], text=True, **pipes) as process:
+    command, pipe = [sys.executable, "-c", MOCK], subprocess.PIPE
+    with subprocess.Popen(command, text=True, stdin=pipe, stdout=pipe) as process:
+        assert process.stdout
         yield process.stdout.readline().strip()
 
 
@@ -69,13 +70,13 @@ def throughput(servers: str, values: list[bytes], records: int) -> float:
 
 def latency_ms(servers: str) -> float:
     producer = Producer({"bootstrap.servers": servers, "acks": "all", "linger.ms": 0})
-    waits = []
+    waits: list[float | None] = []
     for _ in range(ROUND_TRIPS):
         producer.produce(
             TOPIC, VALUE, partition=0, on_delivery=lambda _, m: waits.append(m.latency())
         )
         producer.flush()
-    return 1000 * median(waits)
+    return 1000 * median(wait for wait in waits if wait is not None)
 
 
 def measure(servers: str, records: int) -> tuple[float, ...]:
