@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from kafkasim.cli.options import AsJson, Jobs, Overrides, ScenarioSource, Seed
-from kafkasim.cli.output import Status, complain
+from kafkasim.cli.options import AsJson, Dask, Jobs, Overrides, ScenarioSource, Seed
+from kafkasim.cli.output import complain
 
 
 def compare(
@@ -22,15 +22,15 @@ def compare(
     overrides: Overrides = None,
     as_json: AsJson = False,
     jobs: Jobs = None,
+    dask: Dask = None,
 ) -> None:
     """Run a scenario under several settings, and show the outcomes side by side."""
-    from kafkasim.cli.batch import counting_runs
     from kafkasim.cli.render import show
+    from kafkasim.cli.search import exit_if_amiss, workers
     from kafkasim.cli.search_results import comparison
     from kafkasim.engine import Engine
     from kafkasim.scenario.loader import scenario_loader
     from kafkasim.search import compare as search
-    from kafkasim.search.pool import local_pool
 
     load = scenario_loader(scenario)
     variants = []
@@ -40,12 +40,11 @@ def compare(
         Engine(variants[-1][1]).close()  # Refuse a bad variant before any time is spent.
     for warning in dict.fromkeys(line for _, each in variants for line in each.warnings):
         complain("warning", warning)
-    with local_pool(jobs) as mapper, counting_runs(len(variants) * seeds) as count:
+    with workers(jobs, dask, len(variants) * seeds) as (mapper, count):
         result = search.compare(variants, seeds, mapper, count)
     if as_json:
         print(json.dumps(result, indent=2))
     else:
         show(comparison(result))
-    if any(variant["summary"]["violations"]["max"] for variant in result["variants"]):
-        complain("error", "a run broke a Kafka guarantee (this is a bug in kafkasim)")
-        raise typer.Exit(Status.BROKEN)
+    reports = (report for variant in result["variants"] for report in variant["reports"])
+    exit_if_amiss(any(report["violations"] for report in reports), result["stopped"])

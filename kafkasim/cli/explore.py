@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from kafkasim.cli.options import AsJson, Jobs, Overrides, ScenarioSource, Seed
+from kafkasim.cli.options import AsJson, Dask, Jobs, Overrides, ScenarioSource, Seed
 from kafkasim.cli.output import Status, complain
 from kafkasim.errors import InputError
 
@@ -38,14 +38,14 @@ def explore(
     overrides: Overrides = None,
     as_json: AsJson = False,
     jobs: Jobs = None,
+    dask: Dask = None,
 ) -> None:
     """Run a cluster and its workload under random faults, and find what can go wrong."""
-    from kafkasim.cli.batch import counting_runs
     from kafkasim.cli.render import show
+    from kafkasim.cli.search import exit_if_amiss, workers
     from kafkasim.cli.search_results import exploration
     from kafkasim.scenario import load_scenario, parse_duration
     from kafkasim.search import explore as search
-    from kafkasim.search.pool import local_pool
     from kafkasim.search.storm import FAULTS, Storm
 
     loaded = load_scenario(scenario, overrides=overrides or (), seed=seed)
@@ -59,7 +59,7 @@ def explore(
         _check_destination(save, scenario)
     for warning in dict.fromkeys(loaded.warnings):
         complain("warning", warning)
-    with local_pool(jobs) as mapper, counting_runs(runs) as count:
+    with workers(jobs, dask, runs) as (mapper, count):
         result = search.explore(loaded, runs, storm, mapper, count)
     if as_json:
         print(json.dumps(result, indent=2))
@@ -70,9 +70,7 @@ def explore(
         complain("saved", f"kafkasim run {save} repeats it")
     elif save:
         complain("not saved", "no run failed")
-    if result["violations"]:
-        complain("error", "a run broke a Kafka guarantee (this is a bug in kafkasim)")
-        raise typer.Exit(Status.BROKEN)
+    exit_if_amiss(result["violations"] > 0, result["stopped"])
     raise typer.Exit(Status.EXPECTATION_FAILED if result["failures"] else Status.FINE)
 
 

@@ -48,3 +48,7 @@ Jobs = Annotated[
         metavar="N", min=1, max=1024, help="Run N at a time. [default: one for each core]"
     ),
 ]
+Dask = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is there."),
+]

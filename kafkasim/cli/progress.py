@@ -1,8 +1,11 @@
-"""Runs an engine to the end of its scenario, with a progress bar and a clean Ctrl-C."""
+"""Long work, with a progress bar and a clean Ctrl-C."""
 
 import signal
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
 
 import typer
 from rich.console import Console
@@ -18,28 +21,60 @@ REDRAW_SECONDS = 0.1
 
 def run_to_end(engine: Engine) -> None:
     end = engine.scenario.duration
-    interrupts: list[int] = []
-    progress = Progress(
+    interrupts: list[bool] = []
+    with on_ctrl_c(lambda: interrupts.append(True)), _bar(end / SECOND, "s") as show:
+        while engine.now < end and not interrupts:
+            engine.advance_to(end, STEPS_IN_A_SLICE)
+            show(engine.now / SECOND)
+    if interrupts:
+        complain("interrupted", f"at {engine.now / SECOND:,.3f} s of simulated time")
+        raise typer.Exit(Status.INTERRUPTED)
+
+
+@contextmanager
+def counting_runs(total: int) -> Iterator[Callable[[], None]]:
+    """Gives what to call after each run. Off a terminal, it prints a line at each tenth."""
+    runs = count(1)
+    with _bar(total, "runs") as show:
+
+        def on_run() -> None:
+            show(done := next(runs))
+            if not sys.stderr.isatty() and done * 10 // total > (done - 1) * 10 // total:
+                print(f"{done:,} of {total:,} runs", file=sys.stderr)
+
+        yield on_run
+
+
+@contextmanager
+def on_ctrl_c(action: Callable[[], None]) -> Iterator[None]:
+    """A KeyboardInterrupt would land anywhere, and inside an actor would look like a bug there."""
+    before = signal.signal(signal.SIGINT, lambda *_: action())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+@contextmanager
+def _bar(total: float, unit: str) -> Iterator[Callable[[float], None]]:
+    """Gives what to call with the amount done. Only a terminal is shown anything."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    with Progress(
         BarColumn(),
-        TextColumn("{task.completed:,.0f} of {task.total:,.0f} s"),
+        TextColumn("{task.completed:,.0f} of {task.total:,.0f} " + unit),
         TimeRemainingColumn(),
         console=Console(stderr=True),
         auto_refresh=False,
         transient=True,
-        disable=not sys.stderr.isatty(),
-    )
-    # A KeyboardInterrupt would land inside some actor, and look like a bug there.
-    before = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
-    try:
-        with progress:
-            task, drawn = progress.add_task("", total=end / SECOND), time.monotonic()
-            while engine.now < end and not interrupts:
-                engine.advance_to(end, STEPS_IN_A_SLICE)
-                if (now := time.monotonic()) - drawn >= REDRAW_SECONDS:
-                    progress.update(task, completed=engine.now / SECOND, refresh=True)
-                    drawn = now
-    finally:
-        signal.signal(signal.SIGINT, before)
-    if interrupts:
-        complain("interrupted", f"at {engine.now / SECOND:,.3f} s of simulated time")
-        raise typer.Exit(Status.INTERRUPTED)
+    ) as progress:
+        task, drawn = progress.add_task("", total=total), time.monotonic()
+
+        def show(done: float) -> None:
+            nonlocal drawn
+            if (now := time.monotonic()) - drawn >= REDRAW_SECONDS or done >= total:
+                progress.update(task, completed=done, refresh=True)
+                drawn = now
+
+        yield show

@@ -35,6 +35,7 @@ def comparison(result: Data) -> Blocks:
     if seeds[1:]:
         which = f"seeds {seeds[0]} to {seeds[-1]}; a range is from the least to the most"
     yield Text.assemble(text(result["scenario"], "bold"), f": {which}")
+    violated = any(report["violations"] for v in variants for report in v["reports"])
     for first in range(0, len(variants), _COLUMNS):
         shown = variants[first : first + _COLUMNS]
         grid = Table.grid(padding=(0, 3))
@@ -44,9 +45,11 @@ def comparison(result: Data) -> Blocks:
         for path in shown[0]["settings"]:
             values = (variant["settings"][path] for variant in shown)
             grid.add_row(*(text(words, "bold") for words in (path, *values)))
+        if result["stopped"]:
+            grid.add_row("Runs finished", *(f"{len(v['reports']):,}" for v in shown))
         for name, label in _OUTCOMES.items():
-            if name != "violations" or any(v["summary"][name]["max"] for v in variants):
-                grid.add_row(label, *(_range(name, v["summary"][name]) for v in shown))
+            if name != "violations" or violated:
+                grid.add_row(label, *(_range(name, v["summary"]) for v in shown))
         yield grid
 
 
@@ -54,7 +57,10 @@ def _plain(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def _range(name: str, figures: Data) -> Text:
+def _range(name: str, summary: Data | None) -> Text:
+    if summary is None:
+        return text("-")
+    figures = summary[name]
     digits = int(isinstance(figures["max"], float) and figures["max"] < 100)
     ends = dict.fromkeys(f"{figures[end]:,.{digits}f}" for end in ("min", "max"))
     return text(" to ".join(ends), "red" if name in _HARMFUL and figures["max"] else "")
@@ -63,25 +69,28 @@ def _range(name: str, figures: Data) -> Text:
 def exploration(result: Data) -> Blocks:
     runs = result["runs"]
     counts = f"{result['failures']:,} failed, {plural(result['violations'], 'violation')}"
-    title = f": {plural(runs, 'run')} from seed {result['seed']}; {counts}"
+    early = "; stopped early" if result["stopped"] else ""
+    title = f": {plural(runs, 'run')} from seed {result['seed']}; {counts}{early}"
     yield Text.assemble(text(result["scenario"], "bold"), title)
     rows: list[list[Cell]] = [
         [kind, alarm(count, "yellow"), f"{count / runs:.0%}"]
         for kind, count in result["harm"].items()
+        if runs
     ]
     yield from table(("Harm", "Runs", "Share"), rows)
     if example := result["example"]:
-        yield from _example(example)
+        yield from _example(example, shrunk=not result["stopped"])
 
 
-def _example(example: Data) -> Blocks:
+def _example(example: Data, shrunk: bool) -> Blocks:
     faults = example["faults"]
     if not faults:
         yield text(
             "It fails with no fault at all. If its expectations describe its own timeline's faults,"
             " which explore leaves out, drop them with --set 'expect={}'."
         )
-    title = f"The smallest failure: seed {example['seed']}, {len(faults)} of its"
+    which = "The smallest failure" if shrunk else "A failure, not shrunk"
+    title = f"{which}: seed {example['seed']}, {len(faults)} of its"
     steps: list[tuple[Cell, Cell]] = [(fault["at"], _fault(fault)) for fault in faults]
     yield from section(f"{title} {plural(example['faults_drawn'], 'fault')}", steps)
     if failed := [indent(text(outcome["message"], "red")) for outcome in example["failed"]]:

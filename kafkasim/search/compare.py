@@ -4,14 +4,13 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from itertools import product
-from typing import Any
 
 from kafkasim.errors import InputError
+from kafkasim.report import Data
 from kafkasim.scenario import Scenario
-from kafkasim.search.pool import Mapper
+from kafkasim.search.pool import Mapper, Stopped
 from kafkasim.simulation import run
 
-Data = dict[str, Any]
 MAX_RUNS = 10_000
 
 # A value runs to the next comma that is outside brackets, braces and quotes.
@@ -44,23 +43,30 @@ def compare(
 ) -> Data:
     first = variants[0][1]
     numbers = list(range(first.seed, first.seed + seeds))
-    tasks = [scenario.to_data() | {"seed": seed} for _, scenario in variants for seed in numbers]
-    reports = []
-    for report in mapper(_run, tasks):
-        reports.append(report)
-        on_run()
+    scenarios = [scenario.to_data() for _, scenario in variants]
+    # Seed by seed, so that a comparison that is cut short has something of every variant.
+    tasks = (scenario | {"seed": seed} for seed in numbers for scenario in scenarios)
+    reports: list[list[Data]] = [[] for _ in variants]
+    stopped = None
+    try:
+        for place, report in mapper(_run, tasks):
+            reports[place % len(variants)].append(report)
+            on_run()
+    except Stopped as reason:
+        stopped = str(reason)
     found = []
-    for place, (settings, _) in enumerate(variants):
-        own = reports[place * seeds : (place + 1) * seeds]
-        found.append({"settings": settings, "summary": summarise(own), "reports": own})
-    return {"scenario": first.name, "seeds": numbers, "variants": found}
+    for (settings, _), own in zip(variants, reports, strict=True):
+        own.sort(key=lambda report: report["seed"])
+        summary = _summarise(own) if own else None
+        found.append({"settings": settings, "summary": summary, "reports": own})
+    return {"scenario": first.name, "seeds": numbers, "stopped": stopped, "variants": found}
 
 
 def _run(scenario: Data) -> Data:
     return run(scenario) | {"wall_seconds": None}  # The one field that would not repeat.
 
 
-def outcomes(report: Data) -> dict[str, float]:
+def _outcomes(report: Data) -> dict[str, float]:
     def worst(section: str, figure: Callable[[Data], float]) -> float:
         return max(map(figure, report[section].values()), default=0)
 
@@ -78,9 +84,9 @@ def outcomes(report: Data) -> dict[str, float]:
     }
 
 
-def summarise(reports: list[Data]) -> dict[str, dict[str, float]]:
+def _summarise(reports: list[Data]) -> dict[str, dict[str, float]]:
     """Each outcome's least, mean and greatest value over the seeds."""
-    rows = [outcomes(report) for report in reports]
+    rows = [_outcomes(report) for report in reports]
     columns = {name: [row[name] for row in rows] for name in rows[0]}
     return {
         name: {"min": min(values), "mean": sum(values) / len(values), "max": max(values)}

@@ -1,22 +1,20 @@
 """Hunts for the failure that a configuration allows, and shrinks it."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations, tee
 from random import Random
-from typing import Any
 
 from kafkasim.checker.findings import KINDS
 from kafkasim.engine import Engine
 from kafkasim.errors import listing
+from kafkasim.report import Data
 from kafkasim.scenario import Scenario, format_duration, load_scenario
-from kafkasim.search.pool import Mapper
+from kafkasim.search.pool import Mapper, Stopped
 from kafkasim.search.storm import Storm
 from kafkasim.search.trial import Trial, Verdict, calm_version, judge
 from kafkasim_protocol.settings.values import LONG_MAX
-
-Data = dict[str, Any]
 
 
 def draw_trial(scenario: Scenario, base: Data, storm: Storm, number: int) -> Trial:
@@ -33,43 +31,69 @@ def explore(
 ) -> Data:
     Engine(scenario).close()  # So that bad input is refused once, here, with its line.
     base = calm_version(scenario)
-    trials = [draw_trial(scenario, base, storm, number) for number in range(runs)]
+    trials = (draw_trial(scenario, base, storm, number) for number in range(runs))
     harm = Counter(dict.fromkeys(KINDS, 0))
-    failures = violations = 0
-    worst: tuple[Trial, Verdict] | None = None
-    for trial, verdict in zip(trials, mapper(judge, trials), strict=True):
-        harm.update(dict.fromkeys((finding["kind"] for finding in verdict.findings), 1))
-        failures += bool(verdict.failed)
-        violations += bool(verdict.violations)
-        if (verdict.failed and worst is None) or (verdict.violations and violations == 1):
-            worst = trial, verdict
-        on_run()
+    finished = failures = violations = 0
+    worst: tuple[tuple[bool, int], Verdict] | None = None
+    example = stopped = None
+    try:
+        for number, verdict in mapper(judge, trials):
+            harm.update({finding["kind"] for finding in verdict.findings})
+            finished += 1
+            failures += bool(verdict.failed)
+            violations += bool(verdict.violations)
+            rank = not verdict.violations, number  # Whatever the order in which runs finish.
+            if verdict.symptoms and (worst is None or rank < worst[0]):
+                worst = rank, verdict
+            on_run()
+    except Stopped as reason:
+        stopped = str(reason)
+    if worst:
+        (_, number), verdict = worst
+        trial = draw_trial(scenario, base, storm, number)
+        found = trial, verdict
+        try:
+            found = found if stopped else shrink(trial, verdict, mapper)
+        except Stopped as reason:
+            stopped = str(reason)
+        example = _example(*found, len(trial.faults))
     return {
         "scenario": scenario.name,
         "seed": scenario.seed,
-        "runs": runs,
+        "runs": finished,
+        "stopped": stopped,
         "failures": failures,
         "violations": violations,
         "harm": dict(harm),
-        "example": _example(*shrink(*worst, mapper), len(worst[0].faults)) if worst else None,
+        "example": example,
     }
 
 
 def shrink(trial: Trial, verdict: Verdict, mapper: Mapper) -> tuple[Trial, Verdict]:
     """The fewest faults that still fail in the same way."""
 
-    def first_that_fails(size: int) -> tuple[Trial, Verdict] | None:
-        smaller = [replace(trial, faults=list(kept)) for kept in combinations(trial.faults, size)]
-        results = zip(smaller, mapper(judge, smaller), strict=True)
+    def first_that_fails(sizes: Iterable[int]) -> tuple[Trial, Verdict] | None:
+        # All sizes in one stream, so that no worker waits for the last run of a size.
+        subsets = chain.from_iterable(combinations(trial.faults, size) for size in sizes)
+        smaller, tasks = tee(replace(trial, faults=list(kept)) for kept in subsets)
+        results = zip(smaller, _in_order(mapper(judge, tasks)), strict=True)
         return next((found for found in results if found[1].symptoms & verdict.symptoms), None)
 
-    for size in range(min(4, len(trial.faults))):
-        if found := first_that_fails(size):
-            return found
+    if found := first_that_fails(range(min(4, len(trial.faults)))):
+        return found
     # Larger subsets are too many to try, so from here it drops one fault at a time.
-    while len(trial.faults) > 4 and (found := first_that_fails(len(trial.faults) - 1)):
+    while len(trial.faults) > 4 and (found := first_that_fails([len(trial.faults) - 1])):
         trial, verdict = found
     return trial, verdict
+
+
+def _in_order(results: Iterable[tuple[int, Verdict]]) -> Iterator[Verdict]:
+    early, due = {}, 0
+    for place, verdict in results:
+        early[place] = verdict
+        while due in early:
+            yield early.pop(due)
+            due += 1
 
 
 def _example(trial: Trial, verdict: Verdict, drawn: int) -> Data:

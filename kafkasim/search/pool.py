@@ -1,43 +1,67 @@
-"""Spreads runs over processes. Results come back in order, however many there are."""
+"""What a search asks of its workers, wherever they are."""
 
-import os
-import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
-from multiprocessing import parent_process
-from typing import Protocol, TypeVar
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import islice
+from typing import Any, Protocol, TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+INTERRUPTED = "interrupted"
+POLL_SECONDS = 0.1
+
+
+class Stopped(Exception):
+    """No more results will come, for the reason given. Those that came are good."""
 
 
 class Mapper(Protocol):
     def __call__(
         self, function: Callable[[Task], Result], tasks: Iterable[Task], /
-    ) -> Iterator[Result]: ...
+    ) -> Iterator[tuple[int, Result]]:
+        """Each task's position and result, as it finishes. Raises Stopped."""
 
 
-@contextmanager
-def local_pool(jobs: int | None) -> Iterator[Mapper]:
-    """`jobs` processes, by default one for each core. A single job runs in this process."""
-    jobs = jobs or os.cpu_count() or 1
-    if jobs == 1:
-        yield lambda function, tasks: map(function, tasks)
-        return
-    pool = ProcessPoolExecutor(jobs, initializer=_end_with_parent)
-    try:
-        yield pool.map
-    finally:
-        pool.shutdown(cancel_futures=True)
+class Pool(ABC):
+    """Its `map` is a Mapper."""
 
+    _interrupted = False
 
-def _end_with_parent() -> None:
-    """Or a worker whose parent was killed would wait for work for ever."""
+    def map(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[tuple[int, Result]]:
+        waiting = enumerate(tasks)
+        running: dict[Future[Any], int] = {}
+        while not self._interrupted:
+            # A spare task each keeps workers busy. More would be wasted if the caller stops early.
+            room = max(0, 2 * self._count_workers() - len(running))
+            for place, task in islice(waiting, room):
+                running[self._submit(function, task)] = place
+            if not running:
+                return
+            done, _ = wait(running, POLL_SECONDS, FIRST_COMPLETED)
+            # Failures last, so that no finished run is lost behind one.
+            for future in sorted(done, key=lambda f: f.cancelled() or bool(f.exception())):
+                yield running.pop(future), self._result(future)
+        raise Stopped(INTERRUPTED)
 
-    def wait() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
+    def interrupt(self) -> None:
+        """Safe to call from a signal handler."""
+        self._interrupted = True
 
-    threading.Thread(target=wait, daemon=True).start()
+    @abstractmethod
+    def close(self) -> None:
+        """Drop what has not finished, without waiting for it."""
+
+    @abstractmethod
+    def _count_workers(self) -> int:
+        """At least 1. Raises Stopped if waiting any longer is pointless."""
+
+    @abstractmethod
+    def _submit(self, function: Callable[[Task], Result], task: Task) -> Future[Any]: ...
+
+    @abstractmethod
+    def _result(self, future: Future[Any]) -> Any:
+        """Raises what the task did, or Stopped if its worker is to blame."""

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 from random import Random
-from typing import Any
 
 from kafkasim.actions import ACTIONS, Fault
 from kafkasim.errors import InputError, suggestion
 from kafkasim.preflight import opening_cast
+from kafkasim.report import Data
 from kafkasim.scenario import Scenario, format_duration
 from kafkasim.world.cast import CLIENTS, Cast
 from kafkasim_actors.runtime.time import MS, SECOND
 
-Data = dict[str, Any]
 FAULTS: dict[str, type[Fault]] = {
     name: action for name, action in ACTIONS.items() if issubclass(action, Fault)
 }

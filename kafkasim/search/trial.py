@@ -1,15 +1,14 @@
 """One run under a fault schedule, followed by a calm period."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from kafkasim.actions import Fault, Heal
 from kafkasim.engine import PATROL_EVERY, Engine
 from kafkasim.errors import SimulationError
+from kafkasim.report import Data
 from kafkasim.scenario import Scenario, format_duration, load_scenario
 from kafkasim_actors.runtime.time import SECOND
 
-Data = dict[str, Any]
 NOTHING_LOST = {"records.lost": 0}
 SHORTEST_CALM = 10 * SECOND
 LONGEST_CALM = 1200 * SECOND

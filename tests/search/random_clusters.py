@@ -5,11 +5,12 @@
 
 import json
 import sys
+from contextlib import closing
 from random import Random
 
 from kafkasim.scenario import load_scenario
 from kafkasim.search.explore import draw_trial, shrink
-from kafkasim.search.pool import local_pool
+from kafkasim.search.local import LocalPool, cores
 from kafkasim.search.storm import Storm
 from kafkasim.search.trial import calm_version, judge
 from kafkasim_actors.runtime.time import SECOND
@@ -173,13 +174,18 @@ def random_trial(seed, control_plane=None):
     return draw_trial(scenario, calm_version(scenario), storm, 0)
 
 
+def in_turn(function, tasks):
+    """A mapper that runs in this process."""
+    return enumerate(map(function, tasks))
+
+
 def smallest_violation(task):
     """None, or the seed, what it violates and the fewest faults that do so."""
     trial = random_trial(*task)
     verdict = judge(trial)
     if not verdict.violations:
         return None
-    trial, verdict = shrink(trial, verdict, map)
+    trial, verdict = shrink(trial, verdict, in_turn)
     return task[0], verdict.violations, trial.scenario() | {"duration": verdict.duration / SECOND}
 
 
@@ -188,10 +194,11 @@ if __name__ == "__main__":
     tasks = [
         (seed, json.loads(rest[1]) if rest[1:] else {}) for seed in range(int(first), int(last) + 1)
     ]
-    with local_pool(int(rest[0]) if rest else None) as mapper:
+    with closing(LocalPool(int(rest[0]) if rest else cores())) as pool:
         found = 0
-        for failure in filter(None, mapper(smallest_violation, tasks)):
-            found += 1
-            print(json.dumps(failure), flush=True)
+        for _, failure in pool.map(smallest_violation, tasks):
+            if failure:
+                found += 1
+                print(json.dumps(failure), flush=True)
     print(f"{len(tasks)} runs, {found} with a violation")
     sys.exit(bool(found))

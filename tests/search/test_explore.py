@@ -11,7 +11,7 @@ from kafkasim.search.storm import FAULTS, Storm
 from kafkasim_actors.broker.leadership import Leadership
 from kafkasim_actors.runtime.time import SECOND
 from tests import serving
-from tests.search.random_clusters import smallest_violation
+from tests.search.random_clusters import in_turn, smallest_violation
 
 CONTROL_PLANES = [{}, {"controllers": 3}, {"controllers": 5}, {"metadata": "zookeeper"}]
 
@@ -48,7 +48,7 @@ def test_a_loss_with_acks_1_is_found_shrunk_and_saved(weak, tmp_path):
     again = kafkasim.run(saved)
     assert again["records"]["lost"] == result["example"]["failed"][0]["actual"] > 0
     assert again["findings"] == result["example"]["findings"]
-    assert json.loads(json.dumps(explore(load_scenario(weak), 40, Storm(), map))) == result
+    assert json.loads(json.dumps(explore(load_scenario(weak), 40, Storm(), in_turn))) == result
 
 
 def test_the_summary_tells_the_smallest_failure(weak):
@@ -60,7 +60,7 @@ def test_the_summary_tells_the_smallest_failure(weak):
 
 @pytest.mark.parametrize("runs", [15, pytest.param(150, marks=pytest.mark.slow)])
 def test_safe_settings_survive_one_fault_at_a_time(runs):
-    result = explore(load_scenario(cluster("all", duration=200)), runs, Storm(overlap=1), map)
+    result = explore(load_scenario(cluster("all", duration=200)), runs, Storm(overlap=1), in_turn)
     assert (result["failures"], result["violations"], result["example"]) == (0, 0, None)
     assert [result["harm"][kind] for kind in ("lost", "duplicated", "reordered")] == [0, 0, 0]
 
@@ -68,7 +68,7 @@ def test_safe_settings_survive_one_fault_at_a_time(runs):
 def test_a_violation_is_counted_and_shrunk(monkeypatch):
     monkeypatch.setattr(Leadership, "maybe_expand_isr", lambda self, follower: None)
     monkeypatch.setattr("kafkasim.search.trial.LONGEST_CALM", 250 * SECOND)
-    result = explore(load_scenario(cluster("all")), 2, Storm(("stop",), overlap=3), map)
+    result = explore(load_scenario(cluster("all")), 2, Storm(("stop",), overlap=3), in_turn)
     assert result["violations"] > 0
     assert len(result["example"]["faults"]) == 1
     assert kafkasim.run(result["example"]["scenario"])["violations"][0]["invariant"] == "recovery"
