@@ -26,18 +26,17 @@ def compare(
 ) -> None:
     """Run a scenario under several settings, and show the outcomes side by side."""
     from kafkasim.cli.render import show
-    from kafkasim.cli.search import exit_if_amiss, workers
-    from kafkasim.cli.search_results import comparison
-    from kafkasim.engine import Engine
+    from kafkasim.cli.search_results import comparison, exit_status, has_violations
+    from kafkasim.cli.variations import read_variations
+    from kafkasim.cli.workers import workers
     from kafkasim.scenario.loader import scenario_loader
     from kafkasim.search import compare as search
 
     load = scenario_loader(scenario)
     variants = []
-    for settings in search.read_variations(vary, seeds):
+    for settings in read_variations(vary, seeds):
         changes = [*(overrides or ()), *(f"{path}={value}" for path, value in settings.items())]
         variants.append((settings, load(overrides=changes, seed=seed)))
-        Engine(variants[-1][1]).close()  # Refuse a bad variant before any time is spent.
     for warning in dict.fromkeys(line for _, each in variants for line in each.warnings):
         complain("warning", warning)
     with workers(jobs, dask, len(variants) * seeds) as (mapper, count):
@@ -46,5 +45,4 @@ def compare(
         print(json.dumps(result, indent=2))
     else:
         show(comparison(result))
-    reports = (report for variant in result["variants"] for report in variant["reports"])
-    exit_if_amiss(any(report["violations"] for report in reports), result["stopped"])
+    raise typer.Exit(exit_status(result["stopped"], has_violations(result)))

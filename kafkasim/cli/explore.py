@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from kafkasim.cli.options import AsJson, Dask, Jobs, Overrides, ScenarioSource, Seed
-from kafkasim.cli.output import Status, complain
+from kafkasim.cli.output import complain
 from kafkasim.errors import InputError
 
 
@@ -42,8 +42,8 @@ def explore(
 ) -> None:
     """Run a cluster and its workload under random faults, and find what can go wrong."""
     from kafkasim.cli.render import show
-    from kafkasim.cli.search import exit_if_amiss, workers
-    from kafkasim.cli.search_results import exploration
+    from kafkasim.cli.search_results import exit_status, exploration
+    from kafkasim.cli.workers import workers
     from kafkasim.scenario import load_scenario, parse_duration
     from kafkasim.search import explore as search
     from kafkasim.search.storm import FAULTS, Storm
@@ -70,8 +70,8 @@ def explore(
         complain("saved", f"kafkasim run {save} repeats it")
     elif save:
         complain("not saved", "no run failed")
-    exit_if_amiss(result["violations"] > 0, result["stopped"])
-    raise typer.Exit(Status.EXPECTATION_FAILED if result["failures"] else Status.FINE)
+    status = exit_status(result["stopped"], result["violations"] > 0, result["failures"] > 0)
+    raise typer.Exit(status)
 
 
 def _check_destination(path: Path, scenario: str) -> None:

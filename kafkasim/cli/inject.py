@@ -37,6 +37,7 @@ def inject(
     from kafkasim.scenario import parse_action
 
     body = read_words(action, words or [])
+    # Parsing an unknown action raises the error that suggests a known one.
     kind = ACTIONS.get(action) or type(parse_action(body, tick=10**9))
     if issubclass(kind, Fault):
         answer = call(url, token, "/api/faults", "since", body)

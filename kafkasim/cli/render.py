@@ -9,6 +9,7 @@ from rich.text import Text
 
 from kafkasim.errors import escape
 
+Blocks = Iterator[RenderableType]
 Cell = str | int | Text
 MAX_WIDTH = 100  # Longer lines are hard to read.
 MAX_ROWS = 12
@@ -31,9 +32,7 @@ def seconds(value: float) -> str:
     return f"{value:,.3f}".rstrip("0").rstrip(".") + " s"
 
 
-def table(
-    headings: Sequence[str], rows: Sequence[Sequence[Cell]], left: int = 1
-) -> Iterator[RenderableType]:
+def table(headings: Sequence[str], rows: Sequence[Sequence[Cell]], left: int = 1) -> Blocks:
     """The first rows, if there are any. The first `left` columns hold words, the rest numbers."""
     if not rows:
         return
@@ -50,7 +49,7 @@ def more(rows: int) -> Iterator[Text]:
         yield text(f"and {rows - MAX_ROWS:,} more; --json has them all", "dim")
 
 
-def section(title: str, rows: Sequence[tuple[Cell, Cell]]) -> Iterator[RenderableType]:
+def section(title: str, rows: Sequence[tuple[Cell, Cell]]) -> Blocks:
     """A title over labelled sentences, if there are any."""
     if not rows:
         return

@@ -1,4 +1,4 @@
-"""What `compare` and `explore` print without --json."""
+"""How `compare` and `explore` tell their results."""
 
 import json
 
@@ -7,8 +7,10 @@ from rich.table import Table
 from rich.text import Text
 
 from kafkasim.cli import tables
-from kafkasim.cli.render import Cell, alarm, indent, plural, section, table, text
-from kafkasim.cli.tables import Blocks, Data
+from kafkasim.cli.output import Status, complain
+from kafkasim.cli.render import Blocks, Cell, alarm, indent, plural, section, table, text
+from kafkasim.cli.tables import Data
+from kafkasim.search.pool import INTERRUPTED
 
 _OUTCOMES = {
     "acked": "Acked",
@@ -29,13 +31,33 @@ _HARMFUL = {"lost", "duplicated", "reordered", "failed", "skipped", "violations"
 _COLUMNS = 4
 
 
+def exit_status(stopped: str | None, violated: bool, failed: bool = False) -> Status:
+    """Also says on standard error what is amiss."""
+    if violated:
+        complain("error", "a run broke a Kafka guarantee (this is a bug in kafkasim)")
+    if stopped == INTERRUPTED:
+        complain("interrupted", "the results are those of the runs that finished")
+        return Status.INTERRUPTED
+    if stopped:
+        complain("error", stopped)
+    if violated:
+        return Status.BROKEN
+    if stopped:
+        return Status.BAD_INPUT
+    return Status.EXPECTATION_FAILED if failed else Status.FINE
+
+
+def has_violations(compared: Data) -> bool:
+    return any(report["violations"] for v in compared["variants"] for report in v["reports"])
+
+
 def comparison(result: Data) -> Blocks:
     seeds, variants = result["seeds"], result["variants"]
     which = f"seed {seeds[0]}"
     if seeds[1:]:
         which = f"seeds {seeds[0]} to {seeds[-1]}; a range is from the least to the most"
     yield Text.assemble(text(result["scenario"], "bold"), f": {which}")
-    violated = any(report["violations"] for v in variants for report in v["reports"])
+    violated = has_violations(result)
     for first in range(0, len(variants), _COLUMNS):
         shown = variants[first : first + _COLUMNS]
         grid = Table.grid(padding=(0, 3))
@@ -51,10 +73,6 @@ def comparison(result: Data) -> Blocks:
             if name != "violations" or violated:
                 grid.add_row(label, *(_range(name, v["summary"]) for v in shown))
         yield grid
-
-
-def _plain(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _range(name: str, summary: Data | None) -> Text:
@@ -102,3 +120,7 @@ def _fault(fault: Data) -> str:
     told = ("at", "action", "target", "duration")
     details = (f" {name}={_plain(value)}" for name, value in fault.items() if name not in told)
     return f"{fault['action']} {fault['target']}{''.join(details)}, for {fault['duration']}"
+
+
+def _plain(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

@@ -10,7 +10,7 @@ MAX_LINES = 40
 FOLD_SECONDS = 1.0
 
 # What the scenario's author did, as against what came of it. These are the last to be left out.
-SCRIPTED = ("note", "fault_started", "fault_healed", "change_applied", "action_failed")
+_SCRIPTED = ("note", "fault_started", "fault_healed", "change_applied", "action_failed")
 _SCRIPTED_WEIGHT = 0.25
 # These go on all through a run, so each is told once.
 _ROUTINE = ("segments_deleted", "log_compacted", "commit_failed", "registration_refused")
@@ -72,7 +72,7 @@ class Story:
         """From the middle of the commonest type, so that the start, end and rare events stay."""
         counts = Counter(line.type for line in self.lines)
         commonest = max(
-            counts, key=lambda t: counts[t] * (_SCRIPTED_WEIGHT if t in SCRIPTED else 1)
+            counts, key=lambda t: counts[t] * (_SCRIPTED_WEIGHT if t in _SCRIPTED else 1)
         )
         alike = [line for line in self.lines if line.type == commonest]
         dropped = alike[len(alike) // 2]

@@ -4,9 +4,9 @@ from rich.console import Group
 from rich.text import Text
 
 from kafkasim.cli import tables
-from kafkasim.cli.render import Cell, plural, seconds, section, text
+from kafkasim.cli.render import Blocks, Cell, plural, seconds, section, text
 from kafkasim.cli.story import Story
-from kafkasim.cli.tables import Blocks, Data
+from kafkasim.cli.tables import Data
 
 _STYLES = {
     "note": "cyan",

@@ -1,16 +1,25 @@
 """The parts of a report, for `run` and `status`."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from kafkasim.cli.render import MAX_ROWS, Cell, alarm, indent, more, seconds, section, table, text
+from kafkasim.cli.render import (
+    MAX_ROWS,
+    Blocks,
+    Cell,
+    alarm,
+    indent,
+    more,
+    seconds,
+    section,
+    table,
+    text,
+)
 from kafkasim.errors import listing
 
 Data = dict[str, Any]
-Blocks = Iterator[RenderableType]
 
 
 def brokers(report: Data) -> Blocks:

@@ -1,38 +1,13 @@
 """One scenario, with the same seeds, under each combination of some values."""
 
-import math
-import re
-from collections.abc import Callable, Sequence
-from itertools import product
+from collections.abc import Callable
 
+from kafkasim.engine import Engine
 from kafkasim.errors import InputError
 from kafkasim.report import Data
-from kafkasim.scenario import Scenario
+from kafkasim.scenario import Scenario, load_scenario
 from kafkasim.search.pool import Mapper, Stopped
 from kafkasim.simulation import run
-
-MAX_RUNS = 10_000
-
-# A value runs to the next comma that is outside brackets, braces and quotes.
-_VALUE = re.compile(r"""(?:\[(?:[^][]|\[[^][]*\])*\]|\{[^{}]*\}|"[^"]*"|'[^']*'|[^,])+""")
-
-
-def read_variations(options: Sequence[str], seeds: int) -> list[dict[str, str]]:
-    """Every combination that PATH=A,B options ask for."""
-    choices: dict[str, list[str]] = {}
-    for option in options:
-        path, _, listed = (part.strip() for part in option.partition("="))
-        values = [value.strip() for value in _VALUE.findall(listed)]
-        if not path or not values or not all(values):
-            raise InputError(f"--vary {option}: write it as PATH=A,B")
-        if path in choices:
-            raise InputError(f"--vary: {path} is given twice")
-        if path == "seed":
-            raise InputError("--vary: every variant gets the same seeds; use --seed and --seeds")
-        choices[path] = values
-    if (runs := seeds * math.prod(map(len, choices.values()))) > MAX_RUNS:
-        raise InputError(f"that makes {runs:,} runs, past the limit of {MAX_RUNS:,}")
-    return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
 
 
 def compare(
@@ -49,6 +24,9 @@ def compare(
     reports: list[list[Data]] = [[] for _ in variants]
     stopped = None
     try:
+        # A bad variant is refused before any run. Booting it again here gives the error its line.
+        if refused := [place for place, boots in mapper(_boots, scenarios) if not boots]:
+            Engine(variants[min(refused)][1]).close()
         for place, report in mapper(_run, tasks):
             reports[place % len(variants)].append(report)
             on_run()
@@ -60,6 +38,14 @@ def compare(
         summary = _summarise(own) if own else None
         found.append({"settings": settings, "summary": summary, "reports": own})
     return {"scenario": first.name, "seeds": numbers, "stopped": stopped, "variants": found}
+
+
+def _boots(scenario: Data) -> bool:
+    try:
+        Engine(load_scenario(scenario)).close()
+    except InputError:
+        return False
+    return True
 
 
 def _run(scenario: Data) -> Data:

@@ -1,7 +1,6 @@
 """Workers that belong to an existing Dask cluster."""
 
 import asyncio
-import logging
 import pickle
 import time
 from collections.abc import Callable
@@ -29,8 +28,6 @@ class DaskPool(Pool):
 
     def __init__(self, address: str) -> None:
         self._address = _read_address(address)
-        # Dask logs tracebacks for the failures that are reported here in a line.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self._client = _connect(self._address)
         try:
             self._workers = self._first_workers()

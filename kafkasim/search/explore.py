@@ -1,9 +1,7 @@
-"""Hunts for the failure that a configuration allows, and shrinks it."""
+"""Hunts for the failure that a configuration allows."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from itertools import chain, combinations, tee
+from collections.abc import Callable
 from random import Random
 
 from kafkasim.checker.findings import KINDS
@@ -12,6 +10,7 @@ from kafkasim.errors import listing
 from kafkasim.report import Data
 from kafkasim.scenario import Scenario, format_duration, load_scenario
 from kafkasim.search.pool import Mapper, Stopped
+from kafkasim.search.shrink import shrink
 from kafkasim.search.storm import Storm
 from kafkasim.search.trial import Trial, Verdict, calm_version, judge
 from kafkasim_protocol.settings.values import LONG_MAX
@@ -51,12 +50,13 @@ def explore(
     if worst:
         (_, number), verdict = worst
         trial = draw_trial(scenario, base, storm, number)
-        found = trial, verdict
-        try:
-            found = found if stopped else shrink(trial, verdict, mapper)
-        except Stopped as reason:
-            stopped = str(reason)
-        example = _example(*found, len(trial.faults))
+        drawn = len(trial.faults)
+        if not stopped:
+            try:
+                trial, verdict = shrink(trial, verdict, mapper)
+            except Stopped as reason:
+                stopped = str(reason)
+        example = _example(trial, verdict, drawn)
     return {
         "scenario": scenario.name,
         "seed": scenario.seed,
@@ -67,33 +67,6 @@ def explore(
         "harm": dict(harm),
         "example": example,
     }
-
-
-def shrink(trial: Trial, verdict: Verdict, mapper: Mapper) -> tuple[Trial, Verdict]:
-    """The fewest faults that still fail in the same way."""
-
-    def first_that_fails(sizes: Iterable[int]) -> tuple[Trial, Verdict] | None:
-        # All sizes in one stream, so that no worker waits for the last run of a size.
-        subsets = chain.from_iterable(combinations(trial.faults, size) for size in sizes)
-        smaller, tasks = tee(replace(trial, faults=list(kept)) for kept in subsets)
-        results = zip(smaller, _in_order(mapper(judge, tasks)), strict=True)
-        return next((found for found in results if found[1].symptoms & verdict.symptoms), None)
-
-    if found := first_that_fails(range(min(4, len(trial.faults)))):
-        return found
-    # Larger subsets are too many to try, so from here it drops one fault at a time.
-    while len(trial.faults) > 4 and (found := first_that_fails([len(trial.faults) - 1])):
-        trial, verdict = found
-    return trial, verdict
-
-
-def _in_order(results: Iterable[tuple[int, Verdict]]) -> Iterator[Verdict]:
-    early, due = {}, 0
-    for place, verdict in results:
-        early[place] = verdict
-        while due in early:
-            yield early.pop(due)
-            due += 1
 
 
 def _example(trial: Trial, verdict: Verdict, drawn: int) -> Data:

@@ -16,7 +16,13 @@ def test_help_loads_nothing_heavy():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "typer" in loaded
-    assert not loaded & {"pydantic", "fastapi", "kafkasim_actors", "rich.console"}
+    own = {name for name in loaded if name.startswith("kafkasim")}
+    assert {name for name in own if not name.startswith("kafkasim.cli")} == {
+        "kafkasim",
+        "kafkasim.errors",
+    }
+    heavy = {"asyncio", "distributed", "fastapi", "msgpack", "pydantic", "rich.console", "yaml"}
+    assert not loaded & heavy
 
 
 def test_version():

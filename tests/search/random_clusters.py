@@ -9,11 +9,13 @@ from contextlib import closing
 from random import Random
 
 from kafkasim.scenario import load_scenario
-from kafkasim.search.explore import draw_trial, shrink
+from kafkasim.search.explore import draw_trial
 from kafkasim.search.local import LocalPool, cores
+from kafkasim.search.shrink import shrink
 from kafkasim.search.storm import Storm
 from kafkasim.search.trial import calm_version, judge
 from kafkasim_actors.runtime.time import SECOND
+from tests.search.searching import in_turn
 
 
 def some(random, choices):
@@ -172,11 +174,6 @@ def random_trial(seed, control_plane=None):
     scenario = load_scenario(random_scenario(seed, control_plane))
     storm = Storm(overlap=1 + seed % 5, max_faults=10, recovery=seed % 3 * 5 * SECOND)
     return draw_trial(scenario, calm_version(scenario), storm, 0)
-
-
-def in_turn(function, tasks):
-    """A mapper that runs in this process."""
-    return enumerate(map(function, tasks))
 
 
 def smallest_violation(task):

@@ -3,10 +3,13 @@ import json
 import pytest
 
 import kafkasim
+from kafkasim.cli.variations import read_variations
 from kafkasim.errors import InputError
 from kafkasim.scenario import bundled_text
-from kafkasim.search.compare import read_variations
+from kafkasim.scenario.loader import scenario_loader
+from kafkasim.search.compare import compare
 from tests import serving
+from tests.search.searching import backwards
 
 ACKS = "producers.app.config.acks"
 QUICK = ["--set", "producers.app.rate=4", "--seeds", 2]
@@ -38,6 +41,14 @@ def test_a_bad_variant_stops_everything():
     done = serving.kafkasim("compare", "retry-duplicates", "--vary", f"{ACKS}=1,seven")
     assert (done.returncode, done.stdout) == (2, "")
     assert "acks" in done.stderr and "runs" not in done.stderr
+
+
+def test_the_first_variant_that_cannot_boot_is_named_by_its_line_before_any_run():
+    load, runs = scenario_loader("leader-crash"), []
+    variants = [({}, load(overrides=[f"cluster.brokers={count}"])) for count in (3, 2, 1)]
+    with pytest.raises(InputError, match=r"leader-crash, line \d+: .* there is no broker 3"):
+        compare(variants, 1, backwards, lambda: runs.append(1))
+    assert runs == []
 
 
 def test_values_combine_and_may_hold_commas():

@@ -11,7 +11,8 @@ from kafkasim.search.storm import FAULTS, Storm
 from kafkasim_actors.broker.leadership import Leadership
 from kafkasim_actors.runtime.time import SECOND
 from tests import serving
-from tests.search.random_clusters import in_turn, smallest_violation
+from tests.search.random_clusters import smallest_violation
+from tests.search.searching import in_turn
 
 CONTROL_PLANES = [{}, {"controllers": 3}, {"controllers": 5}, {"metadata": "zookeeper"}]
 

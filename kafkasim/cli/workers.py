@@ -1,17 +1,15 @@
-"""How `compare` and `explore` get their workers, and how they end."""
+"""How `compare` and `explore` get their workers."""
 
+import logging
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
-import typer
-
-from kafkasim.cli.output import Status, complain
 from kafkasim.cli.progress import counting_runs, on_ctrl_c
 from kafkasim.errors import InputError
 from kafkasim.search.local import LocalPool, cores
-from kafkasim.search.pool import INTERRUPTED, Mapper, Pool
+from kafkasim.search.pool import Mapper, Pool
 
 
 @contextmanager
@@ -32,6 +30,7 @@ def _open_pool(jobs: int | None, dask: str | None, runs: int) -> Pool:
         raise InputError("--jobs: has no effect with --dask, which uses all the cluster's workers")
     from kafkasim.search.dask import DaskPool
 
+    logging.disable()  # Dask logs tracebacks for the failures that the pool reports in a line.
     return DaskPool(dask)
 
 
@@ -46,15 +45,3 @@ def _surviving_closed_pipes() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGPIPE, before)
-
-
-def exit_if_amiss(violated: bool, stopped: str | None) -> None:
-    if violated:
-        complain("error", "a run broke a Kafka guarantee (this is a bug in kafkasim)")
-    if stopped == INTERRUPTED:
-        complain("interrupted", "the results are those of the runs that finished")
-        raise typer.Exit(Status.INTERRUPTED)
-    if stopped:
-        complain("error", stopped)
-    if violated or stopped:
-        raise typer.Exit(Status.BROKEN if violated else Status.BAD_INPUT)

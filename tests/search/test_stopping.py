@@ -1,0 +1,113 @@
+"""Local searches that are cut short, and the order in which results come."""
+
+import json
+import os
+import signal
+from contextlib import closing
+from itertools import count, islice
+from multiprocessing.connection import Connection
+
+import psutil
+import pytest
+
+from kafkasim.cli.render import show
+from kafkasim.cli.search_results import exploration
+from kafkasim.scenario import load_scenario
+from kafkasim.search.explore import explore
+from kafkasim.search.local import LocalPool
+from kafkasim.search.pool import Stopped
+from kafkasim.search.storm import Storm
+from tests.search.searching import SHOP, backwards, in_turn, searching
+
+# Its first run is over at once, and its second never is.
+ENDLESS = ["compare", "-", "--vary", "duration=1s,1000d", "--seeds", 1]
+INTERRUPTED = ["interrupted: the results are those of the runs that finished"]
+ALWAYS_FAILS = SHOP | {"duration": 5, "expect": {"records.sent": 0}}
+
+
+def test_ctrl_c_keeps_a_run_that_finished_ahead_of_an_earlier_one():
+    with searching("compare", "-", "--vary=duration=1000d,1s", "--seeds=1", "--jobs=2") as search:
+        search.wait_for_a_run()
+        search.ctrl_c()
+        status, output, messages = search.end()
+    assert (status, messages) == (130, INTERRUPTED)
+    rows = [line.split() for line in output.splitlines()]
+    assert ["Runs", "finished", "0", "1"] in rows
+    assert ["Acked", "-", "2"] in rows
+
+
+@pytest.mark.slow
+def test_ctrl_c_stops_a_single_job_in_the_middle_of_a_run():
+    with searching(*ENDLESS, "--jobs=1", "--json") as search:
+        search.wait_for_a_run()
+        search.ctrl_c()
+        status, output, messages = search.end()
+    result = json.loads(output)
+    assert (status, messages, result["stopped"]) == (130, INTERRUPTED, "interrupted")
+    short, endless = result["variants"]
+    assert [report["time"] for report in short["reports"]] == [1]
+    assert (endless["reports"], endless["summary"]) == ([], None)
+
+
+@pytest.mark.slow
+def test_a_killed_worker_ends_the_search_with_what_had_finished():
+    with searching(*ENDLESS, "--jobs=2", "--json") as search:
+        search.wait_for_a_run()
+        psutil.Process(search.process.pid).children(recursive=True)[-1].kill()
+        status, output, messages = search.end()
+    result = json.loads(output)
+    assert (status, messages) == (2, [f"error: {result['stopped']}"])
+    assert "a worker process was killed" in result["stopped"]
+    assert [len(variant["reports"]) for variant in result["variants"]] == [1, 0]
+
+
+@pytest.mark.slow
+def test_workers_end_with_a_parent_that_is_killed():
+    with searching(*ENDLESS, "--jobs=2") as search:
+        search.wait_for_a_run()
+        search.process.kill()
+        assert search.end() == (-signal.SIGKILL, "", [])
+
+
+def die_while_answering(_):
+    def send_half(connection, data):
+        os.write(connection.fileno(), data[: len(data) // 2])
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    Connection._send = send_half
+
+
+def test_half_an_answer_from_a_killed_worker_is_not_waited_for():
+    with closing(LocalPool(1)) as pool, pytest.raises(Stopped, match="was killed"):
+        list(pool.map(die_while_answering, [0]))
+
+
+def test_tasks_are_made_only_as_workers_need_them():
+    tasks = count()
+    with closing(LocalPool(2)) as pool:
+        results = list(islice(pool.map(str, tasks), 10))
+    assert all(result == str(place) for place, result in results)
+    assert next(tasks) <= 14
+
+
+def test_the_order_in_which_runs_finish_changes_nothing():
+    search = load_scenario(ALWAYS_FAILS), 3, Storm(("crash",), max_faults=2)
+    assert explore(*search, backwards) == explore(*search, in_turn)
+
+
+@pytest.mark.parametrize("finished", [0, 1, 2], ids=["at once", "midway", "shrinking"])
+def test_an_exploration_that_is_stopped_tells_what_it_has(finished, capsys):
+    allowed = iter(range(finished))
+
+    def mapper(function, tasks):
+        for place, task in enumerate(tasks):
+            if next(allowed, None) is None:
+                raise Stopped("enough")
+            yield place, function(task)
+
+    result = explore(load_scenario(ALWAYS_FAILS), 2, Storm(("crash",)), mapper)
+    assert (result["runs"], result["failures"], result["stopped"]) == (finished, finished, "enough")
+    show(exploration(result))
+    output = capsys.readouterr().out
+    assert "stopped early" in output
+    assert ("A failure, not shrunk: seed 1" in output) == bool(finished)
