@@ -1,6 +1,7 @@
 """How soon `kafkasim serve` starts and answers, measured from outside, over loopback."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -18,6 +19,8 @@ FOLDER = Path(__file__).resolve().parent
 COMMAND = [sys.executable, "-m", "kafkasim"]
 BETWEEN_CALLS = 0.005  # Seconds.
 PATIENCE = 120
+# An installed package has its bytecode, so compiling is no part of starting.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
 
 Call = tuple[str, str, object]  # Method, path and body.
 CLOCK: Call = ("GET", "/api/clock", None)
@@ -45,7 +48,7 @@ class Watched(NamedTuple):
 def help_seconds() -> float:
     """`kafkasim --help`, as a whole process."""
     started = time.perf_counter()
-    subprocess.run([*COMMAND, "--help"], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([*COMMAND, "--help"], check=True, stdout=subprocess.DEVNULL, env=ENVIRONMENT)
     return time.perf_counter() - started
 
 
@@ -83,11 +86,26 @@ def wide_watched(seconds: float = 5) -> Watched:
     return Watched(median(big[::2]), median(big[1::2]), _p99(others) * 1000, max(others) * 1000)
 
 
+def replacing_ms() -> tuple[float, float]:
+    """The 99th percentile and the slowest of the small calls made while `wide` is put."""
+    put: Call = ("PUT", "/api/scenario", (FOLDER / "wide.yaml").read_bytes())
+    with (
+        _serving() as port,
+        _connect(port) as connection,
+        _connect(port) as putter,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        putting = pool.submit(_call, putter, put)
+        others = _waits(connection, SMALL_CALLS, putting.done)
+        putting.result()
+    return _p99(others) * 1000, max(others) * 1000
+
+
 @contextmanager
 def _serving(*arguments: object) -> Iterator[int]:
     """Gives the port."""
     command = [*COMMAND, "serve", "--port=0", "--token=", "--log-level=error", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT) as process:
         try:
             assert process.stdout
             if not (ready := process.stdout.readline()):
@@ -103,7 +121,9 @@ def _connect(port: int) -> closing[HTTPConnection]:
 
 def _call(connection: HTTPConnection, call: Call) -> bytes:
     method, path, body = call
-    connection.request(method, path, None if body is None else json.dumps(body).encode())
+    connection.request(
+        method, path, body if isinstance(body, bytes | None) else json.dumps(body).encode()
+    )
     response = connection.getresponse()
     answer = response.read()
     if response.status >= 300:

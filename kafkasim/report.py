@@ -1,5 +1,8 @@
 """The report: the state of a run, as plain data."""
 
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from kafkasim.checker.ledger import GroupLedger, PartitionLedger, ProducerLedger
@@ -19,10 +22,13 @@ EVENTS_IN_REPORT = 200
 
 
 def build_report(engine: "Engine") -> Data:
+    return outline(engine) | {"partitions": dict(partitions(engine.world))}
+
+
+def outline(engine: "Engine") -> Data:
+    """The report with its partitions left empty. In a large cluster they are nearly all of it."""
     world = engine.world
     checker = world.checker
-    metadata = checker.image.metadata
-    states = sorted(metadata.partitions.values(), key=lambda state: split_partition(state.name))
     return {
         "version": REPORT_VERSION,
         "scenario": engine.scenario.name,
@@ -33,11 +39,11 @@ def build_report(engine: "Engine") -> Data:
         "bus_messages": world.bus.messages,
         "bootstrap_servers": ",".join(world.addresses.values()) or None,
         "records": records(world),
-        **control_plane(world),
-        "brokers": brokers(world),
-        "partitions": {state.name: partition(world, state) for state in states},
-        "producers": producers(world),
-        "consumers": consumers(world),
+        **_control_plane(world),
+        "brokers": _brokers(world),
+        "partitions": {},
+        "producers": _producers(world),
+        "consumers": _consumers(world),
         "groups": groups(world),
         "faults": [fault.to_data() for fault in world.faults.all()],
         "events": checker.journal.after(checker.journal.last_id - EVENTS_IN_REPORT),
@@ -52,19 +58,19 @@ def build_report(engine: "Engine") -> Data:
 
 def records(world: World) -> Data:
     ledger = world.checker.ledger
-    accounts, partitions = ledger.producers.values(), ledger.partitions.values()
+    accounts, written = ledger.producers.values(), ledger.partitions.values()
     return {
         "sent": sum(account.sent for account in accounts),
         "acked": sum(account.acked for account in accounts),
         "failed": sum(account.failed for account in accounts),
         "pending": sum(account.pending for account in accounts),
-        "lost": sum(partition.lost().size for partition in partitions if partition.acked),
-        "duplicated": sum(partition.history.duplicated for partition in partitions),
-        "reordered": sum(partition.history.reordered for partition in partitions),
+        "lost": sum(partition.lost().size for partition in written if partition.acked),
+        "duplicated": sum(partition.history.duplicated for partition in written),
+        "reordered": sum(partition.history.reordered for partition in written),
     }
 
 
-def control_plane(world: World) -> Data:
+def _control_plane(world: World) -> Data:
     plane = world.control_plane
     controllers = {}
     for name, host in plane.controllers.items():
@@ -90,28 +96,31 @@ def control_plane(world: World) -> Data:
     }
 
 
-def brokers(world: World) -> Data:
+def _brokers(world: World) -> Data:
     metadata = world.checker.image.metadata
-    found: dict[int, Data] = {}
+    leaders = Counter(state.leader for state in metadata.partitions.values())
+    replicas = Counter(chain.from_iterable(s.replicas for s in metadata.partitions.values()))
+    found = {}
     for broker_id, host in sorted(world.brokers.items()):
         registration = metadata.brokers.get(broker_id)
         metrics = host.actor.context.topic_metrics.values() if host.actor else ()
-        found[broker_id] = {
+        found[str(broker_id)] = {
             "up": host.up,
             "frozen": host.frozen,
             "fenced": registration is None or registration.fenced,
             "rack": host.part.rack,
             "address": world.addresses.get(broker_id),
-            "leaders": 0,
-            "replicas": 0,
+            "leaders": leaders[broker_id],
+            "replicas": replicas[broker_id],
             "bytes_in": sum(topic.bytes_in for topic in metrics),
         }
-    for state in metadata.partitions.values():
-        for replica in state.replicas:
-            if replica in found:
-                found[replica]["replicas"] += 1
-                found[replica]["leaders"] += replica == state.leader
-    return {str(broker_id): data for broker_id, data in found.items()}
+    return found
+
+
+def partitions(world: World) -> Iterator[tuple[str, Data]]:
+    states = world.checker.image.metadata.partitions
+    for name in sorted(states, key=split_partition):
+        yield name, _partition(world, states[name])
 
 
 def _offsets(log: Log | None) -> Data:
@@ -124,7 +133,7 @@ def _offsets(log: Log | None) -> Data:
     }
 
 
-def partition(world: World, state: PartitionRecord) -> Data:
+def _partition(world: World, state: PartitionRecord) -> Data:
     ledger = world.checker.ledger.partitions[state.name]
     logs = {b: log for b, log in sorted(ledger.replicas.items()) if log.topic_id == state.topic_id}
     return {
@@ -140,7 +149,7 @@ def partition(world: World, state: PartitionRecord) -> Data:
     }
 
 
-def producers(world: World) -> Data:
+def _producers(world: World) -> Data:
     accounts = world.checker.ledger.producers
     found = {}
     for name in dict.fromkeys([*world.producers, *accounts]):
@@ -166,7 +175,7 @@ def producers(world: World) -> Data:
     return found
 
 
-def consumers(world: World) -> Data:
+def _consumers(world: World) -> Data:
     processed = world.checker.ledger.processed
     found = {}
     for name in dict.fromkeys([*world.consumers, *processed]):

@@ -4,13 +4,17 @@ import os
 import signal
 import sys
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kafkasim.cli.options import Overrides, ScenarioSource, Seed, Token
 from kafkasim.cli.output import Status
 from kafkasim.errors import InputError, escape
+
+if TYPE_CHECKING:
+    from kafkasim.scenario import Scenario
+    from kafkasim.service.service import Service
 
 
 class LogLevel(StrEnum):
@@ -62,13 +66,14 @@ def serve(
     from contextlib import closing
     from ipaddress import ip_address
 
-    from kafkasim.engine import Engine
-    from kafkasim.logs import EventLogger, log, logging_to_stderr
-    from kafkasim.scenario import load_scenario
-    from kafkasim.service import server
-    from kafkasim.service.guards import Access
-    from kafkasim.service.pacer import read_speed
-    from kafkasim.service.service import Service
+    from kafkasim.service import heap
+
+    with heap.building():
+        from kafkasim.logs import EventLogger, log, logging_to_stderr
+        from kafkasim.scenario import load_scenario
+        from kafkasim.service import server
+        from kafkasim.service.guards import Access
+        from kafkasim.service.pacer import read_speed
 
     try:
         pace = read_speed(speed)
@@ -79,13 +84,8 @@ def serve(
     loaded = load_scenario(scenario, overrides=overrides or (), seed=seed)
     with closing(server.listen(host, port)) as listener, logging_to_stderr(log_level):
         address, port = listener.getsockname()[:2]
-        if kafka_port is None:
-            service = Service(Engine(loaded), pace, paused)
-        else:
-            from kafkasim.gateway.gateway import Gateway, boot_on_wall_clock
-
-            service = Service(boot_on_wall_clock(loaded), pace, paused)
-            Gateway(service, address, kafka_port, advertised_host)
+        with heap.building():
+            service = _boot(loaded, pace, paused, address, kafka_port, advertised_host)
         service.feed.listeners.append(events := EventLogger())
         if not token and not ip_address(address).is_loopback:
             log.warning(f"Anyone who can reach {host} can change the simulation; see --token.")
@@ -103,6 +103,26 @@ def serve(
             raise typer.Exit(Status.BROKEN)
         service.engine.close()
         log.info("Stopped.", at=service.pacer.to_data()["time"])
+
+
+def _boot(
+    scenario: "Scenario",
+    speed: float,
+    paused: bool,
+    address: str,
+    kafka_port: int | None,
+    advertised_host: str | None,
+) -> "Service":
+    from kafkasim.engine import Engine
+    from kafkasim.service.service import Service
+
+    if kafka_port is None:
+        return Service(Engine(scenario), speed, paused)
+    from kafkasim.gateway.gateway import Gateway, boot_on_wall_clock
+
+    service = Service(boot_on_wall_clock(scenario), speed, paused)
+    Gateway(service, address, kafka_port, advertised_host)
+    return service
 
 
 def _prepare_signals() -> None:

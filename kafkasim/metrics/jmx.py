@@ -1,18 +1,19 @@
 """Kafka's JMX metrics, under Strimzi's names. Each live node reports what it believes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
-from prometheus_client import Metric
-
-from kafkasim.metrics.families import Rows, counter, gauge
+from kafkasim.metrics.families import Text, counter, gauge, partition_gauge
 from kafkasim.world.world import World
 from kafkasim_actors.broker.broker import Broker
 from kafkasim_actors.broker.context import TopicMetrics
 from kafkasim_actors.broker.leadership import Leadership
-from kafkasim_protocol.names import NO_LEADER, split_partition, topic_of
+from kafkasim_protocol.names import NO_LEADER, split_partition
 
 Brokers = dict[str, Broker]
+Replica = tuple[str, str, int, Leadership | None]
+
+_REPLICA = "node topic partition"
 
 
 class ControllerView(NamedTuple):
@@ -22,12 +23,24 @@ class ControllerView(NamedTuple):
     unclean_elections: int
 
 
-def collect(world: World) -> Iterator[Metric]:
+def collect(world: World) -> Text:
     brokers = {host.name: host.actor for host in world.brokers.values() if host.up and host.actor}
-    yield from _replica_managers(brokers)
-    yield from _partitions(brokers)
+    replicas: list[Replica] = []
+    led: dict[str, list[Leadership]] = {}
+    topics: dict[tuple[str, str], TopicMetrics] = {}
+    for node, broker in brokers.items():
+        led[node] = []
+        for name, partition in broker.replicas.partitions.items():
+            topic, number = split_partition(name)
+            replicas.append((node, topic, number, partition.leadership))
+            topics[node, topic] = partition.metrics
+            if partition.leadership:
+                led[node].append(partition.leadership)
+        yield b""  # A piece for each broker, to keep them quick.
+    yield from _replica_managers(brokers, led)
+    yield from _partitions(replicas)
     yield from _logs(brokers)
-    yield from _topics(brokers)
+    yield from _topics(topics)
     yield from _controllers(_controller_views(world))
 
 
@@ -46,20 +59,20 @@ def _controller_views(world: World) -> list[ControllerView]:
     return views
 
 
-def _controllers(views: list[ControllerView]) -> Iterator[Metric]:
-    yield gauge(
+def _controllers(views: list[ControllerView]) -> Text:
+    yield from gauge(
         "kafka_controller_kafkacontroller_activecontrollercount",
         "1 if it is the active controller.",
         "node",
         ((view.node, view.active) for view in views),
     )
-    yield gauge(
+    yield from gauge(
         "kafka_controller_kafkacontroller_offlinepartitionscount",
         "Partitions with no leader.",
         "node",
         ((view.node, view.offline_partitions) for view in views),
     )
-    yield counter(
+    yield from counter(
         "kafka_controller_controllerstats_uncleanleaderelections_total",
         "Elections of an out-of-sync replica.",
         "node",
@@ -67,35 +80,31 @@ def _controllers(views: list[ControllerView]) -> Iterator[Metric]:
     )
 
 
-def _replica_managers(brokers: Brokers) -> Iterator[Metric]:
+def _replica_managers(brokers: Brokers, led: dict[str, list[Leadership]]) -> Text:
     prefix = "kafka_server_replicamanager_"
     managers = {node: broker.replicas for node, broker in brokers.items()}
-    led = {
-        node: [p.leadership for p in manager.partitions.values() if p.leadership]
-        for node, manager in managers.items()
-    }
 
-    def leaders(name: str, meaning: str, counts: Callable[[Leadership], bool]) -> Metric:
+    def leaders(name: str, meaning: str, counts: Callable[[Leadership], bool]) -> Text:
         rows = ((node, sum(map(counts, terms))) for node, terms in led.items())
         return gauge(prefix + name, meaning, "node", rows)
 
-    yield leaders("leadercount", "Partitions that it leads.", lambda term: True)
-    yield leaders(
+    yield from leaders("leadercount", "Partitions that it leads.", lambda term: True)
+    yield from leaders(
         "underreplicatedpartitions",
         "Partitions that it leads with a replica outside the ISR.",
         lambda term: len(term.state.isr) < _replication_factor(term),
     )
-    yield leaders(
+    yield from leaders(
         "underminisrpartitioncount",
         "Partitions that it leads with an ISR under min.insync.replicas.",
         lambda term: term.under_min_isr,
     )
     held = ((node, len(manager.partitions)) for node, manager in managers.items())
-    yield gauge(f"{prefix}partitioncount", "Replicas that it holds.", "node", held)
+    yield from gauge(f"{prefix}partitioncount", "Replicas that it holds.", "node", held)
     shrinks = ((node, manager.isr_shrinks) for node, manager in managers.items())
-    yield counter(f"{prefix}isrshrinks_total", "ISR shrinks as leader.", "node", shrinks)
+    yield from counter(f"{prefix}isrshrinks_total", "ISR shrinks as leader.", "node", shrinks)
     expands = ((node, manager.isr_expands) for node, manager in managers.items())
-    yield counter(f"{prefix}isrexpands_total", "ISR expansions as leader.", "node", expands)
+    yield from counter(f"{prefix}isrexpands_total", "ISR expansions as leader.", "node", expands)
 
 
 def _replication_factor(term: Leadership) -> int:
@@ -103,36 +112,36 @@ def _replication_factor(term: Leadership) -> int:
     return len(term.state.replicas) - len(term.state.adding)
 
 
-def _partitions(brokers: Brokers) -> Iterator[Metric]:
-    def each(name: str, meaning: str, read: Callable[[Leadership], int]) -> Metric:
-        rows = (
-            (node, *split_partition(p.name), read(p.leadership) if p.leadership else 0)
-            for node, broker in brokers.items()
-            for p in broker.replicas.partitions.values()
-        )
-        return gauge(f"kafka_cluster_partition_{name}", meaning, "node topic partition", rows)
+def _partitions(replicas: list[Replica]) -> Text:
+    def each(name: str, meaning: str, read: Callable[[Leadership], int]) -> Text:
+        rows = ((node, topic, n, read(term) if term else 0) for node, topic, n, term in replicas)
+        return partition_gauge(f"kafka_cluster_partition_{name}", meaning, _REPLICA, rows)
 
-    yield each(
+    yield from each(
         "atminisr",
         "1 on the leader if the ISR is exactly min.insync.replicas.",
         lambda term: len(term.state.isr) == term.min_isr,
     )
-    yield each(
+    yield from each(
         "underminisr",
         "1 on the leader if the ISR is under min.insync.replicas.",
         lambda term: term.under_min_isr,
     )
-    yield each("replicascount", "Number of replicas on the leader, else 0.", _replication_factor)
+    yield from each(
+        "replicascount", "Number of replicas on the leader, else 0.", _replication_factor
+    )
 
 
-def _logs(brokers: Brokers) -> Iterator[Metric]:
+def _logs(brokers: Brokers) -> Text:
     sizes = (
         (node, *split_partition(name), log.size)
         for node, broker in brokers.items()
-        for name, log in broker.logs.logs.items()
+        for name, log in broker.logs.logs.copy().items()
     )
-    yield gauge("kafka_log_log_size", "Bytes in this replica's log.", "node topic partition", sizes)
-    yield gauge(
+    yield from partition_gauge(
+        "kafka_log_log_size", "Bytes in this replica's log.", _REPLICA, sizes
+    )
+    yield from gauge(
         "kafka_log_logmanager_offlinelogdirectorycount",
         "Log directories that are offline.",
         "node",
@@ -140,21 +149,17 @@ def _logs(brokers: Brokers) -> Iterator[Metric]:
     )
 
 
-def _topics(brokers: Brokers) -> Iterator[Metric]:
-    hosted = {
-        (node, topic_of(partition.name)): partition.metrics
-        for node, broker in brokers.items()
-        for partition in broker.replicas.partitions.values()
-    }
-
-    def each(name: str, meaning: str, read: Callable[[TopicMetrics], int]) -> Metric:
-        rows: Rows = ((*key, read(metrics)) for key, metrics in hosted.items())
+def _topics(hosted: dict[tuple[str, str], TopicMetrics]) -> Text:
+    def each(name: str, meaning: str, read: Callable[[TopicMetrics], int]) -> Text:
+        rows = ((*key, read(metrics)) for key, metrics in hosted.items())
         return counter(f"kafka_server_brokertopicmetrics_{name}_total", meaning, "node topic", rows)
 
-    yield each("bytesin", "Bytes from producers.", lambda m: m.bytes_in)
-    yield each("bytesout", "Bytes to consumers.", lambda m: m.bytes_out)
-    yield each("messagesin", "Records from producers.", lambda m: m.messages_in)
-    yield each("totalproducerequests", "Produce requests.", lambda m: m.total_produce_requests)
-    yield each("failedproducerequests", "Failed produces.", lambda m: m.failed_produce_requests)
-    yield each("totalfetchrequests", "Fetch requests.", lambda m: m.total_fetch_requests)
-    yield each("failedfetchrequests", "Failed fetches.", lambda m: m.failed_fetch_requests)
+    yield from each("bytesin", "Bytes from producers.", lambda m: m.bytes_in)
+    yield from each("bytesout", "Bytes to consumers.", lambda m: m.bytes_out)
+    yield from each("messagesin", "Records from producers.", lambda m: m.messages_in)
+    yield from each("totalproducerequests", "Produce requests.", lambda m: m.total_produce_requests)
+    yield from each(
+        "failedproducerequests", "Failed produces.", lambda m: m.failed_produce_requests
+    )
+    yield from each("totalfetchrequests", "Fetch requests.", lambda m: m.total_fetch_requests)
+    yield from each("failedfetchrequests", "Failed fetches.", lambda m: m.failed_fetch_requests)

@@ -1,11 +1,9 @@
 """kafka_exporter's gauges, from what the controller has committed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from prometheus_client import Metric
-
-from kafkasim.metrics.families import gauge
+from kafkasim.metrics.families import Text, gauge, partition_gauge
 from kafkasim.report import Data
 from kafkasim.world.world import World
 from kafkasim_protocol.names import broker_name, split_partition, topic_of
@@ -14,17 +12,17 @@ from kafkasim_protocol.records import PartitionRecord
 NO_COMMIT = -1
 
 
-def collect(world: World, groups: Data) -> Iterator[Metric]:
+def collect(world: World, groups: Data) -> Text:
     metadata = world.checker.image.metadata
     brokers = metadata.unfenced_brokers()
-    yield gauge("kafka_brokers", "Brokers registered and not fenced.", "", [(len(brokers),)])
-    yield gauge(
+    yield from gauge("kafka_brokers", "Brokers registered and not fenced.", "", [(len(brokers),)])
+    yield from gauge(
         "kafka_broker_info",
         "1 for each broker that is registered and not fenced.",
         "id address",
         ((broker, broker_name(broker), 1) for broker in brokers),
     )
-    yield gauge(
+    yield from gauge(
         "kafka_topic_partitions",
         "Number of partitions.",
         "topic",
@@ -34,29 +32,30 @@ def collect(world: World, groups: Data) -> Iterator[Metric]:
     yield from _groups(world, groups)
 
 
-def _partitions(world: World) -> Iterator[Metric]:
-    states = world.checker.image.metadata.partitions.values()
+def _partitions(world: World) -> Text:
+    states = world.checker.image.metadata.partitions
+    partitions = [(*split_partition(name), state) for name, state in states.items()]
 
-    def each(name: str, meaning: str, read: Callable[[PartitionRecord], int]) -> Metric:
-        rows = ((*split_partition(state.name), read(state)) for state in states)
-        return gauge(f"kafka_topic_partition_{name}", meaning, "topic partition", rows)
+    def each(name: str, meaning: str, read: Callable[[PartitionRecord], int]) -> Text:
+        rows = ((topic, number, read(state)) for topic, number, state in partitions)
+        return partition_gauge(f"kafka_topic_partition_{name}", meaning, "topic partition", rows)
 
-    yield each("current_offset", "High watermark.", lambda s: _high_watermark(world, s))
-    yield each("oldest_offset", "Log start offset.", lambda s: _log_start_offset(world, s))
-    yield each("leader", "The leader's broker id, or -1 for none.", lambda s: s.leader)
-    yield each("replicas", "Number of replicas.", lambda s: len(s.replicas))
-    yield each("in_sync_replica", "Size of the ISR.", lambda s: len(s.isr))
-    yield each(
+    yield from each("current_offset", "High watermark.", lambda s: _high_watermark(world, s))
+    yield from each("oldest_offset", "Log start offset.", lambda s: _log_start_offset(world, s))
+    yield from each("leader", "The leader's broker id, or -1 for none.", lambda s: s.leader)
+    yield from each("replicas", "Number of replicas.", lambda s: len(s.replicas))
+    yield from each("in_sync_replica", "Size of the ISR.", lambda s: len(s.isr))
+    yield from each(
         "leader_is_preferred", "1 if the first replica leads.", lambda s: s.leader == s.replicas[0]
     )
-    yield each(
+    yield from each(
         "under_replicated_partition",
         "1 if a replica is outside the ISR.",
         lambda s: len(s.isr) < len(s.replicas),
     )
 
 
-def _groups(world: World, groups: Data) -> Iterator[Metric]:
+def _groups(world: World, groups: Data) -> Text:
     metadata = world.checker.image.metadata
     offsets, lags = [], []
     offset_sums, lag_sums = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
@@ -71,25 +70,28 @@ def _groups(world: World, groups: Data) -> Iterator[Metric]:
                     lag_sums[name, topic] += lag
                 offsets.append((name, topic, number, offset))
                 lags.append((name, topic, number, lag))
+            yield b""
 
     prefix, by_topic = "kafka_consumergroup_", "consumergroup topic"
     by_partition = f"{by_topic} partition"
-    yield gauge(f"{prefix}current_offset", "Committed offset, or -1.", by_partition, offsets)
-    yield gauge(f"{prefix}lag", "High watermark minus committed offset, or -1.", by_partition, lags)
-    yield gauge(
+    yield from gauge(f"{prefix}current_offset", "Committed offset, or -1.", by_partition, offsets)
+    yield from gauge(
+        f"{prefix}lag", "High watermark minus committed offset, or -1.", by_partition, lags
+    )
+    yield from gauge(
         f"{prefix}current_offset_sum",
         "Committed offsets, summed over partitions that have one.",
         by_topic,
         ((*key, total) for key, total in offset_sums.items()),
     )
-    yield gauge(
+    yield from gauge(
         f"{prefix}lag_sum",
         "Lag, summed over partitions that have a commit.",
         by_topic,
         ((*key, total) for key, total in lag_sums.items()),
     )
     members = ((name, group["members"]) for name, group in groups.items())
-    yield gauge(f"{prefix}members", "Number of members.", "consumergroup", members)
+    yield from gauge(f"{prefix}members", "Number of members.", "consumergroup", members)
 
 
 def _high_watermark(world: World, state: PartitionRecord) -> int:

@@ -1,13 +1,10 @@
 """The kafkasim_ metrics: what only a simulator knows, or Kafka does not export."""
 
-from collections.abc import Iterator
 from typing import Protocol
-
-from prometheus_client import Metric
 
 from kafkasim import report
 from kafkasim.checker.ledger import GroupLedger, ProducerLedger
-from kafkasim.metrics.families import Rows, counter, gauge, histogram
+from kafkasim.metrics.families import Rows, Text, counter, gauge, histogram, partition_gauge
 from kafkasim.report import Data
 from kafkasim.world.world import World
 from kafkasim_actors.runtime.time import SECOND
@@ -23,7 +20,7 @@ class Clock(Protocol):
     def paused(self) -> bool: ...
 
 
-def collect(world: World, groups: Data, clock: Clock) -> Iterator[Metric]:
+def collect(world: World, groups: Data, clock: Clock) -> Text:
     yield from _simulator(world, clock)
     yield from _nodes(world)
     yield from _controller(world)
@@ -32,7 +29,7 @@ def collect(world: World, groups: Data, clock: Clock) -> Iterator[Metric]:
     yield from _groups(world, groups)
 
 
-def _simulator(world: World, clock: Clock) -> Iterator[Metric]:
+def _simulator(world: World, clock: Clock) -> Text:
     violations = len(world.checker.invariants.violations)
     for kind, name, meaning, value in (
         (counter, "clock_seconds_total", "Simulated time.", world.loop.now / SECOND),
@@ -43,27 +40,27 @@ def _simulator(world: World, clock: Clock) -> Iterator[Metric]:
         (counter, "bus_bytes_total", "Bytes of messages between nodes.", world.bus.bytes),
         (counter, "violations_total", "Kafka guarantees that the simulator broke.", violations),
     ):
-        yield kind(f"kafkasim_{name}", meaning, "", [(value,)])
+        yield from kind(f"kafkasim_{name}", meaning, "", [(value,)])
 
 
-def _nodes(world: World) -> Iterator[Metric]:
+def _nodes(world: World) -> Text:
     hosts = world.hosts.values()
     unfenced = set(world.checker.image.metadata.unfenced_brokers())
-    yield gauge(
+    yield from gauge(
         "kafkasim_node_up",
         "1 if the process exists, even frozen or cut off.",
         "node role",
         ((host.name, host.part.role, host.up) for host in hosts),
     )
     frozen = ((host.name, host.frozen) for host in hosts)
-    yield gauge("kafkasim_node_frozen", "1 while frozen.", "node", frozen)
-    yield gauge(
+    yield from gauge("kafkasim_node_frozen", "1 while frozen.", "node", frozen)
+    yield from gauge(
         "kafkasim_broker_fenced",
         "1 while the controller has it fenced.",
         "node",
         ((host.name, broker not in unfenced) for broker, host in world.brokers.items()),
     )
-    yield gauge(
+    yield from gauge(
         "kafkasim_fault_active",
         "1 for each fault in force.",
         "id action target",
@@ -74,39 +71,42 @@ def _nodes(world: World) -> Iterator[Metric]:
     )
 
 
-def _controller(world: World) -> Iterator[Metric]:
+def _controller(world: World) -> Text:
     active = world.control_plane.active
     rows = (
         (name, active is not None and active.name == name) for name in world.control_plane.terms()
     )
-    yield gauge(
+    yield from gauge(
         "kafkasim_controller_active", "1 while in charge in the latest epoch.", "node", rows
     )
     epoch = world.checker.image.metadata.controller.epoch
-    yield gauge("kafkasim_controller_epoch", "The latest controller epoch.", "", [(epoch,)])
+    yield from gauge("kafkasim_controller_epoch", "The latest controller epoch.", "", [(epoch,)])
 
 
-def _partitions(world: World) -> Iterator[Metric]:
+def _partitions(world: World) -> Text:
     states = world.checker.image.metadata.partitions.values()
-    yield gauge(
+    yield from partition_gauge(
         "kafkasim_partition_replica_in_sync",
         "1 if the replica is in the ISR.",
         "topic partition node",
         (
-            (*split_partition(state.name), broker_name(replica), replica in state.isr)
+            (topic, number, broker_name(replica), replica in state.isr)
             for state in states
+            for topic, number in [split_partition(state.name)]
             for replica in state.replicas
         ),
     )
     epochs = ((*split_partition(state.name), state.leader_epoch) for state in states)
-    yield gauge("kafkasim_partition_leader_epoch", "Leader epoch.", "topic partition", epochs)
+    yield from partition_gauge(
+        "kafkasim_partition_leader_epoch", "Leader epoch.", "topic partition", epochs
+    )
     elections = ((kind, world.checker.ledger.elections[kind]) for kind in ("clean", "unclean"))
-    yield counter("kafkasim_leader_elections_total", "Leader elections.", "type", elections)
+    yield from counter("kafkasim_leader_elections_total", "Leader elections.", "type", elections)
 
 
-def _records(world: World, groups: Data) -> Iterator[Metric]:
+def _records(world: World, groups: Data) -> Text:
     accounts = {name: ProducerLedger() for name in world.producers} | world.checker.ledger.producers
-    yield counter(
+    yield from counter(
         "kafkasim_records_total",
         "Records that a producer has sent, had acknowledged or given up on.",
         "producer outcome",
@@ -116,7 +116,7 @@ def _records(world: World, groups: Data) -> Iterator[Metric]:
             for outcome in ("sent", "acked", "failed")
         ),
     )
-    yield gauge(
+    yield from gauge(
         "kafkasim_records_pending",
         "Records sent, and neither acked nor failed yet.",
         "producer",
@@ -126,8 +126,8 @@ def _records(world: World, groups: Data) -> Iterator[Metric]:
     harmed = {harm: totals[harm] for harm in ("lost", "duplicated", "reordered")}
     for harm in ("redelivered", "skipped"):
         harmed[harm] = sum(group[harm] for group in groups.values())
-    yield gauge("kafkasim_records_harmed", "Records by harm done.", "outcome", harmed.items())
-    yield histogram(
+    yield from gauge("kafkasim_records_harmed", "Records by harm done.", "outcome", harmed.items())
+    yield from histogram(
         "kafkasim_produce_latency_seconds",
         "Time from sending a record to its acknowledgement.",
         "producer",
@@ -135,12 +135,12 @@ def _records(world: World, groups: Data) -> Iterator[Metric]:
     )
 
 
-def _groups(world: World, groups: Data) -> Iterator[Metric]:
+def _groups(world: World, groups: Data) -> Text:
     def rows(field: str) -> Rows:
         return ((name, group[field]) for name, group in groups.items())
 
     accounts = world.checker.ledger.groups
-    yield histogram(
+    yield from histogram(
         "kafkasim_end_to_end_latency_seconds",
         "Time from sending a record until the group has processed it.",
         "consumergroup",
@@ -152,6 +152,8 @@ def _groups(world: World, groups: Data) -> Iterator[Metric]:
         (gauge, "lag_seconds", "Age of the oldest record past the commit.", "lag_seconds"),
         (counter, "rebalances_total", "Rebalances.", "rebalances"),
     ):
-        yield kind(f"kafkasim_group_{name}", meaning, "consumergroup", rows(field))
+        yield from kind(f"kafkasim_group_{name}", meaning, "consumergroup", rows(field))
     states = ((*row, 1) for row in rows("state"))
-    yield gauge("kafkasim_group_state", "1 for the current state.", "consumergroup state", states)
+    yield from gauge(
+        "kafkasim_group_state", "1 for the current state.", "consumergroup state", states
+    )

@@ -9,23 +9,25 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from kafkasim.errors import InputError, SimulationError
+from kafkasim.service import openapi
+from kafkasim.service.answers import Json, refusal
 from kafkasim.service.guards import Access, Guards
-from kafkasim.service.openapi import DocumentedApp
-from kafkasim.service.routes import (
-    actions,
-    clock,
-    events,
-    home,
-    monitoring,
-    picture,
-    records,
-    run,
-    scenarios,
-    zookeeper,
-)
+from kafkasim.service.inputs import refuse_unknown_parameters
+from kafkasim.service.pacer import Interrupted
+from kafkasim.service.routes import actions, clock, events, monitoring, records, run, zookeeper
 from kafkasim.service.service import Service
-from kafkasim.service.traffic import Traffic
-from kafkasim.service.web import Json, refusal, refuse_unknown_parameters
+from kafkasim.service.view import files
+from kafkasim.service.view import routes as view_routes
+from kafkasim.service.view.traffic import Traffic
+
+_EXPLAINED = (
+    InputError,
+    SimulationError,
+    Interrupted,
+    HTTPException,
+    RequestValidationError,
+    ClientDisconnect,
+)
 
 
 class Refusal(BaseModel):
@@ -33,29 +35,28 @@ class Refusal(BaseModel):
 
 
 def create_app(service: Service, access: Access) -> FastAPI:
-    app = DocumentedApp(
+    app = FastAPI(
         title="kafkasim",
         version=version("kafkasim"),
         summary="Watch and break a simulated Apache Kafka cluster. Times are simulated seconds.",
-        docs_url=None,  # Both pages load scripts from a CDN.
-        redoc_url=None,
+        openapi_url=None,  # Which also drops FastAPI's two pages, whose scripts are on a CDN.
         default_response_class=Json,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    app.state.traffic = Traffic()
-    for module in (actions, run, scenarios, clock, events, records, picture, zookeeper):
+    app.state.traffic = traffic = Traffic()
+    service.on_replace.append(lambda engine: traffic.stop())
+    for module in (actions, run, clock, events, records, zookeeper, view_routes):
         app.include_router(
             module.router,
             prefix="/api",
             dependencies=[Depends(refuse_unknown_parameters)],
             responses={"4XX": {"model": Refusal, "description": "Refused; nothing has changed."}},
         )
-    app.include_router(monitoring.router)
-    app.include_router(home.router)
-    for kind in (InputError, SimulationError, HTTPException, RequestValidationError):
+    for module in (monitoring, openapi, files):
+        app.include_router(module.router)
+    for kind in _EXPLAINED:
         app.add_exception_handler(kind, _explain)
-    app.add_exception_handler(ClientDisconnect, _explain)
     app.add_middleware(Guards, access=access)
     return app
 
@@ -72,6 +73,8 @@ async def _explain(request: Request, error: Exception) -> Json:
             first = error.errors()[0]
             cause = first["msg"].replace("Input should", "must").partition(", unable")[0]
             return refusal(400, f"{first['loc'][-1]}: {cause}, not {str(first['input'])[:80]!r}")
+        case Interrupted():
+            return refusal(409, f"the request was cut short: {error}")
         case SimulationError():
             return refusal(500, str(error))
         case _:

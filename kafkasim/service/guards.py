@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from kafkasim.service.web import refusal
+from kafkasim.service.answers import refusal
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 

@@ -1,13 +1,16 @@
 """Completes the OpenAPI document with the bodies that routes read for themselves."""
 
+from functools import cache
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI, Request
 from pydantic import TypeAdapter
 
 from kafkasim.actions import AnyChange, AnyFault
 from kafkasim.scenario import Scenario
+from kafkasim.service.answers import Json
 from kafkasim.service.routes.clock import Advance, ClockChange
+from kafkasim.service.turns import in_thread
 
 _BODIES: dict[str, Any] = {
     "AnyFault": AnyFault,
@@ -18,18 +21,24 @@ _BODIES: dict[str, Any] = {
 }
 
 
-class DocumentedApp(FastAPI):
-    def openapi(self) -> dict[str, Any]:
-        if self.openapi_schema:
-            return self.openapi_schema
-        document = super().openapi()
-        bodies, definitions = TypeAdapter.json_schemas(
-            [(name, "validation", TypeAdapter(body)) for name, body in _BODIES.items()],
-            ref_template="#/components/schemas/{model}",
-        )
-        components = document["components"]
-        components["schemas"] |= {name: body for (name, _), body in bodies.items()}
-        components["schemas"] |= definitions["$defs"]
-        components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-        document["security"] = [{}, {"token": []}]
-        return document
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/openapi.json")
+async def get_openapi(request: Request) -> Json:
+    return Json(await in_thread(lambda: _document(request.app)))
+
+
+@cache
+def _document(app: FastAPI) -> dict[str, Any]:
+    document = app.openapi()
+    bodies, definitions = TypeAdapter.json_schemas(
+        [(name, "validation", TypeAdapter(body)) for name, body in _BODIES.items()],
+        ref_template="#/components/schemas/{model}",
+    )
+    components = document["components"]
+    components["schemas"] |= {name: body for (name, _), body in bodies.items()}
+    components["schemas"] |= definitions["$defs"]
+    components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    document["security"] = [{}, {"token": []}]
+    return document

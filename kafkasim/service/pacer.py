@@ -3,8 +3,8 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from kafkasim.actions.problems import wrong
@@ -30,7 +30,7 @@ def read_speed(value: object) -> float:
 
 
 class Interrupted(Exception):
-    """A wait for simulated time that will never end. The message says why."""
+    """What was waited for will never happen. The message says why."""
 
 
 class Pacer:
@@ -45,7 +45,11 @@ class Pacer:
         self.after_slice: list[Callable[[], None]] = []
         self._engine = engine
         self._on_error = on_error
-        self._running = False
+        self.running = False
+        self._behind = False
+        self._held = False
+        self._readers = asyncio.Lock()
+        self._owed_until = 0.0  # The real time up to which catching up comes before reading.
         self._next: asyncio.Handle | None = None
         self._targets: dict[asyncio.Future[None], int] = {}
         self._samples: deque[tuple[float, int]] = deque()  # Real and simulated time.
@@ -69,24 +73,24 @@ class Pacer:
         }
 
     def start(self) -> None:
-        self._running = True
+        self.running = True
         self._forget_the_past()
         self.wake()
 
     def stop(self) -> None:
-        self._running = False
+        self.running = False
         self._cancel_next()
         self._interrupt("the service is stopping")
 
     def wake(self) -> None:
         """Run a slice soon. Call it after giving the simulation something to do."""
         self._cancel_next()
-        if self._running:
+        if self.running:
             self._next = asyncio.get_running_loop().call_soon(self._slice)
 
     def catch_up(self) -> None:
         """Run a slice now, so that what enters next does so at the present and not in the past."""
-        if self._running:
+        if self.running:
             self._slice()
 
     def drive(self, engine: Engine) -> None:
@@ -105,7 +109,7 @@ class Pacer:
 
     async def advance(self, by: int) -> None:
         """Wait until that much has passed; if paused, at full speed. Raises Interrupted."""
-        if not self._running:
+        if not self.running:
             raise Interrupted("the service is stopping")
         if self.paused and not self._targets:
             self._forget_the_past()
@@ -119,13 +123,14 @@ class Pacer:
 
     async def wait_for(self, condition: Callable[[], bool], seconds: float) -> None:
         """Wait until a slice makes the condition true, for at most some real seconds."""
+        if seconds <= 0 or condition():
+            return
         met = asyncio.Event()
 
         def look() -> None:
             if condition():
                 met.set()
 
-        look()
         self.after_slice.append(look)
         try:
             with suppress(TimeoutError):
@@ -133,9 +138,23 @@ class Pacer:
         finally:
             self.after_slice.remove(look)
 
+    @asynccontextmanager
+    async def standing_still(self) -> AsyncIterator[None]:
+        """Hold simulated time for one reader at a time. Readers get half the machine at most."""
+        async with self._readers:
+            await self.wait_for(lambda: not self._behind, self._owed_until - time.monotonic())
+            self._held, started = True, time.monotonic()
+            try:
+                yield
+            finally:
+                self._held, self._behind, ended = False, True, time.monotonic()
+                self._owed_until = ended + (ended - started)
+                self.wake()
+
     def _slice(self) -> None:
         try:
-            nap = self._work()
+            nap = None if self._held else self._work()
+            self._behind = nap == 0
             for listener in self.after_slice:
                 listener()
         except Exception as error:
@@ -143,11 +162,11 @@ class Pacer:
             return
         self._cancel_next()
         loop = asyncio.get_running_loop()
-        if self._running and nap is not None:
+        if self.running and nap is not None:
             self._next = loop.call_later(nap, self._slice) if nap else loop.call_soon(self._slice)
 
     def _work(self) -> float | None:
-        """Returns the real seconds until there is more to do, or None if there never is."""
+        """Returns the real seconds until there is more to do, or None to wait for `wake`."""
         engine, started = self._engine, time.monotonic()
         pace = self.speed * SECOND
         earned = round((started - self._latest[0]) * pace)

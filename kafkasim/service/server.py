@@ -4,6 +4,7 @@ import asyncio
 import errno
 import os
 import socket
+import sys
 from collections.abc import Callable
 from types import FrameType
 
@@ -15,6 +16,7 @@ from kafkasim.service.guards import Access
 from kafkasim.service.service import Service
 
 GRACE_SECONDS = 0.5  # For answers on their way, once the service is stopping.
+SWITCH_SECONDS = 0.0005  # A request waits this long for a working thread at each system call.
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -68,4 +70,5 @@ def serve(
     service: Service, listener: socket.socket, access: Access, on_ready: Callable[[], None]
 ) -> None:
     """Returns after SIGTERM or SIGINT, or when `service.failure` is set."""
+    sys.setswitchinterval(SWITCH_SECONDS)
     asyncio.run(_Server(service, access, on_ready).serve([listener]))

@@ -1,5 +1,6 @@
-"""What the routes share: the current run, its clock and its events."""
+"""What the routes share: the current run, its clock, its events and its recording."""
 
+import asyncio
 from collections.abc import Callable
 
 from kafkasim.actions import Action
@@ -8,8 +9,11 @@ from kafkasim.errors import SimulationError
 from kafkasim.logs import log
 from kafkasim.report import Data
 from kafkasim.scenario import Scenario
+from kafkasim.service import heap
 from kafkasim.service.feed import Feed
-from kafkasim.service.pacer import Pacer
+from kafkasim.service.pacer import Interrupted, Pacer
+from kafkasim.service.recording import Recording
+from kafkasim.service.turns import in_thread
 
 
 class Service:
@@ -19,13 +23,15 @@ class Service:
         self.engine = engine
         self.pacer = Pacer(engine, speed, paused, self.fail)
         self.feed = Feed()
+        self.recording = Recording(engine)
         self.failure: Exception | None = None
         # Called with the new engine, before the old one is closed.
         self.on_replace: list[Callable[[Engine], None]] = []
         self.after_action: list[Callable[[], None]] = []
         self.boot: Callable[[Scenario], Engine] = Engine
         self.on_stop: list[Callable[[], None]] = []
-        self.pacer.after_slice.append(self.feed.announce)
+        self._replacing = asyncio.Lock()
+        self.pacer.after_slice += [self.feed.announce, lambda: self.recording.take_steps()]
 
     def start(self) -> None:
         self._introduce()
@@ -45,14 +51,18 @@ class Service:
         self.pacer.wake()
         return outcome
 
-    def replace(self, scenario: Scenario) -> None:
-        """Start another run. If it cannot boot, this raises and the current one goes on."""
-        old, self.engine = self.engine, self.boot(scenario)
-        self._introduce()
-        self.pacer.drive(self.engine)
-        for hook in self.on_replace:
-            hook(self.engine)
-        old.close()
+    async def replace(self, scenario: Scenario) -> list[str]:
+        """Start another run, and return its warnings. The current one goes on until it has booted.
+
+        Raises InputError if it cannot boot, and Interrupted if the service stops meanwhile.
+        """
+        async with self._replacing:
+            try:
+                with heap.building():
+                    engine = await in_thread(lambda: self.boot(scenario))
+                return self._switch_to(engine)
+            finally:
+                heap.sweep()
 
     def fail(self, error: Exception) -> None:
         """A broken simulation must not go on looking alive."""
@@ -65,7 +75,21 @@ class Service:
         while self.on_stop:
             self.on_stop.pop()()
 
-    def _introduce(self) -> None:
-        for warning in dict.fromkeys(self.engine.scenario.warnings):
+    def _switch_to(self, engine: Engine) -> list[str]:
+        if not self.pacer.running:
+            engine.close()
+            raise Interrupted("the service is stopping")
+        old, self.engine, self.recording = self.engine, engine, Recording(engine)
+        warnings = self._introduce()
+        self.pacer.drive(engine)
+        for hook in self.on_replace:
+            hook(engine)
+        old.close()
+        return warnings
+
+    def _introduce(self) -> list[str]:
+        warnings = list(dict.fromkeys(self.engine.scenario.warnings))
+        for warning in warnings:
             log.warning(warning)
         self.feed.follow(self.engine)
+        return warnings

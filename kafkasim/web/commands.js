@@ -63,7 +63,7 @@ export async function startScenario(scenario) {
   toast(warnings.join(" "));
 }
 
-export const restart = () => orToast(get("scenario/initial.yaml").then(startScenario));
+export const restart = () => orToast(get("view/scenario").then(startScenario));
 
 export function downloadRun() {
   const save = (/** @type {string} */ text) => {
@@ -73,5 +73,5 @@ export function downloadRun() {
     link.click();
     URL.revokeObjectURL(link.href);
   };
-  return orToast(get("scenario.yaml").then(save));
+  return orToast(get("view/recording").then(save));
 }

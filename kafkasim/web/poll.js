@@ -76,8 +76,8 @@ async function fetchPicture() {
   const { selected } = store;
   const [clock, traffic, logs, detail] = await Promise.all([
     get("clock"),
-    get("traffic", { after: lastMessage }),
-    drawsLogs ? get("logs", { tail: tailLength(), topic: store.topic }) : { partitions: {} },
+    get("view/traffic", { after: lastMessage }),
+    drawsLogs ? get("view/logs", { tail: tailLength(), topic: store.topic }) : { partitions: {} },
     selected && loadDetail(selected, report),
   ]);
   return { report, clock, traffic, logs, selected, detail };
@@ -97,7 +97,7 @@ async function fetchRound() {
     : picture;
   const previous = store.snapshot;
   /** @type {Settings} Every change to them comes with an event. */
-  const settings = events.length || !previous ? await get("settings") : previous.settings;
+  const settings = events.length || !previous ? await get("view/settings") : previous.settings;
   // Users choose these names, and "constructor" is a fine one.
   for (const section of [report, settings]) {
     for (const named of [section.producers, section.consumers]) Object.setPrototypeOf(named, null);

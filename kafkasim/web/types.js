@@ -20,7 +20,7 @@
  * @typedef {{id: number, action: string, target: string | string[], since: number,
  *   until: number | null, active: boolean}} Fault
  * @typedef {{id: number, at: number, type: string, node: string, message: string,
- *   partition?: string, offset?: number, end_offset?: number}} ClusterEvent
+ *   nodes?: string[], partition?: string, offset?: number, end_offset?: number}} ClusterEvent
  */
 
 /**

@@ -56,7 +56,7 @@ def test_the_metrics_say_who_is_in_charge(mode):
         simulation.advance(10)
         controller = simulation.report()["controller"]
         clock = SimpleNamespace(speed=1, actual_speed=1, paused=False)
-        lines = render(simulation._engine, clock).decode().splitlines()
+        lines = b"".join(render(simulation._engine, clock)).decode().splitlines()
     assert controller["epoch"] > 1
     assert f"kafkasim_controller_epoch {controller['epoch']}.0" in lines
     for name in (

@@ -8,7 +8,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from kafkasim.engine import Engine
-from kafkasim.metrics import render
+from kafkasim.metrics import families, render
 from kafkasim.scenario import load_scenario, parse_action
 from kafkasim_actors.runtime.time import SECOND
 from tests.programs import require
@@ -34,7 +34,7 @@ class Run:
 
     def at(self, seconds):
         self.engine.advance_to(int(seconds * SECOND))
-        return Scrape(render(self.engine, CLOCK))
+        return Scrape(b"".join(render(self.engine, CLOCK)))
 
 
 class Scrape:
@@ -257,6 +257,32 @@ def test_scraping_does_not_change_the_run(run):
         for second in range(11):
             run.at(second)
         assert run.engine.report()["digest"] == unwatched.engine.report()["digest"]
+
+
+def test_pieces_add_up_to_what_prometheus_client_writes_at_once(monkeypatch):
+    rows = [("broker-1", "a.b", n, n % 2 or n > 4) for n in range(7)]
+    family = ("name", "Meaning.", "node topic partition", rows)
+    whole = b"".join(families.gauge(*family))
+    monkeypatch.setattr(families, "LINES_IN_A_PIECE", 2)
+    for kind in (families.gauge, families.partition_gauge):
+        pieces = list(kind(*family))
+        assert (b"".join(pieces), len(pieces) > 3) == (whole, True)
+
+
+@pytest.mark.parametrize("fault", ["wipe_disk", "power_loss", "fail_disk"])
+def test_actions_may_enter_between_any_two_pieces(run, monkeypatch, fault):
+    run.at(10)
+    monkeypatch.setattr(families, "LINES_IN_A_PIECE", 2)
+    pieces = []
+    for number, piece in enumerate(render(run.engine, CLOCK)):
+        pieces.append(piece)
+        if number < 130:
+            run.apply("add_consumer", name=f"c{number}", topics=["orders"], group="billing")
+            run.apply(fault, target=f"broker-{number % 3 + 1}")
+            run.apply("heal")
+    scrape = Scrape(b"".join(pieces))
+    assert len(scrape.families) == len(dict(documented()))
+    assert scrape.value("kafka_topic_partition_current_offset", partition="0") == 25
 
 
 def test_promtool_objects_only_to_the_borrowed_names_that_end_in_sum(run):

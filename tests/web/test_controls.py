@@ -59,6 +59,8 @@ def test_faults_are_started_listed_and_healed(view, service):
     expect(view.page.locator("#links .cut")).to_have_count(0)
     view.click("Switch billing off")
     expect(view.card("billing")).to_contain_text("crashed")
+    expect(view.events).to_contain_text("billing was killed.")
+    expect(view.events).not_to_contain_text("billing crashed.")
     view.click("Heal all")
     expect(view.region("Faults in force")).to_be_hidden()
     assert in_force() == []
@@ -82,7 +84,7 @@ def test_consumers_are_added_changed_moved_and_removed(view, service):
     expect(view.details.get_by_role("heading")).to_have_text("consumer-1")
     view.step(5, "0:11.0")
     expect(view.card("constructor")).to_be_hidden()
-    moved = service.get("/api/settings")["consumers"]["consumer-1"]
+    moved = service.get("/api/view/settings")["consumers"]["consumer-1"]
     assert (moved["group"], moved["interval"], moved["commit_every"]) == ("audit", 0.5, 7)
 
     view.click("Remove consumer-1")
@@ -108,7 +110,7 @@ def test_producers_brokers_and_topics_change_while_running(view, service):
             view.click(f"Apply: {label}")
     view.step(1, "0:01.0")
     expect(view.page.get_by_role("button", name="orders/1 on")).to_have_count(3)
-    assert service.get("/api/settings")["topics"]["orders"]["min_insync_replicas"] == 2
+    assert service.get("/api/view/settings")["topics"]["orders"]["min_insync_replicas"] == 2
 
 
 def test_refusals_appear_where_the_mistake_was_made(view):

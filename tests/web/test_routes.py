@@ -6,9 +6,9 @@ import pytest
 
 from kafkasim.engine import Engine
 from kafkasim.scenario import bundled_scenarios, bundled_text, parse_scenario
-from kafkasim.service import traffic
-from kafkasim.service.routes.home import WEB
-from kafkasim.service.tails import MAX_REPLICAS
+from kafkasim.service.view import traffic
+from kafkasim.service.view.files import WEB
+from kafkasim.service.view.tails import MAX_REPLICAS
 from kafkasim_actors.runtime.time import SECOND
 from tests.web.viewer import SHOP
 
@@ -38,7 +38,7 @@ def test_log_tails_have_keys_segments_and_positions(service):
         "segment_offsets": [6, 9],  # A batch is 175 bytes, so three fit.
         "records": [[6, "key-0"], [7, "key-1"], [8, "key-2"], [9, "key-0"]],
     }
-    assert service.get("/api/logs", tail=4) == {
+    assert service.get("/api/view/logs", tail=4) == {
         "partitions": {"orders/0": {"logs": {"1": tail, "2": tail}, "positions": {"billing": 10}}},
         "complete": True,
     }
@@ -46,9 +46,9 @@ def test_log_tails_have_keys_segments_and_positions(service):
 
 def test_log_tails_are_bounded(service):
     start(service, topics=SHOP["topics"] | {"big": {"partitions": 110, "replication_factor": 3}})
-    answer = service.get("/api/logs")
+    answer = service.get("/api/view/logs")
     assert (len(answer["partitions"]), answer["complete"]) == (MAX_REPLICAS // 3, False)
-    assert list(service.get("/api/logs", topic="orders")["partitions"]) == ["orders/0"]
+    assert list(service.get("/api/view/logs", topic="orders")["partitions"]) == ["orders/0"]
 
 
 @pytest.mark.parametrize(
@@ -56,22 +56,24 @@ def test_log_tails_are_bounded(service):
     [
         ("logs?tail=65", 400, "tail: must be less than or equal to 64"),
         ("logs?topic=order", 404, "there is no topic order"),
-        ("topics/audit/records", 404, "there is no topic audit"),
-        ("topics/orders/partitions/1/records/0/progress", 404, "there is no partition orders/1"),
-        ("scenarios/leader-crsh", 404, "leader-crash"),
+        ("sent/audit", 404, "there is no topic audit"),
+        ("progress/orders/1/0", 404, "there is no partition orders/1"),
+        ("lessons/leader-crsh", 404, "leader-crash"),
     ],
 )
 def test_bad_requests_name_their_cause(service, path, status, detail):
-    answer = service.http.get(f"/api/{path}")
+    answer = service.http.get(f"/api/view/{path}")
     assert answer.status_code == status
     assert detail in answer.json()["detail"]
 
 
 def test_traffic_follows_a_record_across_the_bus(service):
     service.advance("5s")
-    after = service.get("/api/traffic")["last_id"]
+    after = service.get("/api/view/traffic")["last_id"]
     service.advance("1s")
-    messages = [m for m in service.get("/api/traffic", after=after)["messages"] if "partition" in m]
+    messages = [
+        m for m in service.get("/api/view/traffic", after=after)["messages"] if "partition" in m
+    ]
     assert sorted((m["kind"], m["source"], m["destination"]) for m in messages) == [
         ("ack", "broker-1", "app"),
         ("consume", "broker-1", "billing"),
@@ -89,11 +91,11 @@ def test_watching_never_changes_a_run(service):
         service.post("/api/faults", action="isolate", target="broker-1", duration="12s")
         for _ in range(4):
             for path in paths:
-                service.get(f"/api/{path}")
+                service.get(f"/api/view/{path}")
             service.advance("5s")
         return service.state()["digest"]
 
-    progress = "topics/orders/partitions/0/records/0/progress"
+    progress = "progress/orders/0/0"
     assert digest(["traffic", "logs", "settings", progress]) == digest([])
 
 
@@ -123,7 +125,7 @@ def test_a_stalled_viewer_holds_little_and_then_nothing(monkeypatch):
 def test_cut_links_are_those_of_the_bus(service):
     cut = {"action": "isolate", "target": "leader:orders/0", "from": "clients", "one_way": True}
     service.post("/api/faults", **cut)
-    assert service.get("/api/traffic")["cut_links"] == [
+    assert service.get("/api/view/traffic")["cut_links"] == [
         ["broker-1", "app"],
         ["broker-1", "billing"],
     ]
@@ -134,7 +136,7 @@ def test_settings_follow_changes(service):
     minimum = {"min.insync.replicas": "2"}
     service.post("/api/changes", action="set_config", topic="orders", config=minimum)
     service.advance("1s")
-    settings = service.get("/api/settings")
+    settings = service.get("/api/view/settings")
     assert settings["producers"]["app"]["interval"] == 0.25
     assert settings["consumers"]["billing"]["commit_every"] == 1
     assert settings["topics"] == {
@@ -152,9 +154,9 @@ def test_a_sent_record_is_found_and_followed(service):
     service.post("/api/faults", action="freeze", target="broker-3", duration="2s")
     service.post("/api/changes", action="produce", topic="orders", value="mine")
     service.advance("0.4s")
-    found = service.get("/api/topics/orders/records")
+    found = service.get("/api/view/sent/orders")
     assert found == [{"partition": "orders/0", "offset": 6}]
-    path = "/api/topics/orders/partitions/0/records/6/progress"
+    path = "/api/view/progress/orders/0/6"
     waiting = {"replicas": [1, 2], "committed": False, "acked": False, "processed_by": []}
     assert service.get(path) == waiting
     assert service.get(path, broker=3)["replicas"] == []
@@ -169,17 +171,17 @@ def test_another_record_at_the_same_offset_is_not_a_copy(service):
     service.advance("2s")
     service.post("/api/faults", action="crash", target="broker-1")
     service.advance("15s")
-    path = "/api/topics/orders/partitions/0/records/1/progress"
+    path = "/api/view/progress/orders/0/1"
     assert service.get(path)["replicas"] == [2, 3]
     lost = {"replicas": [1], "committed": False, "acked": True, "processed_by": []}
     assert service.get(path, broker=1) == lost
 
 
 def test_bundled_scenarios_are_listed_with_their_text(service):
-    listed = {entry["name"]: entry["description"] for entry in service.get("/api/scenarios")}
+    listed = {entry["name"]: entry["description"] for entry in service.get("/api/view/lessons")}
     assert list(listed) == bundled_scenarios()
     assert listed["leader-crash"].startswith("Nobody notices a dead leader")
-    assert service.http.get("/api/scenarios/redelivery").text == bundled_text("redelivery")
+    assert service.http.get("/api/view/lessons/redelivery").text == bundled_text("redelivery")
 
 
 def test_yaml_says_what_the_scenario_said(service):
@@ -187,7 +189,7 @@ def test_yaml_says_what_the_scenario_said(service):
     start(service, producers={"app": {"topics": ["orders"], "keys": awkward}})
     service.advance("2s")
     service.post("/api/faults", action="crash", target="broker-2")
-    initial = parse_scenario(service.http.get("/api/scenario/initial.yaml").text, "initial")
+    initial = parse_scenario(service.http.get("/api/view/scenario").text, "initial")
     assert (initial.producers["app"].keys, initial.timeline) == (tuple(awkward), ())
-    recording = parse_scenario(service.http.get("/api/scenario.yaml").text, "recording")
+    recording = parse_scenario(service.http.get("/api/view/recording").text, "recording")
     assert recording.to_data() == service.get("/api/scenario")

@@ -10,8 +10,9 @@ from kafkasim.actions.catalog import ACTIONS
 from kafkasim.engine import Receipt
 from kafkasim.errors import InputError
 from kafkasim.scenario import parse_action
+from kafkasim.service.answers import Json
+from kafkasim.service.inputs import ObjectBody, TheService, takes
 from kafkasim.service.service import Service
-from kafkasim.service.web import Json, ObjectBody, TheService, takes
 
 SETTLE_SECONDS = 2.0  # Real ones.
 

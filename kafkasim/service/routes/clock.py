@@ -3,12 +3,13 @@
 import asyncio
 from typing import Annotated, Self
 
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, Request
 from pydantic import BaseModel, BeforeValidator, WithJsonSchema, model_validator
 
 from kafkasim.actions.fields import Duration, Flag, Model
-from kafkasim.service.pacer import MAX_SPEED, MIN_SPEED, Interrupted, read_speed
-from kafkasim.service.web import Json, ObjectBody, TheService, read_model, takes
+from kafkasim.service.answers import Json
+from kafkasim.service.inputs import ObjectBody, TheService, read_model, takes
+from kafkasim.service.pacer import MAX_SPEED, MIN_SPEED, read_speed
 
 router = APIRouter(tags=["clock"])
 
@@ -71,8 +72,6 @@ async def advance_clock(service: TheService, data: ObjectBody, request: Request)
         await asyncio.wait((advance, hang_up), return_when=asyncio.FIRST_COMPLETED)
         if advance.done():
             advance.result()
-    except Interrupted as why:
-        raise HTTPException(409, f"the advance was cut short: {why}") from None
     finally:
         advance.cancel()
         hang_up.cancel()

@@ -8,8 +8,9 @@ from fastapi import APIRouter, Header, Query
 from fastapi.responses import StreamingResponse
 
 from kafkasim.journal import EVENTS_KEPT
+from kafkasim.service.answers import Json
 from kafkasim.service.feed import Feed
-from kafkasim.service.web import Json, TheService
+from kafkasim.service.inputs import TheService
 
 router = APIRouter(tags=["events"])
 

@@ -1,19 +1,22 @@
 """For Prometheus and for health checks. Neither needs the token."""
 
-from fastapi import APIRouter
+from functools import partial
+
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from kafkasim.metrics import render
-from kafkasim.service.web import Json, TheService
+from kafkasim.service.answers import Json, snapshot
+from kafkasim.service.inputs import TheService
 
 router = APIRouter(tags=["monitoring"])
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-async def get_metrics(service: TheService) -> PlainTextResponse:
+async def get_metrics(service: TheService, request: Request) -> Response:
     """Metrics in Prometheus's text format."""
-    text = render(service.engine, service.pacer)
-    return PlainTextResponse(text, media_type="text/plain; version=0.0.4")
+    write = partial(render, clock=service.pacer)
+    return await snapshot(service, request, write, "text/plain; version=0.0.4")
 
 
 @router.get("/healthz")

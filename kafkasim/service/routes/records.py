@@ -7,9 +7,10 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Path, Query
 
 from kafkasim.engine import Engine
-from kafkasim.errors import listing, suggestion
+from kafkasim.errors import listing
 from kafkasim.report import Data
-from kafkasim.service.web import Json, TheService
+from kafkasim.service.answers import Json
+from kafkasim.service.inputs import TheService, partition_state
 from kafkasim_actors.log.log import Log
 from kafkasim_protocol.batch import records_of, value_bytes
 from kafkasim_protocol.record_format import Headers
@@ -56,14 +57,8 @@ async def list_records(
 
 
 def _replica(engine: Engine, topic: str, number: int, broker: int | None) -> tuple[int, Log]:
-    checker, name = engine.world.checker, f"{topic}/{number}"
-    metadata = checker.image.metadata
-    if topic not in metadata.topics:
-        hint = suggestion(topic, metadata.topics)
-        raise HTTPException(404, f"there is no topic {topic[:300]}{hint}")
-    if name not in metadata.partitions:
-        raise HTTPException(404, f"there is no partition {name[:300]}")
-    ledger, state = checker.ledger.partitions[name], metadata.partitions[name]
+    state = partition_state(engine.world, topic, number)
+    name, ledger = state.name, engine.world.checker.ledger.partitions[state.name]
     if broker is None and ledger.log:
         return ledger.leader, ledger.log
     if broker is None:

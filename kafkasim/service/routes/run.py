@@ -1,25 +1,44 @@
 """The run as a whole: its state, its recording, and starting another."""
 
-from fastapi import APIRouter
+from collections.abc import Iterator
+from itertools import islice
 
+from fastapi import APIRouter, Request, Response
+
+from kafkasim import report
+from kafkasim.engine import Engine
 from kafkasim.scenario import Scenario, bundled_text, parse_document, parse_scenario
-from kafkasim.service.web import BODY, Json, RawBody, TheService, takes
+from kafkasim.service.answers import Json, snapshot
+from kafkasim.service.encoding import to_json
+from kafkasim.service.inputs import BODY, RawBody, TheService, takes
+from kafkasim.service.turns import in_thread
 
 LONGEST_NAME = 200
+PARTITIONS_IN_A_PIECE = 50
 
 router = APIRouter(tags=["run"])
 
 
 @router.get("/state")
-async def get_state(service: TheService) -> Json:
+async def get_state(service: TheService, request: Request) -> Response:
     """The report as of now: brokers, partitions, clients, groups, faults and findings."""
-    return Json(service.engine.report())
+    return await snapshot(service, request, _report, "application/json")
+
+
+def _report(engine: Engine) -> Iterator[bytes]:
+    head, opening, tail = to_json(report.outline(engine)).partition(b'"partitions":{')
+    yield head + opening
+    partitions, comma = report.partitions(engine.world), b""
+    while piece := dict(islice(partitions, PARTITIONS_IN_A_PIECE)):
+        yield comma + to_json(piece)[1:-1]
+        comma = b","
+    yield tail + b"\n"
 
 
 @router.get("/scenario")
-async def get_scenario(service: TheService) -> Json:
+async def get_scenario(service: TheService) -> Response:
     """The run so far, as a scenario that `kafkasim run` repeats exactly."""
-    return Json(service.engine.recording())
+    return Response(service.recording.saved(), media_type="application/json")
 
 
 @router.put(
@@ -29,9 +48,8 @@ async def get_scenario(service: TheService) -> Json:
 )
 async def replace_scenario(service: TheService, body: RawBody) -> Json:
     """Start a scenario, or a bundled one by name, from time 0. Speed and pause carry over."""
-    scenario = _read(body)
-    service.replace(scenario)
-    warnings = list(dict.fromkeys(scenario.warnings))
+    scenario = await in_thread(lambda: _read(body))
+    warnings = await service.replace(scenario)
     return Json({"scenario": scenario.name, "seed": scenario.seed, "warnings": warnings})
 
 

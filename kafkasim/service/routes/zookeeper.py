@@ -2,7 +2,8 @@
 
 from fastapi import APIRouter, HTTPException
 
-from kafkasim.service.web import Json, TheService
+from kafkasim.service.answers import Json
+from kafkasim.service.inputs import TheService
 
 router = APIRouter(tags=["zookeeper"])
 

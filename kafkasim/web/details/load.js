@@ -41,7 +41,7 @@ async function load(selected, report) {
   }
   const [page, progress] = await Promise.all([
     get(path, { broker, offset: selected.offset, limit: 1 }),
-    get(`${path}/${selected.offset}/progress`, { broker }),
+    get(`view/progress/${selected.partition}/${selected.offset}`, { broker }),
   ]);
   return { records: page.records, progress };
 }
@@ -52,7 +52,7 @@ async function load(selected, report) {
  * @returns {Promise<{partition: string, offset: number}[]>}
  */
 export function sentRecords(topic) {
-  return get(`topics/${topic}/records`);
+  return get(`view/sent/${topic}`);
 }
 
 /**

@@ -21,7 +21,7 @@ const FIRST = [
 ];
 
 export function openLessons() {
-  return orToast(get("scenarios").then(show));
+  return orToast(get("view/lessons").then(show));
 }
 
 /** @param {Lesson[]} lessons */
@@ -42,7 +42,7 @@ function show(lessons) {
 
   /** @param {Lesson} lesson */
   function card({ name, description }) {
-    const edit = () => orToast(get(`scenarios/${name}`).then(editYaml));
+    const edit = () => orToast(get(`view/lessons/${name}`).then(editYaml));
     return h(
       "li",
       { key: name },

@@ -6,7 +6,7 @@ import { h } from "../lib/dom.js";
 import { showForm } from "./dialog.js";
 
 export function editCurrent() {
-  return orToast(get("scenario/initial.yaml").then(editYaml));
+  return orToast(get("view/scenario").then(editYaml));
 }
 
 /** @param {string} text */

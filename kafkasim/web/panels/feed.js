@@ -33,10 +33,27 @@ export function feed() {
       "section.feed",
       { key: "feed", "aria-label": "Events" },
       h("h2", null, "Events"),
-      h("ol", { tabindex: 0 }, bursts(events).map(entry).reverse()),
+      h("ol", { tabindex: 0 }, bursts(withoutEchoes(events)).map(entry).reverse()),
     );
   views.set(events, view);
   return view;
+}
+
+/**
+ * A fault that takes a node down at once has said so already.
+ * @param {ClusterEvent[]} events
+ */
+function withoutEchoes(events) {
+  /** @type {ClusterEvent | undefined} */
+  let fault;
+  return events.filter((event) => {
+    if (event.type === "fault_started") fault = event;
+    return !(
+      event.type === "node_down" &&
+      event.at === fault?.at &&
+      fault.nodes?.includes(event.node)
+    );
+  });
 }
 
 /** @param {ClusterEvent[]} events */

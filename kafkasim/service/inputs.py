@@ -1,33 +1,22 @@
-"""What every route uses to read a request and to answer it."""
+"""Reading a request, and finding what it names."""
 
-import json
-from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Request
-from fastapi.responses import JSONResponse
 
 from kafkasim.actions.fields import Model
 from kafkasim.actions.limits import MAX_INPUT_BYTES
 from kafkasim.actions.problems import FieldError, within
-from kafkasim.errors import InputError, escape, suggestion
+from kafkasim.errors import InputError, suggestion
 from kafkasim.scenario import parse_document
 from kafkasim.scenario.document import TOO_LARGE
 from kafkasim.service.service import Service
+from kafkasim.world.world import World
+from kafkasim_protocol.names import partition_name
+from kafkasim_protocol.records import PartitionRecord
 
 BODY = "request body"
 M = TypeVar("M", bound=Model)
-
-
-class Json(JSONResponse):
-    """Returned directly, it skips FastAPI's slow encoder. ASCII, so it is safe on a terminal."""
-
-    def render(self, content: object) -> bytes:
-        return json.dumps(content, separators=(",", ":")).encode() + b"\n"
-
-
-def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Json:
-    return Json({"detail": escape(detail)}, status, headers)
 
 
 async def _service(request: Request) -> Service:
@@ -78,6 +67,20 @@ async def refuse_unknown_parameters(request: Request) -> None:
             raise InputError(f"{name[:100]}: unknown query parameter{hint}")
         if len(request.query_params.getlist(name)) > 1:
             raise InputError(f"{name}: is given more than once")
+
+
+def check_topic(world: World, topic: str) -> None:
+    topics = world.checker.image.metadata.topics
+    if topic not in topics:
+        raise HTTPException(404, f"there is no topic {topic[:300]}{suggestion(topic, topics)}")
+
+
+def partition_state(world: World, topic: str, number: int) -> PartitionRecord:
+    check_topic(world, topic)
+    name, states = partition_name(topic, number), world.checker.image.metadata.partitions
+    if name not in states:
+        raise HTTPException(404, f"there is no partition {name[:300]}")
+    return states[name]
 
 
 def takes(schema: str, example: object, *other_types: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from kafkasim.engine import Engine
 from kafkasim.report import Data
-from kafkasim.service.tails import key_text
+from kafkasim.service.view.tails import key_text
 from kafkasim.world.world import World
 from kafkasim_actors.runtime.time import SECOND
 from kafkasim_protocol.batch import Batch

@@ -1,0 +1,23 @@
+"""Keeps the garbage collector's pauses short, since every request waits for them."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def building() -> Iterator[None]:
+    """Around making much that will last. Collections then leave it alone, until `sweep`."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def sweep() -> None:
+    """Free what was built to last, and has not. The pause grows with the cluster."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()

@@ -1,0 +1,68 @@
+"""Finds a record that somebody sent, and says how far it has got."""
+
+from itertools import islice
+
+from kafkasim.actions.client_changes import CONSOLE_PRODUCER
+from kafkasim.checker.ranges import RecordSet
+from kafkasim.report import Data
+from kafkasim.world.world import World
+from kafkasim_actors.log.log import Log
+from kafkasim_protocol.batch import Batch
+
+MAX_FOUND = 10
+SPANS_LOOKED_AT = 50_000
+
+
+def sent(world: World, topic: str) -> list[Data]:
+    """Where the produce action's latest records are, newest first."""
+    states = world.checker.image.metadata.partitions_of(topic)
+    found: list[tuple[int, int, str]] = []
+    for state in states:
+        spans = reversed(world.checker.ledger.partitions[state.name].history.spans)
+        places = (
+            (span.timestamp, offset, state.name)
+            for span in islice(spans, SPANS_LOOKED_AT // len(states) + 1)
+            if span.origin.partition("~")[0] == CONSOLE_PRODUCER  # A later process is NAME~2.
+            for offset in reversed(range(span.offset, span.offset + span.length))
+        )
+        found += islice(places, MAX_FOUND)
+    latest = sorted(found, reverse=True)[:MAX_FOUND]
+    return [{"partition": name, "offset": offset} for _, offset, name in latest]
+
+
+def progress(world: World, partition: str, offset: int, broker: int | None) -> Data:
+    """Of the record that a broker, or the latest leader, has at that offset, if it has one."""
+    ledger = world.checker.ledger.partitions[partition]
+    batch = _batch_at(ledger.log if broker is None else ledger.replicas.get(broker), offset)
+    if batch is None:
+        return {"replicas": [], "committed": False, "acked": False, "processed_by": []}
+    serial = batch.serial + offset - batch.base_offset
+    record = RecordSet()
+    record[batch.origin].add(serial, serial + 1)
+
+    def holds(log: Log | None) -> bool:
+        # After a truncation, the same offset names another record.
+        other = _batch_at(log, offset)
+        return other is not None and other.leader_epoch == batch.leader_epoch
+
+    return {
+        "replicas": [b for b, log in sorted(ledger.replicas.items()) if holds(log)],
+        "committed": holds(ledger.log) and offset < ledger.committed,
+        "acked": not record.minus(ledger.acked).size,
+        "processed_by": [
+            group
+            for group, account in sorted(world.checker.ledger.groups.items())
+            if (reading := account.readings.get(partition))
+            and not record.minus(reading.processed).size
+        ],
+    }
+
+
+def _batch_at(log: Log | None, offset: int) -> Batch | None:
+    if log is None or not log.start_offset <= offset < log.end_offset:
+        return None
+    batch = next(log.batches_from(offset), None)
+    if batch is None:
+        return None
+    delta = offset - batch.base_offset
+    return batch if any(first <= delta < first + n for first, n, *_ in batch.runs()) else None

@@ -1,0 +1,102 @@
+"""What the page reads beyond the API. None of it changes a run."""
+
+import json
+from functools import cache
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
+
+from kafkasim.errors import InputError
+from kafkasim.report import Data
+from kafkasim.scenario import bundled_scenarios, bundled_text, parse_scenario
+from kafkasim.scenario.writer import to_yaml
+from kafkasim.service.answers import Json
+from kafkasim.service.inputs import TheService, check_topic, partition_state
+from kafkasim.service.turns import in_thread
+from kafkasim.service.view import following
+from kafkasim.service.view.settings import settings
+from kafkasim.service.view.tails import tails
+from kafkasim.service.view.traffic import Traffic, cut_links
+
+MAX_TAIL = 64
+
+router = APIRouter(prefix="/view", include_in_schema=False)
+
+
+class Yaml(Response):
+    media_type = "application/yaml"
+
+
+@router.get("/settings")
+async def get_settings(service: TheService) -> Json:
+    return Json(settings(service.engine))
+
+
+@router.get("/logs")
+async def get_log_tails(
+    service: TheService,
+    tail: Annotated[int, Query(ge=1, le=MAX_TAIL)] = 16,
+    topic: str | None = None,
+) -> Json:
+    if topic is not None:
+        check_topic(service.engine.world, topic)
+    return Json(tails(service.engine.world, topic, tail))
+
+
+@router.get("/traffic")
+async def get_traffic(service: TheService, request: Request, after: int = 0) -> Json:
+    traffic: Traffic = request.app.state.traffic
+    messages = traffic.read(service.engine, after)
+    cut = cut_links(service.engine.world)
+    return Json({"last_id": traffic.last_id, "messages": messages, "cut_links": cut})
+
+
+@router.get("/sent/{topic}")
+async def find_sent_records(service: TheService, topic: str) -> Json:
+    check_topic(service.engine.world, topic)
+    return Json(following.sent(service.engine.world, topic))
+
+
+@router.get("/progress/{topic}/{n}/{offset}")
+async def get_record_progress(
+    service: TheService,
+    topic: str,
+    n: int,
+    offset: Annotated[int, Path(ge=0)],
+    broker: int | None = None,
+) -> Json:
+    world = service.engine.world
+    return Json(following.progress(world, partition_state(world, topic, n).name, offset, broker))
+
+
+@router.get("/scenario")
+async def get_initial_scenario(service: TheService) -> Yaml:
+    scenario = service.engine.scenario
+    return Yaml(await in_thread(lambda: to_yaml(scenario.to_data())))
+
+
+@router.get("/recording")
+async def get_recording(service: TheService) -> Yaml:
+    saved = service.recording.saved()
+    return Yaml(await in_thread(lambda: to_yaml(json.loads(saved))))
+
+
+@router.get("/lessons")
+async def list_lessons() -> Json:
+    return Json(await in_thread(_lessons))
+
+
+@router.get("/lessons/{name}")
+async def get_lesson(name: str) -> Yaml:
+    try:
+        return Yaml(bundled_text(name[:200]))
+    except InputError as error:
+        raise HTTPException(404, str(error)) from None
+
+
+@cache
+def _lessons() -> list[Data]:
+    return [
+        {"name": name, "description": parse_scenario(bundled_text(name), name).description}
+        for name in bundled_scenarios()
+    ]
