@@ -28,7 +28,7 @@ lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy benchmarks dashboards .ci
+	$(BIN)/mypy benchmarks dashboards fidelity .ci
 	$(BIN)/lint-imports
 
 bench: dev

@@ -1,0 +1,5 @@
+"""Plays scenarios on real Apache Kafka, and holds the simulator to what happened."""
+
+
+class HarnessError(Exception):
+    """A real run could not be made, or cannot be trusted."""

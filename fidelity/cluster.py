@@ -1,0 +1,161 @@
+"""The real servers of a scenario's `cluster` section."""
+
+from collections.abc import Mapping
+
+from fidelity.network import Network
+from fidelity.process import PATIENCE, Node, wait_for
+from fidelity.release import Release
+from fidelity.sandbox import WORK
+from fidelity.wire import Address, Connection, Struct
+from kafkasim.scenario.cluster import ClusterSpec
+from kafkasim_protocol.names import ZOOKEEPER, broker_name
+
+PORT = 9092
+_FIRST_VOTER_ID = 9001
+_GLANCE = 1.0
+
+
+class Cluster:
+    def __init__(self, spec: ClusterSpec, release: Release, network: Network) -> None:
+        self.network = network
+        self._release = release
+        self.zookeeper: Node | None = None
+        self.controllers: dict[str, Node] = {}
+        if spec.metadata == ZOOKEEPER:
+            settings = {"clientPort": PORT, "dataDir": "data", "admin.enableServer": "false"}
+            self.zookeeper = self._node(ZOOKEEPER, settings | {"tickTime": 2000})
+            role = {"zookeeper.connect": self._endpoint(ZOOKEEPER)}
+        else:
+            voters = dict(enumerate(spec.control_plane(), _FIRST_VOTER_ID))
+            role = {
+                "process.roles": "broker",
+                "controller.listener.names": "CONTROLLER",
+                "controller.quorum.voters": ",".join(
+                    f"{number}@{self._endpoint(name)}" for number, name in voters.items()
+                ),
+            }
+            for number, name in voters.items():
+                own = role | spec.config | {"process.roles": "controller"}
+                self.controllers[name] = self._server(name, number, "CONTROLLER", own)
+        small = {
+            "offsets.topic.num.partitions": "1",
+            "offsets.topic.replication.factor": str(min(len(spec.brokers), 3)),
+            "log.cleaner.dedupe.buffer.size": "4000000",
+        }
+        self.brokers = {
+            broker.id: self._server(
+                broker_name(broker.id),
+                broker.id,
+                "PLAINTEXT",
+                role | small | broker.settings(spec.config),
+            )
+            for broker in spec.brokers
+        }
+
+    @property
+    def control_plane(self) -> list[Node]:
+        return [self.zookeeper] if self.zookeeper else list(self.controllers.values())
+
+    @property
+    def servers(self) -> list[Node]:
+        return [*self.control_plane, *self.brokers.values()]
+
+    @property
+    def bootstrap_servers(self) -> str:
+        return ",".join(self._endpoint(broker.name) for broker in self.brokers.values())
+
+    def boot(self) -> None:
+        for node in self.servers:
+            node.load()
+        for node in self.servers:
+            node.wait_until_loaded()
+        for node in self.control_plane:
+            node.start()
+        if self.zookeeper:
+            wait_for(lambda: self._listens(ZOOKEEPER), "ZooKeeper")
+            first = next(iter(self.brokers.values()))
+            first.start()  # So that it is always the first controller.
+            wait_for(self.views, first.name)
+        else:
+            wait_for(self.quorum_leader, "the quorum to elect a leader")
+        for broker in self.brokers.values():
+            if not broker.up:
+                broker.start()
+        for broker in self.brokers.values():
+            self._wait_until_it_knows_all(broker)
+
+    def address(self, name: str) -> Address:
+        return self.network.address(name), PORT
+
+    def ask(self, node: Node, api: str, version: int, /, **fields: object) -> Struct | None:
+        """None unless the node answers at once."""
+        node.check()
+        if not node.up or node.frozen:
+            return None
+        try:
+            with Connection(self.address(node.name), _GLANCE) as connection:
+                return connection.ask(api, version, **fields)
+        except OSError:
+            return None
+
+    def administer(self, api: str, version: int, /, **fields: object) -> Struct:
+        """Asks the broker that metadata names as the controller, as an admin client does."""
+        view = wait_for(lambda: next(iter(self.views()), None), "any broker's metadata")
+        address = self.address(broker_name(view["controller_id"]))
+        with Connection(address, PATIENCE) as connection:
+            return connection.ask(api, version, **fields)
+
+    def views(self) -> list[Struct]:
+        """The metadata of each broker that answers."""
+        asked = (self.ask(broker, "metadata", 9, topics=None) for broker in self.brokers.values())
+        return [view for view in asked if view]
+
+    def leaders(self) -> dict[str, int]:
+        """By partition, according to the broker that knows the latest epoch."""
+        known = [
+            (partition["leader_epoch"], f"{topic['name']}/{partition['partition_index']}", leader)
+            for view in self.views()
+            for topic in view["topics"]
+            for partition in topic["partitions"]
+            if (leader := partition["leader_id"]) in self.brokers
+        ]
+        return {name: leader for _, name, leader in sorted(known)}
+
+    def quorum_leader(self) -> tuple[str, int] | None:
+        """Its name and epoch."""
+        wanted = [{"topic_name": "__cluster_metadata", "partitions": [{"partition_index": 0}]}]
+        claims = []
+        for name, node in self.controllers.items():
+            answer = self.ask(node, "describe_quorum", 0, topics=wanted)
+            for topic in answer["topics"] if answer else ():
+                if not (state := topic["partitions"][0])["error_code"]:
+                    claims.append((name, state["leader_epoch"]))
+        return max(claims, key=lambda claim: claim[1], default=None)
+
+    def _wait_until_it_knows_all(self, broker: Node) -> None:
+        def knows_all() -> bool:
+            view = self.ask(broker, "metadata", 9, topics=[])
+            return view is not None and len(view["brokers"]) == len(self.brokers)
+
+        wait_for(knows_all, f"{broker.name} to join")
+
+    def _listens(self, name: str) -> bool:
+        try:
+            with Connection(self.address(name), _GLANCE):
+                return True
+        except OSError:
+            return False
+
+    def _endpoint(self, name: str) -> str:
+        return f"{self.network.address(name)}:{PORT}"
+
+    def _server(self, name: str, number: int, listener: str, config: Mapping[str, str]) -> Node:
+        own = {
+            "broker.id" if self.zookeeper else "node.id": number,
+            "listeners": f"{listener}://{self._endpoint(name)}",
+            "log.dirs": WORK / name / "data",
+        }
+        return self._node(name, {**config, **own})
+
+    def _node(self, name: str, settings: Mapping[str, object]) -> Node:
+        return Node(name, self._release, self.network, ["Server"], settings)

@@ -1,0 +1,72 @@
+"""Counts what was lost, duplicated, reordered, redelivered or skipped.
+
+It compares the clients' notes with the leaders' files, and shares no code with the simulator's
+checker.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from fidelity.ledger import Entry, Produced
+
+_IN_TRANSIT = 0.5  # Seconds that a record sent with acks=0 has to reach the log.
+
+
+@dataclass(frozen=True)
+class LeaderLog:
+    identities: list[str]
+    start_offset: int
+    compacted: bool
+
+
+class Harms:
+    def __init__(self, producers: Iterable[Produced], logs: Mapping[str, LeaderLog], now: float):
+        self._producers = list(producers)
+        self._logs = logs
+        stored = {identity for log in logs.values() for identity in log.identities}
+        acked = {e: at for produced in self._producers for e, at in produced.acked.items()}
+        self._acked = [e for e, at in acked.items() if e.offset >= 0 or at < now - _IN_TRANSIT]
+        missing = {entry for entry in self._acked if entry.identity not in stored}
+        self._cleaned = missing & self._superseded()
+        expired = {e for e in missing if 0 <= e.offset < logs[e.partition].start_offset}
+        self.lost = missing - self._cleaned - expired
+
+    def duplicated(self) -> int:
+        return sum(len(log.identities) - len(set(log.identities)) for log in self._logs.values())
+
+    def reordered(self) -> int:
+        """Records stored after one that their producer sent later."""
+        late = 0
+        for produced in self._producers:
+            serials = {identity: serial for serial, identity in enumerate(produced.sent)}
+            for log in self._logs.values():
+                highest = -1
+                for serial in (serials[i] for i in dict.fromkeys(log.identities) if i in serials):
+                    late += serial < highest
+                    highest = max(highest, serial)
+        return late
+
+    def skipped(self, processed: list[Entry], committed: Mapping[str, int]) -> int:
+        """Acknowledged records that a group has moved past without processing."""
+        passed = defaultdict(int, committed)
+        for entry in processed:
+            passed[entry.partition] = max(passed[entry.partition], entry.offset + 1)
+        seen = {entry.identity for entry in processed}
+        readable = set(self._acked) - self.lost - self._cleaned
+        return sum(0 <= e.offset < passed[e.partition] and e.identity not in seen for e in readable)
+
+    def _superseded(self) -> set[Entry]:
+        """What compaction may remove: all but a key's last record, and that if a tombstone."""
+        keys = {i: key for produced in self._producers for i, key in produced.keys.items()}
+        compacted = [e for e in self._acked if self._logs[e.partition].compacted]
+        last = {
+            (entry.partition, keys.get(entry.identity)): entry
+            for entry in sorted(compacted, key=lambda entry: entry.offset)
+        }
+        tombstones = {i for produced in self._producers for i in produced.tombstones}
+        return set(compacted) - {e for e in last.values() if e.identity not in tombstones}
+
+
+def redelivered(processed: list[Entry]) -> int:
+    return sum(times - 1 for times in Counter(processed).values())

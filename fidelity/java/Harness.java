@@ -1,0 +1,52 @@
+import java.io.*;
+import java.nio.file.*;
+import java.security.MessageDigest;
+import java.time.Instant;
+import java.util.*;
+
+/** How a node's JVM and the harness talk: files in the working directory, and standard input. */
+final class Harness {
+    static final BufferedReader ORDERS = new BufferedReader(new InputStreamReader(System.in));
+    private static PrintStream ledger;
+
+    static Properties settings() throws IOException {
+        var settings = new Properties();
+        try (var file = Files.newBufferedReader(Path.of("settings"))) {
+            settings.load(file);
+        }
+        return settings;
+    }
+
+    static void waitForStart() throws IOException {
+        ledger = new PrintStream(new BufferedOutputStream(new FileOutputStream("ledger", true)), true);
+        Files.writeString(Path.of("loaded"), "");
+        ORDERS.readLine();
+    }
+
+    /** Each line is written at once, so that SIGKILL loses none. */
+    static void note(Object... words) {
+        var now = Instant.now();
+        var line = new StringBuilder().append(now.getEpochSecond() * 1_000_000 + now.getNano() / 1000);
+        for (var word : words) line.append(' ').append(word);
+        ledger.println(line);
+    }
+
+    /** Tells a record from all others, in a client and in a log file alike. */
+    static String identity(String topic, byte[] key, byte[] value) {
+        try {
+            var hash = MessageDigest.getInstance("MD5");
+            hash.update(topic.getBytes());
+            if (key != null) hash.update(key);
+            if (value != null) hash.update(value);
+            return HexFormat.of().formatHex(hash.digest(), 0, 8);
+        } catch (java.security.NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    static void sleepUntil(long nanoTime) {
+        for (long left; (left = nanoTime - System.nanoTime()) > 0; ) {
+            java.util.concurrent.locks.LockSupport.parkNanos(left);
+        }
+    }
+}

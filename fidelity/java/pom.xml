@@ -1,0 +1,19 @@
+<!-- One release of Kafka, named by -Dkafka.version, with a logger. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>kafkasim</groupId>
+  <artifactId>real-kafka</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>1.7.36</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+  </dependencies>
+</project>

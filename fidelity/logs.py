@@ -1,0 +1,49 @@
+"""Reads Kafka's segment files."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from aiokafka.record.memory_records import MemoryRecords
+
+
+@dataclass(frozen=True)
+class Segments:
+    """A copy of one replica's log, by base offset."""
+
+    data: dict[int, bytes]
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        while True:
+            try:
+                files = sorted(folder.glob("*.log"))
+                return cls({int(file.stem): file.read_bytes() for file in files})
+            except FileNotFoundError:
+                continue  # Retention or the cleaner has just replaced one.
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.data.values()))
+
+    @property
+    def end_offset(self) -> int:
+        return max([*self.data, *(batch.next_offset for batch in self._batches())], default=0)
+
+    def records(self) -> Iterator[Any]:
+        for batch in self._batches():
+            if not batch.is_control_batch:
+                yield from batch
+
+    def _batches(self) -> Iterator[Any]:
+        for data in self.data.values():
+            batches = MemoryRecords(data)
+            while batches.has_next():
+                yield batches.next_batch()
+
+
+def identity(topic: str, key: bytes | None, value: bytes | None) -> str:
+    """The same as Harness.identity in Java."""
+    return hashlib.md5(topic.encode() + (key or b"") + (value or b"")).hexdigest()[:16]

@@ -1,0 +1,169 @@
+"""Plays one scenario on a real cluster, from boot to report."""
+
+import fcntl
+import shutil
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from fidelity.clients import client_specs, make_clients
+from fidelity.cluster import Cluster
+from fidelity.metadata import History, Quorum, ZooKeeper
+from fidelity.network import Network
+from fidelity.outcome import Outcome, checkpoints
+from fidelity.process import Node, wait_for
+from fidelity.release import TOOLS, Release
+from fidelity.report import RealReport
+from fidelity.sandbox import WORK, sandboxed
+from fidelity.snapshot import Snapshot, take_snapshot
+from fidelity.support import check_playable
+from fidelity.timeline import Timeline
+from kafkasim.preflight import opening_cast
+from kafkasim.scenario import Scenario, load_scenario
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.names import NO_LEADER, ZOOKEEPER
+
+_WARM_UP = Path(__file__).with_name("scenarios") / "warm-up.yaml"
+
+
+def play(scenario: Scenario, release: Release, keep: Path | None = None) -> Outcome:
+    """`keep` is a folder for the nodes' logs and the clients' notes."""
+    check_playable(scenario)
+    prepare(release, scenario.cluster.metadata)
+    return sandboxed(_play, scenario.to_data(), release, keep and keep.resolve())
+
+
+def prepare(release: Release, metadata: str) -> None:
+    with _turn("install"):
+        release.install()
+        if not release.class_archive.exists():
+            scenario = load_scenario(_WARM_UP, overrides=[f"cluster.metadata={metadata}"])
+            release.archive_classes(sandboxed(_classes_used, scenario.to_data(), release))
+
+
+@contextmanager
+def _turn(purpose: str) -> Iterator[None]:
+    TOOLS.mkdir(exist_ok=True)
+    with (TOOLS / f"{purpose}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _classes_used(data: dict[str, object], release: Release) -> list[str]:
+    _Player(load_scenario(data), release, patient=True).play()
+    lists = (path.read_text().split("\n")[:-1] for path in WORK.glob("*/classes"))
+    return list(dict.fromkeys(line.split(" id: ")[0] for lines in lists for line in lines))
+
+
+def _play(data: dict[str, object], release: Release, keep: Path | None) -> Outcome:
+    try:
+        return _Player(load_scenario(data), release).play()
+    finally:
+        if keep:
+            shutil.copytree(WORK, keep, ignore=shutil.ignore_patterns("data"), dirs_exist_ok=True)
+
+
+class _Player:
+    def __init__(self, scenario: Scenario, release: Release, patient: bool = False) -> None:
+        self._scenario = scenario
+        self._release = release
+        self._patient = patient
+        cast = opening_cast(scenario)
+        self._groups = sorted({part.group for part in cast.parts.values() if part.group})
+        names = dict.fromkeys([*cast.parts, *(name for name, _, _ in client_specs(scenario))])
+        self._cluster = Cluster(scenario.cluster, release, Network(names))
+        self._clients: dict[str, Node] = make_clients(scenario, release, self._cluster)
+
+    def play(self) -> Outcome:
+        # Booting takes every processor, so clusters that run side by side take turns at it.
+        with _turn("boot"):
+            began = time.monotonic()
+            for client in self._clients.values():
+                client.load()
+            for client in self._clients.values():
+                client.wait_until_loaded()
+            self._cluster.boot()
+            if refusal := self._create_topics():
+                return Outcome(refused=refusal, wall_seconds=round(time.monotonic() - began, 1))
+        with_zookeeper = self._scenario.cluster.metadata == ZOOKEEPER
+        plane = ZooKeeper(self._cluster) if with_zookeeper else Quorum(self._cluster, self._release)
+        zero, snapshots = self._run_timeline(plane)
+        history = plane.history()
+        reports = {
+            at: RealReport(self._scenario, history, snapshot).fields()
+            for at, snapshot in snapshots.items()
+        }
+        leaders = _leader_changes(history, zero, max(s.time for s in snapshots.values()))
+        return Outcome(reports, leaders, wall_seconds=round(time.monotonic() - began, 1))
+
+    def _create_topics(self) -> str | None:
+        """Returns the error, if a topic is refused."""
+        cluster = self._cluster
+        topics = [
+            {
+                "name": name,
+                "num_partitions": -1 if spec.assignment else spec.partitions or -1,
+                "replication_factor": -1 if spec.assignment else spec.replication_factor or -1,
+                "assignments": [
+                    {"partition_index": number, "broker_ids": replicas}
+                    for number, replicas in enumerate(spec.assignment or ())
+                ],
+                "configs": [{"name": key, "value": value} for key, value in spec.config.items()],
+            }
+            for name, spec in self._scenario.topics.items()
+        ]
+        made = cluster.administer("create_topics", 5, topics=topics, timeout=60_000)["topics"]
+        if errors := [Error(topic["error_code"]).name for topic in made if topic["error_code"]]:
+            return errors[0]
+        if self._groups:
+            wait_for(self._has_coordinator, "the offsets topic")
+        for broker in cluster.brokers.values():
+            wait_for(partial(self._knows, broker, len(made)), "the topics")
+        return None
+
+    def _has_coordinator(self) -> bool:
+        group = self._groups[0]
+        found = self._cluster.administer("find_coordinator", 3, key=group)
+        if found["error_code"]:
+            return False
+        broker = self._cluster.brokers[found["node_id"]]
+        stored = self._cluster.ask(broker, "offset_fetch", 7, group_id=group, topics=None)
+        return stored is not None and not stored["error_code"]
+
+    def _knows(self, broker: Node, topics: int) -> bool:
+        view = self._cluster.ask(broker, "metadata", 9, topics=None)
+        return view is not None and sum(not t["is_internal"] for t in view["topics"]) == topics
+
+    def _run_timeline(self, plane: Quorum | ZooKeeper) -> tuple[float, dict[float, Snapshot]]:
+        cluster, clients = self._cluster, self._clients
+        timeline = Timeline(self._scenario, cluster, clients, plane.controller, self._patient)
+        taken: dict[float, Future[Snapshot]] = {}
+        with ThreadPoolExecutor() as threads:
+
+            def look(at: float) -> None:
+                seen = (cluster, plane.controller, clients.values(), self._groups)
+                taken[at] = threads.submit(take_snapshot, *seen)
+
+            for at in checkpoints(self._scenario):
+                # Just before, so that a step at the same time cannot spoil the view.
+                timeline.at(at - 0.2, partial(look, at))
+            timeline.run()
+        for node in (*cluster.servers, *clients.values()):
+            node.check()
+        return timeline.zero, {at: future.result() for at, future in taken.items()}
+
+
+def _leader_changes(
+    history: History, zero: float, end: float
+) -> dict[str, list[tuple[float, int | None]]]:
+    leaders = {name: state.leader for name, state in history.partitions_at(zero).items()}
+    changes: dict[str, list[tuple[float, int | None]]] = {}
+    for at, name, state in history.partitions:
+        if zero < at <= end and not name.startswith("__") and state.leader != leaders.get(name):
+            leaders[name] = state.leader
+            leader = None if state.leader == NO_LEADER else state.leader
+            changes.setdefault(name, []).append((round(at - zero, 1), leader))
+    return changes

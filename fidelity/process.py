@@ -1,0 +1,111 @@
+"""A node's JVM. It is loaded ahead of time, so that it starts when the timeline says."""
+
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+from fidelity import HarnessError
+from fidelity.network import HOSTS, Network
+from fidelity.release import Release
+from fidelity.sandbox import WORK
+
+T = TypeVar("T")
+
+PATIENCE = 120
+
+
+def wait_for(condition: Callable[[], T | None], what: str) -> T:
+    deadline = time.monotonic() + PATIENCE
+    while not (found := condition()):
+        if time.monotonic() > deadline:
+            raise HarnessError(f"waited {PATIENCE} s for {what}")
+        time.sleep(0.05)
+    return found
+
+
+class Node:
+    def __init__(
+        self,
+        name: str,
+        release: Release,
+        network: Network,
+        main: Sequence[str],
+        settings: Mapping[str, object],
+    ) -> None:
+        self.name = name
+        self.up = self.frozen = False
+        self.folder = WORK / name
+        self.folder.mkdir()
+        self.log = self.folder / "log"
+        self.ledger = self.folder / "ledger"
+        self.ledger.touch()
+        lines = (f"{key}={_escaped(str(value))}\n" for key, value in settings.items())
+        (self.folder / "settings").write_text("".join(lines))
+        java = [*network.enter(name), *release.java(), f"-Djdk.net.hosts.file={HOSTS}"]
+        if not release.class_archive.exists():
+            java.append(f"-XX:DumpLoadedClassList={self.folder}/classes")
+        self._command = [*java, *main]
+        self._running: subprocess.Popen[str] | None = None
+        self._loaded: subprocess.Popen[str] | None = None
+
+    def load(self) -> None:
+        if self._loaded is None:
+            with self.log.open("a") as log:
+                self._loaded = subprocess.Popen(
+                    self._command,
+                    cwd=self.folder,
+                    stdin=subprocess.PIPE,
+                    stdout=log,
+                    stderr=log,
+                    text=True,
+                )
+
+    def wait_until_loaded(self) -> None:
+        def loaded() -> bool:
+            self._check_alive(self._loaded)
+            return (self.folder / "loaded").exists()
+
+        wait_for(loaded, f"{self.name} to load")
+
+    def start(self) -> None:
+        self.load()
+        self.wait_until_gone()
+        self._running, self._loaded, self.up = self._loaded, None, True
+        self.tell("start")
+
+    def tell(self, line: str) -> None:
+        assert self._running and self._running.stdin
+        print(line, file=self._running.stdin, flush=True)
+
+    def end(self, how: signal.Signals) -> None:
+        self.check()
+        self.up = self.frozen = False
+        if self._running:
+            self._running.send_signal(how)
+
+    def wait_until_gone(self) -> None:
+        wait_for(lambda: not self.running, f"{self.name} to exit")
+
+    def freeze(self, frozen: bool) -> None:
+        if self._running and self.up:
+            self.frozen = frozen
+            self._running.send_signal(signal.SIGSTOP if frozen else signal.SIGCONT)
+
+    @property
+    def running(self) -> bool:
+        """It stays so for a while after it has been told to stop."""
+        return self._running is not None and self._running.poll() is None
+
+    def check(self) -> None:
+        if self.up:
+            self._check_alive(self._running)
+
+    def _check_alive(self, process: subprocess.Popen[str] | None) -> None:
+        if process and process.poll() is not None:
+            raise HarnessError(f"{self.name} exited by itself:\n{self.log.read_text()[-2000:]}")
+
+
+def _escaped(text: str) -> str:
+    return text.replace("\\", "\\\\").replace("\n", "\\n")

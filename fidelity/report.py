@@ -1,0 +1,125 @@
+"""The fields of kafkasim's report, for a moment of a real run, by their paths."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from fidelity.clients import client_specs
+from fidelity.harms import Harms, LeaderLog, redelivered
+from fidelity.ledger import Consumed, Entry, Produced, read_consumer, read_producer
+from fidelity.logs import identity
+from fidelity.metadata import History
+from fidelity.sandbox import WORK
+from fidelity.snapshot import Replica, Snapshot
+from kafkasim.actions.clients import ConsumerSpec
+from kafkasim.scenario import Scenario
+from kafkasim_protocol.names import NO_LEADER, split_partition, topic_of
+from kafkasim_protocol.settings import broker_config, topic_config
+
+Fields = Iterator[tuple[str, Any]]
+
+
+class RealReport:
+    def __init__(self, scenario: Scenario, history: History, snapshot: Snapshot) -> None:
+        self._scenario = scenario
+        self._history = history
+        self._snapshot = snapshot
+        now = snapshot.time
+        self._states = {
+            name: state
+            for name, state in history.partitions_at(now).items()
+            if name in snapshot.replicas
+        }
+        self._leading = {
+            name: replica
+            for name in self._states
+            if (replica := snapshot.replicas[name].get(history.last_leader(name, now)))
+        }
+        self._produced: dict[str, Produced] = {}
+        self._consumed: dict[str, Consumed] = {}
+        self._members = defaultdict[str, dict[str, ConsumerSpec]](dict)
+        for name, family, spec in client_specs(scenario):
+            if isinstance(spec, ConsumerSpec):
+                self._consumed[name] = read_consumer(WORK / name / "ledger", now)
+                self._members[spec.group or family][name] = spec
+            else:
+                self._produced[name] = read_producer(WORK / name / "ledger", now)
+        logs = defaultdict[str, LeaderLog](lambda: LeaderLog([], 0, False))
+        logs |= {name: self._leader_log(name, replica) for name, replica in self._leading.items()}
+        self._harms = Harms(self._produced.values(), logs, now)
+
+    def fields(self) -> dict[str, Any]:
+        parts = (self._servers, self._partitions, self._producers, self._consumers, self._groups)
+        return {path: value for part in parts for path, value in part()}
+
+    def _servers(self) -> Fields:
+        name, epoch = self._snapshot.controller or (None, None)
+        yield "controller.active", name
+        if epoch is not None:
+            yield "controller.epoch", epoch
+        for broker, fenced in sorted(self._history.fenced_at(self._snapshot.time).items()):
+            yield f"brokers.{broker}.fenced", fenced
+
+    def _partitions(self) -> Fields:
+        for name in sorted(self._states, key=split_partition):
+            state, path = self._states[name], f"partitions.{name}"
+            yield f"{path}.leader", None if state.leader == NO_LEADER else state.leader
+            yield f"{path}.leader_epoch", state.leader_epoch
+            yield f"{path}.replicas", state.replicas
+            yield f"{path}.isr", sorted(state.isr)
+            yield f"{path}.elr", sorted(state.elr)
+            for broker, replica in self._snapshot.replicas[name].items():
+                yield from _offsets(f"{path}.logs.{broker}", replica)
+
+    def _producers(self) -> Fields:
+        for name, produced in self._produced.items():
+            yield f"producers.{name}.sent", len(produced.sent)
+            yield f"producers.{name}.acked", len(produced.acked)
+            yield f"producers.{name}.failed", produced.errors.total()
+            yield f"producers.{name}.errors", dict(sorted(produced.errors.items()))
+            yield f"producers.{name}.latency_ms.max", round(produced.longest_wait * 1000)
+        yield "records.lost", len(self._harms.lost)
+        yield "records.duplicated", self._harms.duplicated()
+        yield "records.reordered", self._harms.reordered()
+
+    def _consumers(self) -> Fields:
+        for name, consumed in self._consumed.items():
+            owned = consumed.assignment if name in self._snapshot.running else ()
+            yield f"consumers.{name}.processed", len(consumed.processed)
+            yield f"consumers.{name}.assignment", sorted(owned, key=split_partition)
+
+    def _groups(self) -> Fields:
+        for name, members in self._members.items():
+            path, group = f"groups.{name}", self._snapshot.groups.get(name)
+            processed: list[Entry] = [e for m in members for e in self._consumed[m].processed]
+            yield f"{path}.redelivered", redelivered(processed)
+            yield (
+                f"{path}.skipped",
+                self._harms.skipped(processed, group.committed if group else {}),
+            )
+            if group is None:
+                continue
+            yield f"{path}.state", group.state
+            yield f"{path}.members", group.members
+            yield f"{path}.generation", group.generation
+            yield f"{path}.committed", dict(sorted(group.committed.items()))
+
+    def _leader_log(self, name: str, replica: Replica) -> LeaderLog:
+        topic = topic_of(name)
+        own = self._scenario.topics[topic].config if topic in self._scenario.topics else {}
+        config = topic_config(broker_config(self._scenario.cluster.config), own)
+        return LeaderLog(
+            [identity(topic, record.key, record.value) for record in replica.segments.records()],
+            replica.log_start_offset or min(replica.segments.data, default=0),
+            "compact" in config.cleanup_policy,
+        )
+
+
+def _offsets(path: str, replica: Replica) -> Fields:
+    if replica.log_start_offset is not None:
+        yield f"{path}.log_start_offset", replica.log_start_offset
+    if replica.high_watermark is not None:
+        yield f"{path}.high_watermark", replica.high_watermark
+    yield f"{path}.log_end_offset", replica.segments.end_offset
+    yield f"{path}.segments", len(replica.segments.data)
+    yield f"{path}.size_bytes", replica.segments.size

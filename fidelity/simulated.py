@@ -1,0 +1,73 @@
+"""The simulator's side of a comparison."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import count, islice
+from typing import Any
+
+from fidelity.outcome import Outcome
+from kafkasim import InputError, Simulation
+from kafkasim.scenario import Scenario
+from kafkasim_actors.runtime.time import SECOND
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.names import broker_name
+
+SEEDS = 5
+_SECTIONS = ("controller", "brokers", "partitions", "producers", "records", "consumers", "groups")
+_WHOLE = ("errors", "committed")
+
+
+def simulate(scenario: Scenario, moments: Iterable[float]) -> list[Outcome]:
+    """One run for each seed, with its report at each moment."""
+    times = sorted({*moments, scenario.duration / SECOND})
+    try:
+        return [_run(scenario, started, times) for started in islice(_like_real(scenario), SEEDS)]
+    except InputError as error:
+        return [
+            Outcome(refused=next(name for name in Error.__members__ if f" {name}:" in f" {error}"))
+        ]
+
+
+def wall_seconds(scenario: Scenario) -> float:
+    began = time.perf_counter()
+    with suppress(InputError), Simulation(scenario.to_data()) as simulation:
+        simulation.run()
+    return time.perf_counter() - began
+
+
+def _like_real(scenario: Scenario) -> Iterator[Simulation]:
+    """Under ZooKeeper the harness makes the first broker the controller, so seeds must too."""
+    first = broker_name(scenario.cluster.brokers[0].id)
+    for seed in count(1):
+        simulation = Simulation(scenario.to_data(), seed=seed)
+        controller = simulation.report()["controller"]
+        if controller["mode"] == "kraft" or controller["active"] == first:
+            yield simulation
+        else:
+            simulation.close()
+
+
+def _run(scenario: Scenario, simulation: Simulation, times: list[float]) -> Outcome:
+    reports = {}
+    events: dict[int, Any] = {}
+    with simulation:
+        for at in times:
+            simulation.advance(f"{round((at - simulation.time) * 1000)}ms")
+            report = simulation.report()
+            reports[at] = dict(_flatten({section: report[section] for section in _SECTIONS}))
+            events |= {event["id"]: event for event in report["events"]}
+    changes: dict[str, list[tuple[float, int | None]]] = {}
+    for event in events.values():
+        changed = event["type"] in ("leader_elected", "partition_offline")
+        if changed and event["at"] <= scenario.duration / SECOND:
+            changes.setdefault(event["partition"], []).append((event["at"], event.get("leader")))
+    return Outcome(reports, changes)
+
+
+def _flatten(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in data.items():
+        if isinstance(value, dict) and key not in _WHOLE:
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

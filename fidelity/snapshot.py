@@ -1,0 +1,101 @@
+"""What can only be seen while the cluster runs: its logs, high watermarks and groups."""
+
+import re
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from fidelity.cluster import Cluster
+from fidelity.logs import Segments
+from fidelity.process import Node
+from kafkasim_protocol.names import split_partition
+
+_EARLIEST = -2
+_ANY_REPLICA = -2  # Kafka's id for debugging, which a follower answers too.
+_GENERATION = re.compile(
+    r"(?:Stabilized group|Group) (\S+) (?:with )?generation (\d+) (?:with|is|\()"
+)
+
+
+@dataclass
+class Replica:
+    segments: Segments
+    log_start_offset: int | None = None
+    high_watermark: int | None = None
+
+
+@dataclass
+class Group:
+    state: str
+    members: int
+    generation: int
+    committed: dict[str, int]
+
+
+@dataclass
+class Snapshot:
+    """What did not answer is left out."""
+
+    time: float
+    controller: tuple[str, int] | None
+    replicas: dict[str, dict[int, Replica]] = field(default_factory=dict)
+    groups: dict[str, Group] = field(default_factory=dict)
+    running: set[str] = field(default_factory=set)
+
+
+def take_snapshot(
+    cluster: Cluster,
+    controller: Callable[[], tuple[str, int] | None],
+    clients: Iterable[Node],
+    groups: Iterable[str],
+) -> Snapshot:
+    snapshot = Snapshot(time.time(), None)
+    snapshot.running = {node.name for node in (*cluster.servers, *clients) if node.running}
+    for number, broker in cluster.brokers.items():
+        for folder in broker.folder.glob("data/[!_]*-[0-9]*"):
+            if folder.name.rpartition("-")[2].isdigit():
+                name = "/".join(folder.name.rsplit("-", 1))
+                snapshot.replicas.setdefault(name, {})[number] = Replica(Segments.read(folder))
+    snapshot.controller = controller()
+    for name, replicas in snapshot.replicas.items():
+        for number, replica in replicas.items():
+            _ask_offsets(cluster, cluster.brokers[number], name, replica)
+    for name in groups:
+        if group := _ask_group(cluster, name):
+            snapshot.groups[name] = group
+    return snapshot
+
+
+def _ask_offsets(cluster: Cluster, broker: Node, partition: str, replica: Replica) -> None:
+    topic, number = split_partition(partition)
+    wanted = [{"name": topic, "partitions": [{"partition_index": number, "timestamp": _EARLIEST}]}]
+    listed = cluster.ask(broker, "list_offsets", 5, replica_id=_ANY_REPLICA, topics=wanted)
+    if not listed or (first := listed["topics"][0]["partitions"][0])["error_code"]:
+        return
+    replica.log_start_offset = first["offset"]
+    place = {"partition": number, "fetch_offset": first["offset"], "partition_max_bytes": 1}
+    fetched = cluster.ask(broker, "fetch", 11, topics=[{"topic": topic, "partitions": [place]}])
+    if fetched and not (answer := fetched["responses"][0]["partitions"][0])["error_code"]:
+        replica.high_watermark = answer["high_watermark"]
+
+
+def _ask_group(cluster: Cluster, name: str) -> Group | None:
+    coordinator = cluster.leaders().get("__consumer_offsets/0")
+    if coordinator is None:
+        return None
+    broker = cluster.brokers[coordinator]
+    described = cluster.ask(broker, "describe_groups", 5, groups=[name])
+    stored = cluster.ask(broker, "offset_fetch", 7, group_id=name, topics=None)
+    if not described or not stored or stored["error_code"] or described["groups"][0]["error_code"]:
+        return None
+    committed = {
+        f"{topic['name']}/{partition['partition_index']}": partition["committed_offset"]
+        for topic in stored["topics"]
+        for partition in topic["partitions"]
+    }
+    # No request gives the generation of a classic group to an outsider.
+    logged = (_GENERATION.findall(node.log.read_text()) for node in cluster.brokers.values())
+    generation = max((int(n) for found in logged for group, n in found if group == name), default=0)
+    group = described["groups"][0]
+    state = "Empty" if group["group_state"] == "Dead" else group["group_state"]  # Not yet made.
+    return Group(state, len(group["members"]), generation, committed)

@@ -1,0 +1,41 @@
+"""What the harness can play. It refuses the rest, because ignoring it would play something else."""
+
+from collections.abc import Iterator
+
+from fidelity import HarnessError
+from kafkasim.actions.client_changes import Produce
+from kafkasim.actions.faults import Crash, Freeze, Isolate, Stop, WipeDisk
+from kafkasim.actions.topic_changes import SetConfig
+from kafkasim.preflight import check_timeline, opening_cast
+from kafkasim.scenario import Scenario
+
+_SMALLEST_VALUE = 20  # Bytes after the producer's name, for the record's number.
+
+
+def check_playable(scenario: Scenario) -> None:
+    check_timeline(scenario)
+    if found := list(_unplayable(scenario)):
+        raise HarnessError(f"{scenario.name} cannot be played on real Kafka: {'; '.join(found)}")
+
+
+def _unplayable(scenario: Scenario) -> Iterator[str]:
+    if scenario.network.to_data():
+        yield "it sets the network's speed"
+    if scenario.warnings:
+        yield "it has settings that the simulator ignores"
+    for name, spec in scenario.producers.items():
+        if spec.arrival != "even" or spec.key_skew is not None or spec.tombstones:
+            yield f"{name} makes random choices"
+        if spec.record_size < len(name) + _SMALLEST_VALUE:
+            yield f"the records of {name} are too small to be told apart"
+    cast = opening_cast(scenario)
+    for step in scenario.timeline:
+        match step.action:
+            case None | Produce() | Freeze() | Isolate() | SetConfig(topic=str()):
+                pass
+            case Crash() | Stop() | WipeDisk() as fault:
+                names = [name for target in fault.target for name in cast.candidates(target)]
+                if set(names) & set(cast.with_role("producer")):
+                    yield f"{fault.action} of a producer"
+            case action:
+                yield action.action
