@@ -1,12 +1,10 @@
 """One run of a scenario: time moves here, and actions enter here."""
 
 import time
-from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from kafkasim.actions import Action, Change, Fault
 from kafkasim.checker.checker import Checker
@@ -15,11 +13,13 @@ from kafkasim.checker.health import Health
 from kafkasim.errors import InputError, SimulationError
 from kafkasim.events import ActionFailed, ChangeApplied, Note
 from kafkasim.preflight import check_timeline
+from kafkasim.recording import Recording
 from kafkasim.report import Data, build_report
 from kafkasim.scenario import Expected, Scenario, Step
 from kafkasim.scenario.expect import check
 from kafkasim.world.agenda import Phase
 from kafkasim.world.boot import boot, boot_starts_at
+from kafkasim.world.memory import MemoryGuard
 from kafkasim.world.world import World
 from kafkasim_actors.runtime.bus import Tap
 from kafkasim_actors.runtime.loop import VirtualLoop
@@ -46,12 +46,13 @@ class Engine:
         check_timeline(scenario)
         self.scenario = scenario
         self.wall_seconds = 0.0
-        self.expectations: list[Data] = []
-        self._played: deque[Step] = deque()
+        self.expectations: list[Data] = []  # Of the timeline, each of which is checked once.
+        self._recording = Recording(scenario, lambda why: self.world.emit(Note(why)))
         self._loop = loop = VirtualLoop(boot_starts_at(scenario), epoch_ms)
         self.world = world = World(scenario, loop, Checker(loop, scenario.cluster.config))
         self.journal = world.checker.journal
         self.health = Health(world, scenario.network)
+        MemoryGuard(loop, world.checker.ledger)
         world.bus.taps += [tap] if tap else []
         for step in scenario.timeline:
             world.agenda.add(step.at, Phase.TIMELINE, partial(self._play, step))
@@ -72,6 +73,7 @@ class Engine:
         """Run everything before `until`, and the timeline up to and including it.
 
         With `max_steps` it may return sooner. How a run is sliced never changes it.
+        Raises InputError once the logs near their memory limit.
         """
         agenda = self.world.agenda
         with self._working():
@@ -96,7 +98,8 @@ class Engine:
             action.rehearse(self.world)
         with self._working():
             outcome = self._act(action)
-        self._played.append(Step(self.now, action.for_replay(self.world.cast()), None, action.note))
+        replayable = action.for_replay(self.world.cast())
+        self._recording.add(Step(self.now, replayable, None, action.note))
         if action.note:
             self.world.emit(Note(action.note))
         return outcome
@@ -107,10 +110,9 @@ class Engine:
     def findings(self) -> list[Data]:
         return explain(self.world.checker, self.health.stalls, self.now)
 
-    def recording(self) -> Data:
-        """The run so far, as a scenario that repeats it exactly."""
-        so_far = {"timeline": tuple(self._played), "duration": max(self.now, 1), "expect": {}}
-        return self.scenario.model_copy(update=so_far).to_data()
+    def recording(self) -> bytes:
+        """The run so far, as a scenario in JSON that repeats it exactly."""
+        return self._recording.to_json(self.now)
 
     def close(self) -> None:
         self.world.close()
@@ -125,7 +127,7 @@ class Engine:
             except InputError as error:
                 self.world.emit(ActionFailed(step.action.action, str(error)))
         if step.action or step.note:
-            self._played.append(Step(step.at, step.action, None, step.note))
+            self._recording.add(Step(step.at, step.action, None, step.note))
         if step.expect:
             self.expectations += self._check(self.report(), step.expect)
 
@@ -148,7 +150,7 @@ class Engine:
         return receipt
 
     def _check(self, report: Data, expected: Mapping[str, Expected]) -> list[Data]:
-        at: dict[str, Any] = {"at": self.now / SECOND}
+        at = {"at": self.now / SECOND}
         return [at | outcome.to_data() for outcome in check(report, expected)]
 
     def _patrol(self) -> None:

@@ -1,5 +1,6 @@
 """The Python API."""
 
+import json
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
@@ -80,7 +81,8 @@ class Simulation:
 
     def recording(self) -> dict[str, Any]:
         """The run so far, as a scenario that repeats it exactly."""
-        return self._engine.recording()
+        recording: dict[str, Any] = json.loads(self._engine.recording())
+        return recording
 
     def close(self) -> None:
         self._close()

@@ -10,3 +10,5 @@ MAX_SKEWED_KEYS = 1_000_000
 MAX_INPUT_BYTES = 5_000_000
 MAX_DEPTH = 32
 MAX_DAYS = 36_500
+
+MAX_LOG_MEMORY = 2_000_000_000  # This one is met while a run goes on.

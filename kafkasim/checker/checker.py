@@ -6,7 +6,6 @@ from kafkasim.checker.control_plane import ControlPlane
 from kafkasim.checker.evidence import Evidence
 from kafkasim.checker.invariants import Invariants
 from kafkasim.checker.ledger import Ledger, PartitionLedger
-from kafkasim.checker.ranges import RangeSet
 from kafkasim.events import RecordsFailed, metadata_events
 from kafkasim.journal import Journal
 from kafkasim_actors.controller.kraft.raft_log import RaftLog
@@ -131,6 +130,9 @@ class Checker(Observer):
 
     def appended(self, broker: int, log: Log, batch: Batch) -> None:
         partition = self._partitions[log.partition]
+        copies = len(partition.replicas)
+        self.ledger.copies_written += copies
+        self.ledger.payload_written += copies * len(batch.payload)
         if log is partition.log and batch.leader_epoch == partition.epoch:
             span = partition.history.append(batch)
             if span.duplicate or span.reordered:
@@ -214,10 +216,7 @@ class Checker(Observer):
             reading.frontier = offset + count
         serial = batch.serial + offset - batch.base_offset
         new = reading.processed[batch.origin].add(serial, serial + count)
-        if (entries := reading.entries.get(batch.leader_epoch)) is None:
-            entries = reading.entries[batch.leader_epoch] = RangeSet()
-        # A second copy in the log is a duplicate, not a redelivery.
-        if repeats := min(count - entries.add(offset, offset + count), count - new):
+        if repeats := reading.repeats(batch.leader_epoch, offset, count, new):
             account.redelivered += repeats
             self.evidence.redelivered(group, partition, consumer, reading.reader, offset, repeats)
         else:
@@ -228,6 +227,9 @@ class Checker(Observer):
             partition.catch_up_with_retention()
             if partition.committed:
                 self.invariants.audit(partition)
+        for group in self.ledger.groups.values():
+            for name, reading in group.readings.items():
+                reading.forget_below(self._partitions[name].history.start)
 
     def _move(self, group: str, name: str, offset: int, processing: Batch | None = None) -> None:
         """A group is at `offset`. If that is further on than it has read, it skipped records."""
@@ -293,8 +295,7 @@ class Checker(Observer):
         self.evidence.topic_ended(partition.name)
         for group in self.ledger.groups.values():
             if reading := group.readings.get(partition.name):
-                reading.frontier = 0
-                reading.entries.clear()
+                reading.start_over()
 
     def _node_down(self, node: str) -> None:
         if (account := self.ledger.producers.get(node)) and account.pending:

@@ -1,7 +1,7 @@
 """Follows what the control plane commits, and checks that it never takes any of it back."""
 
 from bisect import bisect_right
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 
 from kafkasim.checker.invariants import Invariants
@@ -17,7 +17,7 @@ from kafkasim_protocol.records import (
 )
 from kafkasim_protocol.ztree import Tree
 
-_COMMITS_REMEMBERED = 100_000
+_EPOCHS_REMEMBERED = 1000
 _SUBJECT = "the control plane"
 
 
@@ -28,10 +28,11 @@ class ControlPlane:
         self._image = image
         self._violate = invariants.violate
         self._commit = commit
-        self._recent_commits: deque[tuple[str, CommittedOffset]] = deque(maxlen=_COMMITS_REMEMBERED)
+        # Groups' offsets that are committed and not yet answered for, by the controller that wrote.
+        self._unanswered = defaultdict[str, deque[tuple[str, CommittedOffset]]](deque)
         self._in_charge: dict[int, str] = {}  # By epoch.
         self._end_offset = 0
-        self._epoch_starts: list[tuple[int, int]] = []  # Offset and epoch.
+        self._epoch_starts = deque[tuple[int, int]](maxlen=_EPOCHS_REMEMBERED)  # Offset and epoch.
         self.voters = 1
         self.raft_logs: dict[str, RaftLog] = {}
 
@@ -39,13 +40,15 @@ class ControlPlane:
         if (first := self._in_charge.setdefault(epoch, node)) != node:
             detail = f"{first} and {node} were both active in epoch {epoch}"
             self._violate("one_controller_per_epoch", _SUBJECT, detail)
+        if len(self._in_charge) > _EPOCHS_REMEMBERED:
+            del self._in_charge[min(self._in_charge)]
 
     def raft_committed(
         self, node: str, offset: int, epoch: int, records: Sequence[LogRecord]
     ) -> None:
         if offset < self._end_offset:
-            _, known = self._epoch_starts[bisect_right(self._epoch_starts, (offset + 1,)) - 1]
-            if epoch != known:
+            place = bisect_right(self._epoch_starts, (offset + 1,))
+            if place and epoch != (known := self._epoch_starts[place - 1][1]):
                 detail = f"entry {offset} was committed in epoch {known}; {node} has one of {epoch}"
                 self._violate("committed_metadata_survives", _SUBJECT, detail)
             return
@@ -62,7 +65,9 @@ class ControlPlane:
         if not self._epoch_starts or self._epoch_starts[-1][1] != epoch:
             self._epoch_starts.append((offset, epoch))
         for record in records:
-            self._apply(node, record)
+            # A successor may commit an entry before its frozen writer hears that it could have.
+            self._note_offsets(self._in_charge.get(epoch, node), record)
+            self._commit(node, record)
 
     def znode_changed(self, client: str, tree: Tree, path: str) -> None:
         metadata = self._image.metadata
@@ -71,20 +76,20 @@ class ControlPlane:
         if path.startswith(zpaths.BROKER_IDS):
             registered = metadata.brokers.get(int(path.rpartition("/")[2]))
             if record := record or (registered and registered._replace(fenced=True)):
-                self._apply("zookeeper", record)
+                self._commit("zookeeper", record)
         elif isinstance(record, ControllerEpochRecord):
-            self._apply(client, record)
+            self._commit(client, record)
         elif record:
             if client != metadata.controller.controller:
-                self._deposed(client, max(e for e, n in self._in_charge.items() if n == client))
-            self._apply(client, record)
+                terms = (epoch for epoch, node in self._in_charge.items() if node == client)
+                self._deposed(client, max(terms, default=0))
+            self._note_offsets(client, record)
+            self._commit(client, record)
 
     def acknowledged(self, node: str, records: Sequence[LogRecord]) -> None:
         for record in records:
             if isinstance(record, OffsetCommitRecord):
-                durable = all(
-                    (record.group, o) in reversed(self._recent_commits) for o in record.offsets
-                )
+                durable = self._answer_for(node, record)
             elif isinstance(record, PartitionRecord):
                 state = self._image.metadata.partitions.get(record.name, record)
                 durable = (
@@ -104,7 +109,14 @@ class ControlPlane:
         )
         self._violate("deposed_controller_is_fenced", _SUBJECT, detail)
 
-    def _apply(self, node: str, record: LogRecord) -> None:
+    def _note_offsets(self, writer: str, record: LogRecord) -> None:
         if isinstance(record, OffsetCommitRecord):
-            self._recent_commits += ((record.group, offset) for offset in record.offsets)
-        self._commit(node, record)
+            self._unanswered[writer] += ((record.group, offset) for offset in record.offsets)
+
+    def _answer_for(self, writer: str, record: OffsetCommitRecord) -> bool:
+        """Whether it is committed. Answers come in order, so those before it will get none."""
+        missing = {(record.group, offset) for offset in record.offsets}
+        unanswered = self._unanswered[writer]
+        while missing and unanswered:
+            missing.discard(unanswered.popleft())
+        return not missing

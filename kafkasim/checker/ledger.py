@@ -1,6 +1,6 @@
 """What the checker keeps for each partition, producer and group."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -92,8 +92,29 @@ class Reading:
         self.processed = RecordSet()
         self.passed = RecordSet()  # What it jumped over.
         # An offset names one entry only together with the epoch that wrote it.
-        self.entries: dict[int, RangeSet] = {}
+        self._entries: defaultdict[int, RangeSet] = defaultdict(RangeSet)
+        self._forgotten_below = 0
         self.reader = ""
+
+    def repeats(self, epoch: int, offset: int, count: int, new: int) -> int:
+        """Note entries that held `new` unseen records, and say how many had been read before."""
+        fresh = self._entries[epoch].add(offset, offset + count)
+        if offset < self._forgotten_below:  # A consumer still held what retention has deleted.
+            return count - new
+        # A second copy in the log is a duplicate, not a redelivery.
+        return count - max(fresh, new)
+
+    def forget_below(self, offset: int) -> None:
+        if offset > self._forgotten_below:
+            self._forgotten_below = offset
+            for epoch, entries in list(self._entries.items()):
+                entries.remove(0, offset)
+                if not entries:
+                    del self._entries[epoch]
+
+    def start_over(self) -> None:
+        self.frontier = self._forgotten_below = 0
+        self._entries.clear()
 
     def jump(self, history: History, offset: int) -> RecordSet:
         """Returns the records that this leaves unprocessed."""
@@ -127,6 +148,9 @@ class Ledger:
         self.processed = Counter[str]()  # By consumer.
         self.acks: dict[str, int] = {}  # By origin.
         self.elections = Counter[str]()
+        # Batches that leaders have ever appended, counted for each replica, and their payloads.
+        self.copies_written = 0
+        self.payload_written = 0
 
     def producer(self, name: str) -> ProducerLedger:
         if name not in self.producers:

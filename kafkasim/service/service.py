@@ -1,4 +1,4 @@
-"""What the routes share: the current run, its clock, its events and its recording."""
+"""What the routes share: the current run, its clock and its events."""
 
 import asyncio
 from collections.abc import Callable
@@ -12,7 +12,6 @@ from kafkasim.scenario import Scenario
 from kafkasim.service import heap
 from kafkasim.service.feed import Feed
 from kafkasim.service.pacer import Interrupted, Pacer
-from kafkasim.service.recording import Recording
 from kafkasim.service.turns import in_thread
 
 
@@ -23,7 +22,6 @@ class Service:
         self.engine = engine
         self.pacer = Pacer(engine, speed, paused, self.fail)
         self.feed = Feed()
-        self.recording = Recording(engine)
         self.failure: Exception | None = None
         # Called with the new engine, before the old one is closed.
         self.on_replace: list[Callable[[Engine], None]] = []
@@ -31,7 +29,7 @@ class Service:
         self.boot: Callable[[Scenario], Engine] = Engine
         self.on_stop: list[Callable[[], None]] = []
         self._replacing = asyncio.Lock()
-        self.pacer.after_slice += [self.feed.announce, lambda: self.recording.take_steps()]
+        self.pacer.after_slice += [self.feed.announce]
 
     def start(self) -> None:
         self._introduce()
@@ -79,7 +77,7 @@ class Service:
         if not self.pacer.running:
             engine.close()
             raise Interrupted("the service is stopping")
-        old, self.engine, self.recording = self.engine, engine, Recording(engine)
+        old, self.engine = self.engine, engine
         warnings = self._introduce()
         self.pacer.drive(engine)
         for hook in self.on_replace:

@@ -5,7 +5,6 @@ import gc
 import json
 import threading
 import weakref
-from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -13,8 +12,8 @@ from starlette.requests import ClientDisconnect
 
 import kafkasim
 from kafkasim.engine import Engine
-from kafkasim.scenario import load_scenario, parse_action
-from kafkasim.service import answers, recording, turns
+from kafkasim.scenario import load_scenario
+from kafkasim.service import answers, turns
 from kafkasim.service.pacer import Interrupted
 from kafkasim.service.service import Service
 from kafkasim_actors.runtime.time import SECOND
@@ -126,23 +125,3 @@ def test_a_scenario_that_boots_after_a_stop_is_not_started(within_service):
         assert service.engine.scenario.name == "small"
 
     within_service(check)
-
-
-def test_a_full_recording_stops_growing_and_replays_to_where_it_ends(monkeypatch):
-    monkeypatch.setattr(recording, "MAX_INPUT_BYTES", 2000)
-    freeze = parse_action({"action": "freeze", "target": "broker-2", "duration": "50ms"}, SECOND)
-    digests = {}
-    with closing(Engine(load_scenario(SMALL))) as engine:
-        recorded = recording.Recording(engine)
-        for tenth in range(1, 41):
-            engine.advance_to(tenth * SECOND // 10)
-            digests[tenth / 10] = engine.report()["digest"]
-            engine.apply(freeze)
-            recorded.take_steps()
-        saved = recorded.saved()
-        assert not engine.recording().get("timeline")
-    replay = kafkasim.run(json.loads(saved))
-    assert len(saved) <= 2000
-    assert 0.5 < replay["time"] < 4
-    assert replay["digest"] == digests[replay["time"]]
-    assert replay["events"][-1]["message"] == recording.FULL

@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 import kafkasim
+from kafkasim import recording
 
 SCENARIO = {
     "cluster": {"brokers": 3},
@@ -42,3 +45,20 @@ def test_a_recording_that_names_a_real_client_opens():
 def test_a_real_client_cannot_take_just_any_name(name):
     with kafkasim.Simulation(SCENARIO) as simulation, pytest.raises(kafkasim.InputError):
         simulation.apply("crash", f"client:{name}")
+
+
+def test_a_full_recording_stops_growing_and_replays_to_where_it_ends(monkeypatch):
+    monkeypatch.setattr(recording, "MAX_INPUT_BYTES", 2000)
+    digests = {}
+    with kafkasim.Simulation(SCENARIO) as simulation:
+        for _ in range(40):
+            simulation.advance("100ms")
+            digests[simulation.time] = simulation.report()["digest"]
+            simulation.apply("freeze", "broker-2", duration="50ms")
+        saved, events = simulation.recording(), simulation.report()["events"]
+    replay = kafkasim.run(saved)
+    assert len(json.dumps(saved, separators=(",", ":"))) <= 2000
+    assert 0.5 < replay["time"] < 4
+    assert replay["digest"] == digests[replay["time"]]
+    assert replay["events"][-1]["message"] == recording.FULL
+    assert [e["at"] for e in events if e["message"] == recording.FULL] == [replay["time"]]

@@ -17,6 +17,8 @@ RETRANSMIT_SYN_AFTER = SECOND
 MAX_RETRANSMIT_WAIT = 120 * SECOND
 MAX_RETRANSMITS = 15
 MAX_ORPHAN_RETRANSMITS = 8
+# Kafka's connections.max.idle.ms, which ends a connection whose other host has vanished.
+HALF_OPEN_FOR = 600 * SECOND
 
 FIN = b""
 Tap = Callable[[int, str, str, bytes], None]
@@ -151,6 +153,8 @@ class Socket:
             del self.process.sockets[self]
             if not silently:
                 self._say_goodbye()
+            elif self.peer and not self.peer.closed:
+                self.peer.process.call_later(HALF_OPEN_FOR, self.peer._receive, FIN)
 
     def _say_goodbye(self) -> None:
         if self.peer and not self._said_goodbye:

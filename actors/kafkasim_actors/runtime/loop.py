@@ -57,6 +57,7 @@ class VirtualLoop(asyncio.BaseEventLoop):
         self.sequence = count()
         self._ahead_of_others = count(-NEVER)
         self._cancelled = 0
+        self._sweep_due = False
 
     @property
     def timestamp(self) -> int:
@@ -73,6 +74,20 @@ class VirtualLoop(asyncio.BaseEventLoop):
             runs_as = NOBODY if callback == self._run_handle else owner
             heappush(self.timers, (self.now, next(self._ahead_of_others), runs_as, callback, args))
         owner.parked.clear()
+
+    def sweep_soon(self) -> None:
+        """Call it when an owner dies, or its distant timers keep all its state in memory."""
+        if not self._sweep_due:
+            self._sweep_due = True
+            self.schedule(self.now + SECOND, NOBODY, self._sweep)
+
+    def _sweep(self) -> None:
+        self._cancelled, self._sweep_due = 0, False
+        run = self._run_handle
+        self.timers[:] = [
+            t for t in self.timers if t[2].alive and (t[3] != run or not t[4][0].cancelled())
+        ]
+        heapify(self.timers)
 
     def run_until(self, until: int, max_steps: int = NEVER) -> None:
         """Run everything before `until`, or stop at the first new instant after `max_steps`.
@@ -161,10 +176,7 @@ class VirtualLoop(asyncio.BaseEventLoop):
     def _timer_handle_cancelled(self, handle: asyncio.TimerHandle) -> None:
         self._cancelled += 1
         if self._cancelled > 100 + len(self.timers):
-            self._cancelled = 0
-            run = self._run_handle
-            self.timers[:] = [t for t in self.timers if t[3] != run or not t[4][0].cancelled()]
-            heapify(self.timers)
+            self._sweep()
 
     def create_task(self, coro: Any, **options: Any) -> asyncio.Task[Any]:
         task = super().create_task(coro, **options)

@@ -155,6 +155,7 @@ class Process(Owner):
         # At once, or a task woken while it was frozen would take a step, and could write to disk.
         cancel_tasks(self.loop, self)
         self.thaw()
+        self.loop.sweep_soon()
 
     async def _main(self, actor: Actor) -> None:
         try:

@@ -38,7 +38,7 @@ def _report(engine: Engine) -> Iterator[bytes]:
 @router.get("/scenario")
 async def get_scenario(service: TheService) -> Response:
     """The run so far, as a scenario that `kafkasim run` repeats exactly."""
-    return Response(service.recording.saved(), media_type="application/json")
+    return Response(service.engine.recording(), media_type="application/json")
 
 
 @router.put(

@@ -77,7 +77,7 @@ async def get_initial_scenario(service: TheService) -> Yaml:
 
 @router.get("/recording")
 async def get_recording(service: TheService) -> Yaml:
-    saved = service.recording.saved()
+    saved = service.engine.recording()
     return Yaml(await in_thread(lambda: to_yaml(json.loads(saved))))
 
 
