@@ -97,12 +97,7 @@ def serve(
         access = Access.on(host, address, allow_host or (), token)
         server.serve(service, listener, access, lambda: print(ready, flush=True))
         events.flush()
-        if failure := service.failure:
-            cause, seed = failure.__cause__ or failure, service.engine.scenario.seed
-            log.error(f"Stopped by a bug in kafkasim: {failure}", seed=seed, exc_info=cause)
-            raise typer.Exit(Status.BROKEN)
-        service.engine.close()
-        log.info("Stopped.", at=service.pacer.to_data()["time"])
+        raise typer.Exit(_end(service))
 
 
 def _boot(
@@ -123,6 +118,23 @@ def _boot(
     service = Service(boot_on_wall_clock(scenario), speed, paused)
     Gateway(service, address, kafka_port, advertised_host)
     return service
+
+
+def _end(service: "Service") -> Status:
+    from kafkasim.logs import log
+
+    failure, scenario = service.failure, service.engine.scenario
+    if failure and not isinstance(failure, InputError):
+        cause = failure.__cause__ or failure
+        log.error(f"Stopped by a bug in kafkasim: {failure}", seed=scenario.seed, exc_info=cause)
+        return Status.BROKEN
+    service.engine.close()
+    now = service.pacer.to_data()["time"]
+    if failure:
+        log.error(f"{scenario.name}: {failure}.", at=now)
+        return Status.BAD_INPUT
+    log.info("Stopped.", at=now)
+    return Status.FINE
 
 
 def _prepare_signals() -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from kafkasim.engine import Engine
-from kafkasim.errors import InputError
+from kafkasim.errors import InputError, SimulationError
 from kafkasim.report import Data
 from kafkasim.scenario import Scenario, load_scenario
 from kafkasim.search.pool import Mapper, Stopped
@@ -20,7 +20,11 @@ def compare(
     numbers = list(range(first.seed, first.seed + seeds))
     scenarios = [scenario.to_data() for _, scenario in variants]
     # Seed by seed, so that a comparison that is cut short has something of every variant.
-    tasks = (scenario | {"seed": seed} for seed in numbers for scenario in scenarios)
+    tasks = (
+        (settings, scenario | {"seed": seed})
+        for seed in numbers
+        for (settings, _), scenario in zip(variants, scenarios, strict=True)
+    )
     reports: list[list[Data]] = [[] for _ in variants]
     stopped = None
     try:
@@ -48,8 +52,15 @@ def _boots(scenario: Data) -> bool:
     return True
 
 
-def _run(scenario: Data) -> Data:
-    return run(scenario) | {"wall_seconds": None}  # The one field that would not repeat.
+def _run(task: tuple[dict[str, str], Data]) -> Data:
+    settings, scenario = task
+    varied = ", ".join(f"{path}={value}" for path, value in settings.items())
+    try:
+        return run(scenario) | {"wall_seconds": None}  # The one field that would not repeat.
+    except InputError as error:
+        raise Stopped(f"the run with {varied} and seed {scenario['seed']}: {error}") from None
+    except SimulationError as error:
+        raise SimulationError(f"with {varied}: {error}") from error.__cause__
 
 
 def _outcomes(report: Data) -> dict[str, float]:

@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field
 
 from kafkasim.actions import Fault, Heal
+from kafkasim.actions.clients import ProducerSpec
 from kafkasim.engine import PATROL_EVERY, Engine
-from kafkasim.errors import SimulationError
+from kafkasim.errors import InputError, SimulationError
 from kafkasim.report import Data
 from kafkasim.scenario import Scenario, format_duration, load_scenario
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim.search.pool import Stopped
+from kafkasim_actors.runtime.time import NEVER, SECOND
 
 NOTHING_LOST = {"records.lost": 0}
 SHORTEST_CALM = 10 * SECOND
@@ -18,14 +20,20 @@ def calm_version(scenario: Scenario) -> Data:
     """The cluster and workload without the scenario's own faults. Producing ends at `duration`."""
     steps = [s for s in scenario.timeline if s.action and not isinstance(s.action, Fault | Heal)]
     data = scenario.to_data()
+
+    def closing(producer: object) -> Data:
+        if not isinstance(producer, ProducerSpec) or (producer.stop or NEVER) < scenario.duration:
+            return {}
+        return {"stop": format_duration(max(scenario.duration, producer.start + 1))}
+
     data["timeline"] = [
         {key: value for key, value in step.to_data().items() if key not in ("expect", "note")}
+        | closing(step.action)
         for step in steps
         if step.at < scenario.duration
     ]
     for name, producer in scenario.producers.items():
-        if producer.start < scenario.duration <= (producer.stop or scenario.duration):
-            data["producers"][name]["stop"] = format_duration(scenario.duration)
+        data["producers"][name] |= closing(producer)
     data["expect"] = data.get("expect") or NOTHING_LOST
     return data
 
@@ -69,6 +77,8 @@ def judge(trial: Trial) -> Verdict:
             end += PATROL_EVERY
             engine.advance_to(end)
         report = engine.finish()
+    except InputError as error:
+        raise Stopped(f"the run with seed {trial.seed}: {error}") from None
     except SimulationError as error:
         at = engine.now / SECOND if engine else 0
         return Verdict(

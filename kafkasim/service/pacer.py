@@ -21,6 +21,8 @@ SHORTEST_NAP, LONGEST_NAP = 0.002, 0.05
 MAX_DEBT = 0.25  # A simulation that is further behind forgets the rest.
 SPEED_WINDOW = 2.0
 
+STOPPING = "the service is stopping"
+
 
 def read_speed(value: object) -> float:
     speed = as_number(value.removesuffix("x") if isinstance(value, str) else value)
@@ -77,10 +79,10 @@ class Pacer:
         self._forget_the_past()
         self.wake()
 
-    def stop(self) -> None:
+    def stop(self, why: str) -> None:
         self.running = False
         self._cancel_next()
-        self._interrupt("the service is stopping")
+        self._interrupt(why)
 
     def wake(self) -> None:
         """Run a slice soon. Call it after giving the simulation something to do."""
@@ -110,7 +112,7 @@ class Pacer:
     async def advance(self, by: int) -> None:
         """Wait until that much has passed; if paused, at full speed. Raises Interrupted."""
         if not self.running:
-            raise Interrupted("the service is stopping")
+            raise Interrupted(STOPPING)
         if self.paused and not self._targets:
             self._forget_the_past()
         reached = asyncio.get_running_loop().create_future()

@@ -11,7 +11,7 @@ from kafkasim.report import Data
 from kafkasim.scenario import Scenario
 from kafkasim.service import heap
 from kafkasim.service.feed import Feed
-from kafkasim.service.pacer import Interrupted, Pacer
+from kafkasim.service.pacer import STOPPING, Interrupted, Pacer
 from kafkasim.service.turns import in_thread
 
 
@@ -29,7 +29,7 @@ class Service:
         self.boot: Callable[[Scenario], Engine] = Engine
         self.on_stop: list[Callable[[], None]] = []
         self._replacing = asyncio.Lock()
-        self.pacer.after_slice += [self.feed.announce]
+        self.pacer.after_slice.append(self.feed.announce)
 
     def start(self) -> None:
         self._introduce()
@@ -63,12 +63,12 @@ class Service:
                 heap.sweep()
 
     def fail(self, error: Exception) -> None:
-        """A broken simulation must not go on looking alive."""
+        """A run that has met a bug or a limit must not go on looking alive."""
         self.failure = self.failure or error
         self.stop()
 
     def stop(self) -> None:
-        self.pacer.stop()
+        self.pacer.stop(str(self.failure or STOPPING))
         self.feed.close()
         while self.on_stop:
             self.on_stop.pop()()
@@ -76,7 +76,7 @@ class Service:
     def _switch_to(self, engine: Engine) -> list[str]:
         if not self.pacer.running:
             engine.close()
-            raise Interrupted("the service is stopping")
+            raise Interrupted(STOPPING)
         old, self.engine = self.engine, engine
         warnings = self._introduce()
         self.pacer.drive(engine)

@@ -8,6 +8,7 @@ import kafkasim
 from kafkasim.scenario import load_scenario, parse_duration
 from kafkasim.search.explore import explore
 from kafkasim.search.storm import FAULTS, Storm
+from kafkasim.search.trial import calm_version
 from kafkasim_actors.broker.leadership import Leadership
 from kafkasim_actors.runtime.time import SECOND
 from tests import serving
@@ -88,6 +89,18 @@ def test_a_schedule_keeps_to_its_limits(overlap):
         spans = list(zip(starts, lengths, strict=True))
         most = max(most, *(sum(a <= start < a + n for a, n in spans) for start in starts))
     assert most == overlap
+
+
+def test_no_producer_goes_on_through_the_calm():
+    each_second = {"topics": ["orders"], "rate": 1}
+    busy = cluster("all", duration=10) | {
+        "producers": {"early": each_second | {"stop": 4}, "late": each_second | {"start": 12}},
+        "timeline": [{"at": 5, "action": "add_producer", "name": "added", **each_second}],
+    }
+    report = kafkasim.run(calm_version(load_scenario(busy)) | {"duration": 30})
+    sent = {name: producer["sent"] for name, producer in report["producers"].items()}
+    assert sent.pop("late") <= 1
+    assert sent == {"early": 4, "added": 5}
 
 
 def test_every_kind_of_fault_is_drawn():

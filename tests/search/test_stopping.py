@@ -10,9 +10,13 @@ from multiprocessing.connection import Connection
 import psutil
 import pytest
 
+from kafkasim.actions import limits
 from kafkasim.cli.render import show
 from kafkasim.cli.search_results import exploration
+from kafkasim.engine import Engine
+from kafkasim.errors import SimulationError
 from kafkasim.scenario import load_scenario
+from kafkasim.search.compare import compare
 from kafkasim.search.explore import explore
 from kafkasim.search.local import LocalPool
 from kafkasim.search.pool import Stopped
@@ -111,3 +115,23 @@ def test_an_exploration_that_is_stopped_tells_what_it_has(finished, capsys):
     output = capsys.readouterr().out
     assert "stopped early" in output
     assert ("A failure, not shrunk: seed 1" in output) == bool(finished)
+
+
+def lasting(*durations):
+    return [({"duration": each}, load_scenario(SHOP | {"duration": each})) for each in durations]
+
+
+def test_a_run_that_fills_the_memory_is_named_and_earlier_ones_are_kept(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LOG_MEMORY", 20_000)
+    compared = compare(lasting("1s", "1h"), 1, in_turn)
+    assert [len(variant["reports"]) for variant in compared["variants"]] == [1, 0]
+    assert compared["stopped"].startswith("the run with duration=1h and seed 1: stopped at ")
+    explored = explore(load_scenario(SHOP, seed=7), 2, Storm(("slow_disk",)), in_turn)
+    assert explored["stopped"].startswith("the run with seed 7: stopped at ")
+    assert (explored["runs"], explored["violations"]) == (0, 0)
+
+
+def test_a_bug_names_the_variant_that_met_it(monkeypatch):
+    monkeypatch.setattr(Engine, "_patrol", lambda self: 1 / 0)
+    with pytest.raises(SimulationError, match=r"with duration=20s: .* seed 1, .*ZeroDivision"):
+        compare(lasting("1s", "20s"), 1, in_turn)

@@ -16,6 +16,12 @@ from kafkasim.engine import Engine
 Engine._patrol = lambda self: 1 / 0
 main()
 """
+WITH_LITTLE_MEMORY = """
+from kafkasim.actions import limits
+from kafkasim.cli import main
+limits.MAX_LOG_MEMORY = 1_000_000
+main()
+"""
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
@@ -49,6 +55,18 @@ def test_a_bug_stops_the_service_with_its_seed():
         last = json.loads(service.log().splitlines()[-1])
     assert "leader-crash with seed 77, at 10.0" in last["event"]
     assert "ZeroDivisionError" in last["exception"]
+
+
+def test_logs_that_fill_the_memory_stop_the_service_and_are_no_bug():
+    command = [sys.executable, "-c", WITH_LITTLE_MEMORY]
+    with serving("leader-crash", "--paused", command=command) as service:
+        answer = service.http.post("/api/clock/advance", json={"by": "1h"})
+        assert service.process.wait(PATIENCE) == 2
+        last = json.loads(service.log().splitlines()[-1])
+    assert (answer.status_code, last["level"], "exception" in last) == (409, "error", False)
+    assert last["event"].startswith("leader-crash: stopped at ")
+    for message in (last["event"], answer.json()["detail"]):
+        assert "limit of 1 MB of memory, and topic orders" in message
 
 
 def test_a_terminal_gets_readable_lines_and_no_control_characters():
