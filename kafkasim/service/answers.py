@@ -1,6 +1,7 @@
 """The forms that an answer takes."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 
 from fastapi import Request, Response
@@ -9,11 +10,15 @@ from starlette.requests import ClientDisconnect
 
 from kafkasim.engine import Engine
 from kafkasim.errors import escape
-from kafkasim.service.encoding import to_json
 from kafkasim.service.service import Service
 from kafkasim.service.turns import in_turns
 
 BYTES_IN_A_WRITE = 256 * 1024
+
+
+def to_json(content: object) -> bytes:
+    """ASCII, so it is safe on a terminal."""
+    return json.dumps(content, separators=(",", ":")).encode()
 
 
 class Json(JSONResponse):

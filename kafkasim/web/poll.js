@@ -77,7 +77,7 @@ async function fetchPicture() {
   const [clock, traffic, logs, detail] = await Promise.all([
     get("clock"),
     get("view/traffic", { after: lastMessage }),
-    drawsLogs ? get("view/logs", { tail: tailLength(), topic: store.topic }) : { partitions: {} },
+    drawsLogs ? get("view/logs", { tail: tailLength(), topic: store.topic }) : {},
     selected && loadDetail(selected, report),
   ]);
   return { report, clock, traffic, logs, selected, detail };
@@ -102,7 +102,7 @@ async function fetchRound() {
   for (const section of [report, settings]) {
     for (const named of [section.producers, section.consumers]) Object.setPrototypeOf(named, null);
   }
-  const snapshot = { report, clock, settings, tails: logs.partitions, cutLinks: traffic.cut_links };
+  const snapshot = { report, clock, settings, tails: logs, cutLinks: traffic.cut_links };
   const fresh = events.slice(Math.max(start, 0));
   const caughtUp = lastEvent > 0;
   lastEvent = events.at(-1)?.id ?? lastEvent;

@@ -44,14 +44,13 @@
 
 /**
  * @typedef {Record<string, string>} Config
- * @typedef {{partitions: number, replication_factor: number, min_insync_replicas: number,
- *   config: Config}} TopicSettings
+ * @typedef {{partitions: number, min_insync_replicas: number}} TopicSettings
  * @typedef {{topics: string[], interval: number | null, limit: number | null,
  *   config: Config}} ProducerSettings
  * @typedef {{topics: string[], group: string, interval: number, commit_every: number | null,
  *   config: Config}} ConsumerSettings
- * @typedef {{description: string, tick: number, cluster: {metadata: string, controllers: number},
- *   topics: Record<string, TopicSettings>, producers: Record<string, ProducerSettings>,
+ * @typedef {{description: string, tick: number, topics: Record<string, TopicSettings>,
+ *   producers: Record<string, ProducerSettings>,
  *   consumers: Record<string, ConsumerSettings>}} Settings
  */
 

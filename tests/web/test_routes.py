@@ -39,16 +39,14 @@ def test_log_tails_have_keys_segments_and_positions(service):
         "records": [[6, "key-0"], [7, "key-1"], [8, "key-2"], [9, "key-0"]],
     }
     assert service.get("/api/view/logs", tail=4) == {
-        "partitions": {"orders/0": {"logs": {"1": tail, "2": tail}, "positions": {"billing": 10}}},
-        "complete": True,
+        "orders/0": {"logs": {"1": tail, "2": tail}, "positions": {"billing": 10}}
     }
 
 
 def test_log_tails_are_bounded(service):
     start(service, topics=SHOP["topics"] | {"big": {"partitions": 110, "replication_factor": 3}})
-    answer = service.get("/api/view/logs")
-    assert (len(answer["partitions"]), answer["complete"]) == (MAX_REPLICAS // 3, False)
-    assert list(service.get("/api/view/logs", topic="orders")["partitions"]) == ["orders/0"]
+    assert len(service.get("/api/view/logs")) == MAX_REPLICAS // 3
+    assert list(service.get("/api/view/logs", topic="orders")) == ["orders/0"]
 
 
 @pytest.mark.parametrize(
@@ -139,14 +137,7 @@ def test_settings_follow_changes(service):
     settings = service.get("/api/view/settings")
     assert settings["producers"]["app"]["interval"] == 0.25
     assert settings["consumers"]["billing"]["commit_every"] == 1
-    assert settings["topics"] == {
-        "orders": {
-            "partitions": 1,
-            "replication_factor": 3,
-            "min_insync_replicas": 2,
-            "config": minimum,
-        }
-    }
+    assert settings["topics"] == {"orders": {"partitions": 1, "min_insync_replicas": 2}}
 
 
 def test_a_sent_record_is_found_and_followed(service):

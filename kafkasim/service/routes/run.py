@@ -8,8 +8,7 @@ from fastapi import APIRouter, Request, Response
 from kafkasim import report
 from kafkasim.engine import Engine
 from kafkasim.scenario import Scenario, bundled_text, parse_document, parse_scenario
-from kafkasim.service.answers import Json, snapshot
-from kafkasim.service.encoding import to_json
+from kafkasim.service.answers import Json, snapshot, to_json
 from kafkasim.service.inputs import BODY, RawBody, TheService, takes
 from kafkasim.service.turns import in_thread
 

@@ -5,7 +5,6 @@ from kafkasim.report import Data
 from kafkasim_actors.consumer.consumer import ConsumerSetup
 from kafkasim_actors.producer.producer import ProducerSetup
 from kafkasim_actors.runtime.time import SECOND
-from kafkasim_protocol.messages.admin import topic_resource
 
 
 def settings(engine: Engine) -> Data:
@@ -15,17 +14,10 @@ def settings(engine: Engine) -> Data:
     return {
         "description": scenario.description,
         "tick": scenario.tick / SECOND,
-        "cluster": {
-            "metadata": scenario.cluster.metadata,
-            "controllers": scenario.cluster.controllers,
-            "config": world.config,
-        },
         "topics": {
             name: {
                 "partitions": topic.partitions,
-                "replication_factor": len(metadata.partitions[f"{name}/0"].replicas),
                 "min_insync_replicas": metadata.topic_config(defaults, name).min_insync_replicas,
-                "config": metadata.configs.get(topic_resource(name), {}),
             }
             for name, topic in sorted(metadata.topics.items())
         },

@@ -37,10 +37,7 @@ def tails(world: World, topic: str | None, length: int) -> Data:
             },
             "positions": positions[state.name],
         }
-    return {
-        "partitions": {name: found[name] for name in sorted(found, key=split_partition)},
-        "complete": room >= 0,
-    }
+    return {name: found[name] for name in sorted(found, key=split_partition)}
 
 
 def _positions(world: World) -> dict[str, dict[str, int]]:
