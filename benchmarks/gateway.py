@@ -1,6 +1,5 @@
 """A real producer against kafkasim and against librdkafka's mock cluster, turn and turn about."""
 
-import argparse
 import subprocess
 import sys
 import time
@@ -11,7 +10,7 @@ from statistics import median
 
 from confluent_kafka import Producer
 
-from benchmarks.__main__ import run_count
+from benchmarks.figures import Failed, Figure, medians, rounded
 from kafkasim.testing import Cluster
 
 TOPIC, PARTITIONS, VALUE = "bench", 4, b"x" * 100  # The mock makes topics of four partitions.
@@ -20,7 +19,7 @@ SCENARIO = {
     "topics": {TOPIC: {"partitions": PARTITIONS, "replication_factor": 3}},
 }
 MIXED = [b"x" * size for size in range(50, 151)]
-ROUND_TRIPS = 200
+RECORDS, ROUND_TRIPS = 1_000_000, 200
 
 # Like kafkasim, the mock gets a process of its own.
 MOCK = """
@@ -64,7 +63,7 @@ def throughput(servers: str, values: list[bytes], records: int) -> float:
     while len(producer):
         producer.poll(0.001)
     if failures:
-        raise RuntimeError(f"a record was not delivered: {failures[0]}")
+        raise Failed(f"a record was not delivered: {failures[0]}")
     return records / (time.perf_counter() - started)
 
 
@@ -97,27 +96,19 @@ def against_kafkasim(records: int) -> tuple[float, ...]:
         logs = [log for p in cluster.report()["partitions"].values() for log in p["logs"].values()]
         copies = sum(log["log_end_offset"] for log in logs)
         if copies != 3 * (2 * (records + PARTITIONS) + ROUND_TRIPS):
-            raise RuntimeError(f"the brokers hold {copies:,} copies, which is not three of each")
+            raise Failed(f"the brokers hold {copies:,} copies, which is not three of each")
         return figures
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.gateway", description=__doc__)
-    parser.add_argument("--runs", type=run_count, default=5, help="of each (default: 5)")
-    parser.add_argument("--records", type=run_count, default=1_000_000, help="of each kind")
-    arguments = parser.parse_args()
-    runs = [
-        (against_mock(arguments.records), against_kafkasim(arguments.records))
-        for _ in range(arguments.runs)
-    ]
-
-    mock, ours = (list(map(median, zip(*side, strict=True))) for side in zip(*runs, strict=True))
-    print("| Cluster | Ready in | Records a second, 100 B | 50 to 150 B | One record alone |")
-    print("|---|---:|---:|---:|---:|")
-    for name, (ready, even, mixed, latency) in (("librdkafka's mock", mock), ("kafkasim", ours)):
-        print(f"| {name} | {ready:.2f} s | {even:,.0f} | {mixed:,.0f} | {latency:.1f} ms |")
-    print(f"| kafkasim's share | | {ours[1] / mock[1]:.0%} | {ours[2] / mock[2]:.0%} | |")
-
-
-if __name__ == "__main__":
-    main()
+def figures(runs: int, records: int = RECORDS) -> Iterator[Figure]:
+    pairs = [(against_mock(records), against_kafkasim(records)) for _ in range(runs)]
+    mock, ours = map(medians, zip(*pairs, strict=True))
+    rows = {
+        "until ready": " s",
+        "records of 100 B a second": "",
+        "records of 50 to 150 B a second": "",
+        "one record alone": " ms",
+    }
+    for (work, unit), value, peer in zip(rows.items(), ours, mock, strict=True):
+        beside = f"{rounded(value / peer)}x librdkafka's mock, which has {rounded(peer)}{unit}"
+        yield Figure(f"gateway: {work}", value, unit, beside)

@@ -1,45 +1,44 @@
-"""Runs one scenario, with any overrides, in this process, and prints its measurements as JSON."""
+"""Times one run of a scenario, and takes the process's peak memory."""
 
-import json
 import resource
 import sys
 import time
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from kafkasim import InputError, SimulationError, run
+import kafkasim
+from benchmarks.figures import Failed
 
 MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
-def peak_memory() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * MAXRSS_UNIT
+class Measured(NamedTuple):
+    simulated: float
+    wall: float
+    cpu: float
+    records: float
+    megabytes: float
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * MAXRSS_UNIT / 1e6
 
 
 def refuse_if_wrong(report: dict[str, Any]) -> None:
-    """Exits with the reasons, as the speed of a wrong run means nothing."""
     problems = [found["message"] for found in report["expectations"] if not found["passed"]]
     problems += [f"{found['invariant']}: {found['detail']}" for found in report["violations"]]
     if problems:
-        sys.exit("; ".join(problems))
+        raise Failed("; ".join(problems))
 
 
-def measure(scenario: str, overrides: list[str]) -> dict[str, float]:
+def measure(scenario: Path | dict[str, Any], overrides: Sequence[str] = ()) -> Measured:
+    run = kafkasim.run  # Loads the simulator, which is not timed.
     wall, cpu = time.perf_counter(), time.process_time()
-    report = run(scenario, overrides=overrides)
+    try:
+        report = run(scenario, overrides=overrides)
+    except (kafkasim.InputError, kafkasim.SimulationError) as error:
+        raise Failed(str(error)) from None
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     refuse_if_wrong(report)
-    return {
-        "simulated": report["time"],
-        "wall": wall,
-        "cpu": cpu,
-        "records": report["records"]["acked"],
-        "messages": report["bus_messages"],
-        "memory": peak_memory(),
-    }
-
-
-if __name__ == "__main__":
-    try:
-        print(json.dumps(measure(sys.argv[1], sys.argv[2:])))
-    except (InputError, SimulationError) as error:
-        sys.exit(str(error))
+    return Measured(report["time"], wall, cpu, report["records"]["acked"], peak_megabytes())
