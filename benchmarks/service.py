@@ -1,7 +1,8 @@
-"""How soon `kafkasim serve` starts and answers, measured from outside, over loopback."""
+"""How soon `kafkasim serve` starts and answers, and what it holds on to, over loopback."""
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -15,6 +16,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from benchmarks.measure import MAXRSS_UNIT
+
 FOLDER = Path(__file__).resolve().parent
 COMMAND = [sys.executable, "-m", "kafkasim"]
 BETWEEN_CALLS = 0.005  # Seconds.
@@ -26,12 +29,14 @@ Call = tuple[str, str, object]  # Method, path and body.
 CLOCK: Call = ("GET", "/api/clock", None)
 METRICS: Call = ("GET", "/metrics", None)
 STATE: Call = ("GET", "/api/state", None)
+EVENTS: Call = ("GET", "/api/events?limit=100", None)
+PAGE: list[Call] = [("GET", f"/api/view/{name}", None) for name in ("traffic", "logs", "settings")]
 SMALL_CALLS: list[Call] = [
     CLOCK,
     ("POST", "/api/faults", {"action": "slow_disk", "target": "broker-1", "latency": "1ms"}),
     ("GET", "/api/faults", None),
     ("DELETE", "/api/faults", None),
-    ("GET", "/api/events?limit=100", None),
+    EVENTS,
     ("GET", "/healthz", None),
 ]
 
@@ -101,16 +106,43 @@ def replacing_ms() -> tuple[float, float]:
     return _p99(others) * 1000, max(others) * 1000
 
 
+def memory_growth(minutes: int = 4) -> tuple[int, int]:
+    """Peak bytes of the demo while it is watched and broken for so long, and ten times as long."""
+    return _peak_memory(minutes), _peak_memory(10 * minutes)
+
+
+def _peak_memory(minutes: int) -> int:
+    crash = {"action": "crash", "target": "leader:orders/0", "duration": "15s"}
+    watch = [("POST", "/api/clock/advance", {"by": "5s"}), METRICS, STATE, EVENTS, *PAGE]
+    with (
+        _process("--paused", "--set=cluster.config.log.retention.ms=60000") as (process, port),
+        _connect(port) as connection,
+        _connect(port) as stalled,
+    ):
+        stalled.request("GET", "/api/stream")
+        for _ in range(minutes):
+            for call in [("POST", "/api/faults", crash), *watch * 12]:
+                _call(connection, call)
+        os.kill(process.pid, signal.SIGKILL)
+        return os.wait4(process.pid, 0)[2].ru_maxrss * MAXRSS_UNIT
+
+
 @contextmanager
 def _serving(*arguments: object) -> Iterator[int]:
     """Gives the port."""
+    with _process(*arguments) as (_, port):
+        yield port
+
+
+@contextmanager
+def _process(*arguments: object) -> Iterator[tuple[subprocess.Popen[str], int]]:
     command = [*COMMAND, "serve", "--port=0", "--token=", "--log-level=error", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT) as process:
         try:
             assert process.stdout
             if not (ready := process.stdout.readline()):
                 raise RuntimeError("kafkasim serve did not start")
-            yield int(ready.rpartition(":")[2])
+            yield process, int(ready.rpartition(":")[2])
         finally:
             process.kill()
 
