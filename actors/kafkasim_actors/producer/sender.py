@@ -108,7 +108,7 @@ class Sender:
         if not channel.ready:
             channel.connect()
             return False
-        if len(channel.pending) >= config.max_in_flight_requests_per_connection:
+        if channel.full or len(channel.pending) >= config.max_in_flight_requests_per_connection:
             return False
         batches: list[tuple[ProducerBatch, Batch]] = []
         size = 0

@@ -136,12 +136,16 @@ class Socket:
             self.frames_sent += 1
             self._transmit(frame, len(frame) + payload_size)
 
+    def has_handled(self, frame_number: int) -> bool:
+        """Whether the peer has got round to the nth frame sent."""
+        return self.peer is not None and self.peer.frames_handled >= frame_number
+
     def in_transit(self, frame_number: int) -> bool:
         """For observers: whether the peer may yet handle the nth frame sent."""
         peer = self.peer
         if peer is None or peer.closed or self._lost_frames:
             return False
-        return peer.frames_handled < frame_number
+        return not self.has_handled(frame_number)
 
     def close(self, *, silently: bool = False) -> None:
         """What was sent before is still delivered, as the kernel goes on trying."""

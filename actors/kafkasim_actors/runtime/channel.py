@@ -1,6 +1,7 @@
 """The calling side of requests: one connection to one node, made again when it is lost."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -21,6 +22,8 @@ CONTROL_PLANE_PORT = "control-plane"  # Where a broker hears from the controller
 QUORUM_PORT = "quorum"
 ZOOKEEPER_PORT = "zookeeper"
 NO_REPLY_WANTED = -1
+# The defaults of a client's send.buffer.bytes and a broker's socket.receive.buffer.bytes.
+SOCKET_BUFFERS = 131_072 + 102_400
 
 
 class Channel:
@@ -39,6 +42,7 @@ class Channel:
     ) -> None:
         self.peer = peer
         self.ready = False
+        self.full = False  # Requests that want no reply have filled the sockets' buffers.
         self.retry_at = LONG_AGO
         self.socket: Socket | None = None
         self.pending: dict[int, tuple[int, Request[Any], Callable[[Any], object]]] = {}
@@ -50,6 +54,8 @@ class Channel:
         self._correlation = 0
         self._failures = 0
         self._unsent: dict[int, tuple[bytes, int]] = {}
+        self._buffered: deque[tuple[int, int]] = deque()  # One-way frames' numbers and sizes.
+        self._buffered_bytes = 0
         self._timeout = Alarm(process, self._expire_requests)
         self._setup_timeout = Alarm(process, self._disconnect)
         self._backoff = Alarm(process, self.connect)
@@ -99,8 +105,32 @@ class Channel:
     def send_one_way(self, request: Request[Any], payload_size: int) -> Callable[[], bool]:
         """Returns, for observers, a way to ask whether the request is still in transit."""
         assert self.socket
-        self.socket.send(encode(request, NO_REPLY_WANTED), payload_size)
+        self.socket.send(frame := encode(request, NO_REPLY_WANTED), payload_size)
+        size = len(frame) + payload_size
+        self._buffered.append((self.socket.frames_sent, size))
+        self._buffered_bytes += size
+        if not self.full and not self._has_room():
+            self.full = True
+            gives_up_at = self._loop.now + self._times.request_timeout_ms * MS
+            self._process.call_later(MS, self._await_room, self.socket, gives_up_at)
         return partial(self.socket.in_transit, self.socket.frames_sent)
+
+    def _has_room(self) -> bool:
+        assert self.socket
+        while self._buffered and self.socket.has_handled(self._buffered[0][0]):
+            self._buffered_bytes -= self._buffered.popleft()[1]
+        return self._buffered_bytes < SOCKET_BUFFERS
+
+    def _await_room(self, socket: Socket, gives_up_at: int) -> None:
+        if socket is not self.socket:
+            return
+        if self._has_room():
+            self.full = False
+            self._on_change(self)
+        elif self._loop.now >= gives_up_at:
+            self._disconnect(Error.REQUEST_TIMED_OUT)
+        else:
+            self._process.call_later(MS, self._await_room, socket, gives_up_at)
 
     def request(self, request: Request[R], timeout_ms: int) -> asyncio.Future[R]:
         future: asyncio.Future[R] = self._loop.create_future()
@@ -158,7 +188,9 @@ class Channel:
         if self.socket:
             self.socket.close()
         self.socket = None
-        self.ready = False
+        self.ready = self.full = False
+        self._buffered.clear()
+        self._buffered_bytes = 0
         self._setup_timeout.clear()
         self._backoff.clear()
         self.retry_at = self._loop.now + exponential_backoff(

@@ -17,14 +17,14 @@ class Alarm:
         self._process = process
         self._loop = process.loop
         self._callback = callback
-        self._armed = NEVER
+        self._armed = NEVER  # The earliest of its timers. Each one carries the time of the next.
         self.when = NEVER
 
     def set(self, when: int) -> None:
         self.when = when
-        if when < self._armed:
-            self._armed = when = max(when, self._loop.now)
-            self._loop.schedule(when, self._process, self._ring, when)
+        if when < self._armed and self._loop.now < self._armed:
+            later, self._armed = self._armed, max(when, self._loop.now)
+            self._loop.schedule(self._armed, self._process, self._ring, later)
 
     def no_later_than(self, when: int) -> None:
         if when < self.when:
@@ -33,10 +33,8 @@ class Alarm:
     def clear(self) -> None:
         self.when = NEVER
 
-    def _ring(self, armed: int) -> None:
-        if armed != self._armed:
-            return
-        self._armed = NEVER
+    def _ring(self, later: int) -> None:
+        self._armed = later
         if self.when <= self._loop.now:
             self.when = NEVER
             self._callback()

@@ -143,6 +143,18 @@ def test_an_alarm_rings_once_at_its_latest_setting(lab):
     assert lab.seen == [(20, "sooner"), (30, "later")]
 
 
+def test_an_alarm_that_goes_back_and_forth_leaves_no_pile_of_timers(lab):
+    alarm = Alarm(lab.start("a"), lambda: lab.note("rang"))
+    for ms in range(100):
+        alarm.set((ms + 500) * MS)
+        alarm.set(ms * MS)
+        lab.run_to(ms + 1)
+    assert len(lab.loop.timers) == 2  # The other is the process's sleep.
+    alarm.set(700 * MS)
+    lab.run_to(1000)
+    assert lab.seen == [(ms, "rang") for ms in (*range(100), 700)]
+
+
 def test_a_process_that_exits_before_its_children_start_leaves_no_warning(lab, recwarn):
     async def run():
         async with anyio.create_task_group() as tasks:

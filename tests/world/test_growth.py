@@ -1,0 +1,136 @@
+"""Growth is counted in references and calls, never in seconds."""
+
+import cProfile
+import gc
+from collections import deque
+from types import FunctionType, ModuleType
+
+import pytest
+
+import kafkasim
+from benchmarks import growth
+from kafkasim import journal
+from kafkasim.actions import limits
+from kafkasim.checker import evidence
+from kafkasim.world import faults
+from kafkasim_actors.runtime.channel import SOCKET_BUFFERS
+from tests.world.reading import at, records
+
+SMALL_LOGS = {"segment.bytes": 2000, "retention.bytes": 2000}
+QUICK_RETENTION = {"log.retention.check.interval.ms": 1000, "log.initial.task.delay.ms": 0}
+
+
+@pytest.fixture(autouse=True)
+def _caps_that_are_soon_reached(monkeypatch):
+    monkeypatch.setattr(journal, "EVENTS_KEPT", 10)
+    monkeypatch.setattr(faults, "ENDED_FAULTS_KEPT", 5)
+    monkeypatch.setattr(evidence, "_FAULTS_KEPT", 5)
+
+
+def held(simulation):
+    """How many references it holds, all told."""
+    seen, queue, references = set(), deque([simulation]), 0
+    while queue:
+        for item in gc.get_referents(queue.popleft()):
+            references += 1
+            if isinstance(item, FunctionType):  # Not into its module's globals.
+                item = item.__closure__
+            if id(item) not in seen and not isinstance(item, type | ModuleType):
+                seen.add(id(item))
+                queue.append(item)
+    return references
+
+
+def calls(scenario):
+    """Of all functions, once it has booted."""
+    with kafkasim.Simulation(scenario) as simulation, cProfile.Profile() as profile:
+        simulation.run()
+    return sum(entry.callcount for entry in profile.getstats())
+
+
+@pytest.mark.parametrize("acks", ["all", 0])
+def test_a_producer_that_outruns_the_cluster_blocks_and_nothing_piles_up(start, acks):
+    config = {"acks": acks, "buffer.memory": 100_000, "max.block.ms": 3_600_000}
+    cluster = start(
+        config=QUICK_RETENTION,
+        topic={"segment.bytes": 20_000, "retention.bytes": 20_000},
+        app={"rate": 100_000, "config": config},
+        network={"bandwidth": "100kB/s"},
+    )
+    at(cluster, 10)
+    early = held(cluster)
+    report = at(cluster, 100)
+    assert held(cluster) < 1.1 * early
+    assert 0 < records(report, "pending") * 100 <= 100_000
+    assert 5_000_000 < records(report, "acked") * 100 < 100 * 100_000 + SOCKET_BUFFERS
+    assert records(report, "failed", "lost") == (0, 0)
+
+
+def test_with_acks_0_a_silent_leader_takes_only_what_the_sockets_hold(start):
+    config = {"acks": 0, "request.timeout.ms": 3000}
+    cluster = start(app={"rate": 1000, "record_size": 1000, "config": config})
+    before = records(at(cluster, 1), "acked")
+    cluster.apply("isolate", "app", duration=5)
+    written = records(at(cluster, 5.9), "acked") - before
+    assert 0.9 * SOCKET_BUFFERS < written * 1000 < 1.1 * SOCKET_BUFFERS
+    assert records(at(cluster, 9), "pending") < 20
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("control_plane", [{"controllers": 3}, {"metadata": "zookeeper"}])
+def test_a_long_run_with_faults_holds_no_more_than_a_short_one(control_plane):
+    scenario = {
+        "cluster": {"brokers": 3, "config": QUICK_RETENTION} | control_plane,
+        "topics": {"t": {"partitions": 2, "replication_factor": 3, "config": SMALL_LOGS}},
+        "producers": {"app": {"topics": ["t"], "rate": 2}},
+        "consumers": {"worker": {"topics": ["t"], "instances": 2}},
+    }
+    strikes = [
+        ("crash", "leader:t/0"),
+        ("power_loss", "broker-2"),
+        ("isolate", "leader:t/1"),
+        ("freeze", "controller"),
+        ("crash", "worker-1"),
+        ("stop", "app"),
+    ]
+    sizes = []
+    with kafkasim.Simulation(scenario) as simulation:
+        for _ in range(20):
+            for action, target in strikes:
+                simulation.apply(action, target, duration=20)
+                simulation.advance(50)
+            sizes.append(held(simulation))
+        assert simulation.report()["violations"] == []
+    # The controller's log grows until each snapshot, so compare the low points.
+    assert min(sizes[-5:]) < 1.2 * min(sizes[2:7]), sizes
+
+
+@pytest.mark.parametrize(
+    "at_scale",
+    [
+        lambda scale: growth.scenario(6 * scale, 2),
+        lambda scale: growth.scenario(6, 5 * scale),
+        lambda scale: growth.scenario(6, 2, partitions=10 * scale),
+        lambda scale: growth.scenario(6, 1, clients=3 * scale),
+    ],
+    ids=growth.DIMENSIONS,
+)
+def test_ten_times_the_work_takes_at_most_twelve_times_the_calls(at_scale):
+    small, large = (calls(at_scale(scale)) for scale in (1, 10))
+    assert small < large <= 12 * small
+
+
+def test_logs_that_near_the_memory_limit_stop_the_run_for_good(start, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LOG_MEMORY", 1_000_000)
+    cluster = start(app={"rate": 100}, topics={"t": {"replication_factor": 3}, "other": {}})
+    for _ in range(2):
+        with pytest.raises(kafkasim.InputError, match="limit of 1 MB of memory, and topic t has"):
+            cluster.advance(60)
+        assert cluster.time == 8
+    assert records(cluster.report(), "acked") > 750
+
+
+def test_logs_with_retention_go_on_past_the_memory_limit(start, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LOG_MEMORY", 300_000)
+    report = at(start(config=QUICK_RETENTION, topic=SMALL_LOGS, app={"rate": 50}), 15)
+    assert records(report, "acked") * 3 * 420 > 3 * limits.MAX_LOG_MEMORY
