@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from kafkasim.actions import Action, Change, Fault
+from kafkasim.actions import Action, Change, Fault, ResetOffsets
 from kafkasim.checker.checker import Checker
 from kafkasim.checker.findings import explain
 from kafkasim.checker.health import Health
@@ -108,7 +108,7 @@ class Engine:
         return build_report(self)
 
     def findings(self) -> list[Data]:
-        return explain(self.world.checker, self.health.stalls, self.now)
+        return explain(self.world.checker, self.health.stalls.found, self.now)
 
     def recording(self) -> bytes:
         """The run so far, as a scenario in JSON that repeats it exactly."""
@@ -143,7 +143,7 @@ class Engine:
                 receipt.error = str(error)
                 self.world.emit(ActionFailed(action.action, receipt.error))
             elif summary := action.summary():
-                group = getattr(action, "group", None) if action.action == "reset_offsets" else None
+                group = action.group if isinstance(action, ResetOffsets) else None
                 self.world.emit(ChangeApplied(action.action, summary, group))
 
         action.apply(self.world, done)

@@ -52,7 +52,10 @@ class Simulation:
         return asdict(outcome) if isinstance(outcome, Receipt) else outcome
 
     def advance(self, by: Duration) -> None:
-        """Let simulated time pass: seconds, or a duration such as "500ms" or "3 ticks"."""
+        """Let simulated time pass: seconds, or a duration such as "500ms" or "3 ticks".
+
+        Raises InputError, now and from then on, if the logs near their memory limit.
+        """
         self._open().advance_to(self._engine.now + self._duration(by))
 
     def run_until(

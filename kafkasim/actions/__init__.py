@@ -10,7 +10,6 @@ from .client_changes import (
     AddProducer,
     Produce,
     RemoveClient,
-    ResetOffsets,
     UpdateClient,
 )
 from .cluster_changes import AddBroker, ElectLeaders, Reassign, RemoveBroker
@@ -27,6 +26,7 @@ from .faults import (
     Stop,
     WipeDisk,
 )
+from .group_changes import ResetOffsets
 from .topic_changes import AddPartitions, CreateTopic, DeleteTopic, SetConfig
 
 __all__ = [

@@ -14,11 +14,11 @@ from .client_changes import (
     AddProducer,
     Produce,
     RemoveClient,
-    ResetOffsets,
     UpdateClient,
 )
 from .cluster_changes import AddBroker, ElectLeaders, Reassign, RemoveBroker
 from .fields import Index
+from .group_changes import ResetOffsets
 from .targets import Targets
 from .topic_changes import AddPartitions, CreateTopic, DeleteTopic, SetConfig
 

@@ -1,25 +1,22 @@
-"""Changes to clients and groups."""
+"""Changes to clients."""
 
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import model_validator
 
 from kafkasim.errors import InputError, listing
 from kafkasim.world.cast import CLIENTS, Cast, Part
 from kafkasim_protocol.names import topic_name_problem
-from kafkasim_protocol.settings.values import LONG_MAX
 
-from . import readers
 from .base import Change, Done
-from .clients import ConsumerSpec, ProducerSpec, record_period
+from .clients import ClientSpec, ConsumerSpec, ProducerSpec, record_period
 from .fields import Count, Duration, Index, Name, Rate, Text
 from .limits import MAX_CLIENTS
-from .problems import within, wrong
+from .problems import within
 from .targets import Targets
-from .units import as_number
 
 if TYPE_CHECKING:
     from kafkasim.world.world import World
@@ -27,76 +24,48 @@ if TYPE_CHECKING:
 CONSOLE_PRODUCER = "console-producer"
 
 
-def _check_new_clients(cast: Cast, family: str, names: list[str]) -> None:
-    staying = cast.staying()
-    taken = {*staying, *(part.family for part in staying.values())}
-    for name in filter(taken.__contains__, [family, *names]):
-        raise InputError(f"name: there is a client {name} already")
-    if sum(part.role in CLIENTS for part in staying.values()) + len(names) > MAX_CLIENTS:
-        raise InputError(f"the limit is {MAX_CLIENTS:,} clients")
+class _AddClient(Change, ClientSpec):
+    name: Name
+    """Its name, which is also its client id."""
+
+    @model_validator(mode="after")
+    def _check_own_name(self) -> Self:
+        with within("name"):
+            self.check_name(self.name)
+        return self
+
+    def check(self, cast: Cast) -> None:
+        staying, names = cast.staying(), self.names(self.name)
+        taken = {*staying, *(part.family for part in staying.values())}
+        for name in filter(taken.__contains__, [self.name, *names]):
+            raise InputError(f"name: there is a client {name} already")
+        if sum(part.role in CLIENTS for part in staying.values()) + len(names) > MAX_CLIENTS:
+            raise InputError(f"the limit is {MAX_CLIENTS:,} clients")
+
+    def foresee(self, cast: Cast) -> None:
+        cast.add(self.parts(self.name))
+        cast.topics.update(self.topics)
+
+    def apply(self, world: World, done: Done) -> None:
+        if self.stop is not None and self.stop <= world.loop.now:
+            raise InputError(f"stop: that time has passed; it is now {world.loop.time():g} s")
+        world.add_clients(self.name, self)
+        done(None)
+
+    def summary(self) -> str:
+        return f"{self.action.replace('_', ' ')} {self.name}"
 
 
-def _check_not_over(world: World, stop: int | None) -> None:
-    if stop is not None and stop <= world.loop.now:
-        raise InputError(f"stop: that time has passed; it is now {world.loop.time():g} s")
-
-
-class AddProducer(Change, ProducerSpec):
+class AddProducer(_AddClient, ProducerSpec):
     """Start a new producer."""
 
     action: Literal["add_producer"] = "add_producer"
-    name: Name
-    """Its name, which is also its client id."""
-
-    @model_validator(mode="after")
-    def _check_own_name(self) -> Self:
-        with within("name"):
-            self.check_name(self.name)
-        return self
-
-    def check(self, cast: Cast) -> None:
-        _check_new_clients(cast, self.name, self.names(self.name))
-
-    def foresee(self, cast: Cast) -> None:
-        cast.add(self.parts(self.name))
-        cast.topics.update(self.topics)
-
-    def apply(self, world: World, done: Done) -> None:
-        _check_not_over(world, self.stop)
-        world.add_producers(self.name, self)
-        done(None)
-
-    def summary(self) -> str:
-        return f"add producer {self.name}"
 
 
-class AddConsumer(Change, ConsumerSpec):
+class AddConsumer(_AddClient, ConsumerSpec):
     """Start a new consumer."""
 
     action: Literal["add_consumer"] = "add_consumer"
-    name: Name
-    """Its name, which is also its client id."""
-
-    @model_validator(mode="after")
-    def _check_own_name(self) -> Self:
-        with within("name"):
-            self.check_name(self.name)
-        return self
-
-    def check(self, cast: Cast) -> None:
-        _check_new_clients(cast, self.name, self.names(self.name))
-
-    def foresee(self, cast: Cast) -> None:
-        cast.add(self.parts(self.name))
-        cast.topics.update(self.topics)
-
-    def apply(self, world: World, done: Done) -> None:
-        _check_not_over(world, self.stop)
-        world.add_consumers(self.name, self)
-        done(None)
-
-    def summary(self) -> str:
-        return f"add consumer {self.name}"
 
 
 class UpdateClient(Change):
@@ -207,7 +176,7 @@ class Produce(Change):
 
     def apply(self, world: World, done: Done) -> None:
         if CONSOLE_PRODUCER not in world.hosts:
-            world.add_producers(CONSOLE_PRODUCER, ProducerSpec(topics=(self.topic,), rate=0))
+            world.add_clients(CONSOLE_PRODUCER, ProducerSpec(topics=(self.topic,), rate=0))
         host = world.producers.get(CONSOLE_PRODUCER)
         if host is None or not host.up:
             raise InputError(f"{CONSOLE_PRODUCER}, which sends these records, is not running")
@@ -217,38 +186,3 @@ class Produce(Change):
 
     def summary(self) -> str:
         return f"hand {CONSOLE_PRODUCER} a record for {self.topic}"
-
-
-def _position(value: object) -> int | str:
-    if as_number(value) is not None:
-        return readers.integer(0, LONG_MAX)(value)
-    word = value.strip().lower() if isinstance(value, str) else ""
-    if word not in ("earliest", "latest"):
-        raise wrong("earliest, latest or an offset", value)
-    return word
-
-
-class ResetOffsets(Change):
-    """Move a group's committed offsets in a topic. As in Kafka, the group must be empty."""
-
-    action: Literal["reset_offsets"] = "reset_offsets"
-    group: Name
-    """The group id."""
-    topic: Name
-    """The topic."""
-    to: Annotated[Literal["earliest", "latest"] | int, BeforeValidator(_position)]
-    """earliest, latest, or an offset for every partition."""
-
-    def check(self, cast: Cast) -> None:
-        cast.check_topic(self.topic)
-
-    def rehearse(self, world: World) -> None:
-        stored = world.checker.image.groups.groups.get(self.group)
-        if stored and stored.members:
-            raise InputError(f"group: {self.group} still has members; stop its consumers first")
-
-    def apply(self, world: World, done: Done) -> None:
-        world.reset_offsets(self.group, self.topic, self.to, done)
-
-    def summary(self) -> str:
-        return f"reset group {self.group} to {self.to} in {self.topic}"

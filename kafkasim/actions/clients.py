@@ -43,6 +43,9 @@ class ClientSpec(Model):
             return [name]
         return [f"{name}-{number}" for number in range(1, self.instances + 1)]
 
+    def parts(self, name: str) -> dict[str, Part]:
+        raise NotImplementedError
+
     def check_name(self, name: str) -> None:
         check_client_name(name)
         check_client_name(self.names(name)[0])

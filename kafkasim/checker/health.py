@@ -1,10 +1,9 @@
 """Liveness: once every fault has healed, everything must get moving again."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from kafkasim.checker.evidence import Clue, FaultClue
+from kafkasim.checker.stalls import Stalls, ahead_in_epochs
 from kafkasim.scenario import NetworkSpec
 from kafkasim_actors.runtime.time import MS, SECOND
 from kafkasim_protocol.names import NO_LEADER
@@ -15,25 +14,11 @@ if TYPE_CHECKING:
 
 # TCP's longest wait between retransmissions, and a request timeout on either side of it.
 RECOVERY_TIME = 180 * SECOND
-STALL_AFTER = 60 * SECOND
 _WORKABLE_LATENCY = 100 * MS
 _WORKABLE_BANDWIDTH = 1_000_000
 
 # What is wrong, with whom, a mark that changes on any progress, and extra time that it may take.
 Ailment = tuple[str, str, Hashable, int]
-
-
-@dataclass
-class Stall:
-    """A group with running consumers and a backlog, whose committed offsets stand still."""
-
-    since: int
-    until: int
-    lag: int
-    consumers: list[str]
-    clues: list[Clue]
-    faults: list[FaultClue]
-    outlived_topic: str | None  # A partition whose commit belongs to a deleted topic.
 
 
 class Health:
@@ -46,12 +31,11 @@ class Health:
             and network.bandwidth >= _WORKABLE_BANDWIDTH
         )
         self._ailing: dict[tuple[str, str, Hashable], int] = {}
-        self._last_progress: dict[str, tuple[Hashable, int]] = {}
-        self.stalls: dict[str, Stall] = {}
+        self.stalls = Stalls(world)
 
     def patrol(self) -> None:
         world, now = self._world, self._world.loop.now
-        self._look_for_stalls()
+        self.stalls.patrol()
         config = self._checker.image.metadata.broker_config(world.config)
         sessions_last = config.broker_session_timeout_ms > 2 * config.broker_heartbeat_interval_ms
         if world.faults.active or not self._workable or not sessions_last:
@@ -72,7 +56,7 @@ class Health:
         world = self._world
         return not (
             self._ailing
-            or self._last_progress
+            or self.stalls.behind
             or any(account.pending for account in self._checker.ledger.producers.values())
             or any(host.wanted and not (host.up or host.gave_up) for host in world.hosts.values())
         )
@@ -109,72 +93,10 @@ class Health:
                 if p.partition in ledger.partitions
             ]
             behind = any(log and 0 <= p.offset < log.high_watermark for p, log in logs)
-            behind = behind and not self._ahead_in_epochs([name])
+            behind = behind and not ahead_in_epochs(self._world, [name])
             if behind or not host.actor.client.membership.in_group:
                 waits_ms = config.max_poll_interval_ms + config.session_timeout_ms
                 waits_ms += config.fetch_max_wait_ms + config.metadata_max_age_ms
                 account = ledger.groups.get(host.setup.group)
                 mark = (ledger.processed[name], account.rebalances if account else 0)
                 yield "it still makes no progress", name, mark, waits_ms * MS
-
-    def _ahead_in_epochs(self, consumers: list[str]) -> str | None:
-        """A partition whose commit comes from a deleted topic of the same name, in a later epoch.
-
-        Kafka's consumer takes all metadata for stale until the new topic reaches that epoch.
-        """
-        states = self._checker.image.metadata.partitions
-        for actor in (self._world.consumers[name].actor for name in consumers):
-            for name, position in actor.client.subscriptions.positions.items() if actor else ():
-                if name in states and position.epoch > states[name].leader_epoch:
-                    return name
-        return None
-
-    def _look_for_stalls(self) -> None:
-        world, checker, now = self._world, self._checker, self._world.loop.now
-        members: dict[str, list[str]] = {}
-        for name, host in world.consumers.items():
-            if host.up:
-                members.setdefault(host.setup.group, []).append(name)
-        before, self._last_progress = self._last_progress, {}
-        for group, names in members.items():
-            offsets = checker.image.groups.offsets.get(group, {})
-            committed = {name: offset.offset for name, (offset, _) in offsets.items()}
-            account = checker.ledger.groups.get(group)
-            # One that works through a long poll, or never commits, is still getting somewhere.
-            mark = (
-                sum(committed.values()),
-                account.processed - account.redelivered if account else 0,
-            )
-            if not (lag := self._backlog(group, names, committed)):
-                continue
-            old_mark, since = before.get(group, (None, now))
-            since = since if mark == old_mark else now
-            self._last_progress[group] = (mark, since)
-            if now - since >= STALL_AFTER:
-                known = self.stalls.get(group)
-                evidence = checker.evidence
-                clues = [c for n in (*names, f"group:{group}") for c in evidence.clues.get(n, ())]
-                faults = (
-                    known.faults
-                    if known and known.since == since
-                    else evidence.faults_on(world.hosts)
-                )
-                self.stalls[group] = Stall(
-                    since, now, lag, names, clues, faults, self._ahead_in_epochs(names)
-                )
-
-    def _backlog(self, group: str, consumers: list[str], committed: dict[str, int]) -> int:
-        """Committed records that the group has yet to get past."""
-        metadata, ledger = self._checker.image.metadata, self._checker.ledger
-        topics = {topic for name in consumers for topic in self._world.consumers[name].setup.topics}
-        account = ledger.groups.get(group)
-        backlog = 0
-        for topic in topics & metadata.topics.keys():
-            for state in metadata.partitions_of(topic):
-                if log := ledger.partitions[state.name].log:
-                    reading = account.readings.get(state.name) if account else None
-                    reached = max(committed.get(state.name, 0), log.start_offset)
-                    if reading and account and not account.redelivered:
-                        reached = max(reached, reading.frontier)
-                    backlog += max(log.high_watermark - reached, 0)
-        return backlog

@@ -45,9 +45,8 @@ class PartitionLedger:
         self.replicas: dict[int, Log] = {}
         # Under ZooKeeper nothing notices that a replica has come back with less than it had.
         self.trusted_after_loss: set[int] = set()
-        self.rewritten = (
-            False  # Such a one led on in its old epoch, so epochs cannot tell logs apart.
-        )
+        # Such a one led on in its old epoch, so epochs cannot tell logs apart.
+        self.rewritten = False
 
     def lost(self) -> RecordSet:
         missing = self.acked.minus(self.history.stored)

@@ -48,6 +48,6 @@ def boot(world: World, scenario: Scenario) -> None:
     network = scenario.network
     world.bus.set_network(Network(network.latency, network.jitter, network.bandwidth))
     for name, producer in scenario.producers.items():
-        world.add_producers(name, producer)
+        world.add_clients(name, producer)
     for name, consumer in scenario.consumers.items():
-        world.add_consumers(name, consumer)
+        world.add_clients(name, consumer)

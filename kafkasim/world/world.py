@@ -83,17 +83,17 @@ class World:
         self.hosts[name] = self.brokers[spec.id]
         return self.hosts[name]
 
-    def add_producers(self, family: str, spec: ProducerSpec) -> None:
-        for name, part in spec.parts(family).items():
-            setup = setups.producer(spec, self.brokers.keys)
-            self.producers[name] = Host(name, part, self.bus, Producer, setup)
-            self._schedule_client(self.producers[name], spec)
-
-    def add_consumers(self, family: str, spec: ConsumerSpec) -> None:
+    def add_clients(self, family: str, spec: ClientSpec) -> None:
+        host: AnyHost
         for number, (name, part) in enumerate(spec.parts(family).items(), 1):
-            setup = setups.consumer(spec, spec.group or family, number, self.brokers.keys)
-            self.consumers[name] = Host(name, part, self.bus, Consumer, setup)
-            self._schedule_client(self.consumers[name], spec)
+            if isinstance(spec, ProducerSpec):
+                producing = setups.producer(spec, self.brokers.keys)
+                host = self.producers[name] = Host(name, part, self.bus, Producer, producing)
+            else:
+                assert isinstance(spec, ConsumerSpec)
+                consuming = setups.consumer(spec, spec.group or family, number, self.brokers.keys)
+                host = self.consumers[name] = Host(name, part, self.bus, Consumer, consuming)
+            self._schedule_client(host, spec)
 
     def add_external(self, name: str) -> None:
         host: ExternalHost = Host(name, Part(EXTERNAL), self.bus, StandIn, Presence())

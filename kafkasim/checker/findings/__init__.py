@@ -7,7 +7,7 @@ from typing import Any
 from kafkasim.checker.checker import Checker
 from kafkasim.checker.findings import availability, consuming, losing, misplacing
 from kafkasim.checker.findings.wording import Finding
-from kafkasim.checker.health import Stall
+from kafkasim.checker.stalls import Stall
 
 KINDS = ("lost", "duplicated", "reordered", "redelivered", "skipped", "leaderless", "stalled")
 MOST_OF_A_KIND = 10

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from kafkasim.checker.checker import Checker
 from kafkasim.checker.evidence import Outage
 from kafkasim.checker.findings.wording import Finding, at, explanation, faults, records, seconds
-from kafkasim.checker.health import Stall
+from kafkasim.checker.stalls import Stall
 from kafkasim.errors import listing
 from kafkasim_actors.events import CommitFailed, GroupRebalancing, PollTimeout
 from kafkasim_protocol.names import broker_name
