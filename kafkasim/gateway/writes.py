@@ -57,7 +57,8 @@ class Writes:
     def attempt(self, partition: str, batch: Batch, acks: int, connection: int) -> Attempt:
         """Give a batch its origin and serial, which are those of the last attempt if any."""
         if batch.producer_id >= 0:
-            stream = self._stream(partition, 2 * (batch.producer_id << 16 | batch.producer_epoch))
+            producer = batch.producer_id << 16 | batch.producer_epoch & 0xFFFF
+            stream = self._stream(partition, 2 * producer)
             serial = _unwrap(batch.base_sequence, stream.end)
         elif retried := self._recognise(partition, batch):
             stream, serial = retried

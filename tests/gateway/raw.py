@@ -15,6 +15,10 @@ from tests.serving import PATIENCE
 
 KEYS = {api.name: key for key, api in APIS.items()}
 NOW = 1_735_689_600_123
+REQUIRED = {
+    "ApiVersions": {"client_software_name": "raw", "client_software_version": "1"},
+    "SyncGroup": {"protocol_type": "consumer", "protocol_name": "range"},
+}
 
 
 def frame(key, version, fields, client_id="raw", correlation=7):
@@ -77,7 +81,7 @@ class Raw:
     def send(self, api, version=None, **fields):
         key = KEYS[api]
         self._last = (key, APIS[key].versions[-1] if version is None else version)
-        self.socket.sendall(frame(*self._last, fields, self.client_id))
+        self.socket.sendall(frame(*self._last, REQUIRED.get(api, {}) | fields, self.client_id))
 
     def next_frame(self):
         """None if the connection has been closed."""

@@ -138,7 +138,7 @@ def test_offsets_and_deleting_records(cluster):
             only(raw.call("ListOffsets", version, topics=orders(timestamp=t)))
             for t in (-2, -1, NOW + 4, -3)
         ]
-        assert [answer["offset"] for answer in found] == [0, 10, 4, 9]
+        assert [answer["offset"] for answer in found] == [0, 10, 4, 9 if version >= 7 else -1]
     for version in versions("OffsetForLeaderEpoch"):
         topics = [{"topic": "orders", "partitions": [{"partition": 0, "leader_epoch": 0}]}]
         assert only(raw.call("OffsetForLeaderEpoch", version, topics=topics))["end_offset"] == 10
@@ -168,7 +168,7 @@ def test_producer_ids_and_what_is_refused(cluster):
     refusal = raw.call("FindCoordinator", 3, key="t", key_type=1)
     assert refusal["error_message"] == "kafkasim does not support transactions"
     for version in versions("SaslHandshake"):
-        assert raw.call("SaslHandshake", version, mechanism="PLAIN")["error_code"] == 33
+        assert raw.call("SaslHandshake", version, mechanism="PLAIN")["error_code"] == 34
     for version in versions("ConsumerGroupHeartbeat"):
         assert raw.call("ConsumerGroupHeartbeat", version)["error_code"] == 35
     raw.socket.sendall(framed(b"\0\x1a\0\0\0\0\0\1\0\0"))  # EndTxn.

@@ -58,7 +58,7 @@ def test_confluent_kafka_hears_at_once_of_what_is_refused(cluster):
     producer = Producer(
         servers | sasl | {"security.protocol": "SASL_PLAINTEXT", "error_cb": errors.append}
     )
-    wait_until(lambda: producer.poll(0) and "Unsupported SASL mechanism" in str(errors))
+    wait_until(lambda: producer.poll(0) and "not valid in current SASL state" in str(errors))
 
     consumer = Consumer(servers | {"group.id": "g", "group.protocol": "consumer"})
     consumer.subscribe(["orders"])

@@ -26,8 +26,6 @@ def list_offset(leadership: Leadership, target: int) -> OffsetAnswer:
         )
     if target == MAX_TIMESTAMP:
         target = max(0, *(segment.max_timestamp for segment in log.segments))
-    elif target < MAX_TIMESTAMP:
-        return OffsetAnswer(log.partition, Error.UNSUPPORTED_VERSION)
     if target != LATEST:
         offset, timestamp = log.offset_for_timestamp(target)
         if offset < log.high_watermark:

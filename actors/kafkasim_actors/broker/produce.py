@@ -26,6 +26,8 @@ def check_batch(leadership: Leadership, batch: Batch, acks: int, timestamp: int)
         return Error.NOT_ENOUGH_REPLICAS
     if batch.size > config.max_message_bytes:
         return Error.MESSAGE_TOO_LARGE
+    if not batch.records:  # It stands for a real client's bytes that cannot be read.
+        return Error.CORRUPT_MESSAGE
     if not batch.keyed and "compact" in config.cleanup_policy:
         return Error.INVALID_RECORD
     if batch.max_timestamp - timestamp > config.message_timestamp_after_max_ms:
@@ -57,7 +59,9 @@ class ProduceHandler:
 
     def __call__(self, request: ProduceRequest, call: Call) -> None:
         if request.acks not in (0, 1, ACKS_ALL):
-            call.reply(request.refuse(Error.INVALID_REQUIRED_ACKS))
+            call.reply(
+                ProduceResponse(tuple(self._bad_acks(name) for name, _ in request.partitions))
+            )
             return
         produce = DelayedProduce(call, self._process.loop.now + request.timeout_ms * MS)
         for name, batch in request.partitions:
@@ -72,6 +76,11 @@ class ProduceHandler:
                 call.connection.hang_up()  # The only way to tell a client that wants no reply.
             call.reply(ProduceResponse(tuple(produce.results)))
         self._replicas.complete_delayed_fetches()
+
+    def _bad_acks(self, name: str) -> ProduceResult:
+        if name in self._context.image.partitions:
+            return ProduceResult(name, Error.INVALID_REQUIRED_ACKS)
+        return ProduceResult(name, Error.UNKNOWN_TOPIC_OR_PARTITION)
 
     def _produce(
         self, produce: DelayedProduce, name: str, batch: Batch, acks: int

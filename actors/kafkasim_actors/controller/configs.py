@@ -22,13 +22,14 @@ def alter_configs(view: View, request: IncrementalAlterConfigsRequest) -> list[M
     kind, _, name = resource.partition(":")
     try:
         if kind == "topic":
-            existing_topic(view, name)
             topic_config(view.config, values)
+            existing_topic(view, name)
         else:
             broker_config(view.static | values)
             _check_broker_change(request, view.zookeeper)
     except ConfigError as error:
-        raise ApiError(Error.INVALID_CONFIG, str(error)) from None
+        code = Error.INVALID_CONFIG if kind == "topic" else Error.INVALID_REQUEST  # KAFKA-13609.
+        raise ApiError(code, str(error)) from None
     records: list[MetadataRecord] = [ConfigRecord(resource, values)]
     if MIN_ISR in request.configs:
         # An ELR's promise rests on the minimum that held when it was formed.
@@ -41,8 +42,8 @@ def alter_configs(view: View, request: IncrementalAlterConfigsRequest) -> list[M
 
 
 def _check_broker_change(request: IncrementalAlterConfigsRequest, zookeeper: bool) -> None:
-    for name in request.configs:
-        if not is_dynamic(name):
+    for name, value in request.configs.items():
+        if value is not None and not is_dynamic(name):
             raise ApiError(Error.INVALID_REQUEST, f"{name} cannot change on a running broker")
     if (
         not zookeeper

@@ -18,7 +18,9 @@ class LeaderEpochCache:
 
     def end_offset_for(self, epoch: int, log_end_offset: int) -> tuple[int, int]:
         """The greatest epoch up to the one asked for, and the offset at which it ends."""
-        if epoch == self.latest and epoch >= 0:
+        if epoch < 0:
+            return UNDEFINED
+        if epoch == self.latest:
             return epoch, log_end_offset
         found = epoch
         for known, start in self.entries:

@@ -49,6 +49,8 @@ async def fetch(request: Struct, exchange: Exchange) -> Struct:
 
 
 async def _entry(fetched: FetchedPartition) -> Struct:
+    if fetched.error:  # Only followers are told where the log is.
+        fetched = FetchedPartition(fetched.partition, fetched.error)
     batches, made = [], 0
     for batch in fetched.batches:
         batches.append(to_bytes(batch))

@@ -57,6 +57,8 @@ async def join_group(request: Struct, exchange: Exchange) -> Struct:
 
 @api(14, "SyncGroup", 0, 5)
 async def sync_group(request: Struct, exchange: Exchange) -> Struct:
+    if exchange.version >= 5 and None in (request["protocol_type"], request["protocol_name"]):
+        return {"error_code": Error.INCONSISTENT_GROUP_PROTOCOL}
     assignments = {each["member_id"]: each["assignment"] for each in request["assignments"]}
     synced = await exchange.link.ask(
         SyncGroupRequest(*identity(request), request["generation_id"], assignments)
@@ -83,13 +85,14 @@ async def heartbeat(request: Struct, exchange: Exchange) -> Struct:
 async def leave_group(request: Struct, exchange: Exchange) -> Struct:
     if exchange.version < 3:
         return {"error_code": await _leave(request, exchange)}
-    members = [
-        member | {"error_code": await _leave(request | member, exchange)}
-        for member in request["members"]
-    ]
-    about_members = (0, Error.UNKNOWN_MEMBER_ID, Error.FENCED_INSTANCE_ID)
-    about_group = (m["error_code"] for m in members if m["error_code"] not in about_members)
-    return {"error_code": next(about_group, 0), "members": members}
+    members = []
+    # With no members there may still be an error about the group.
+    for member in request["members"] or [{"member_id": ""}]:
+        error = await _leave(request | member, exchange)
+        if error not in (0, Error.UNKNOWN_MEMBER_ID, Error.FENCED_INSTANCE_ID):
+            return {"error_code": error}
+        members.append(member | {"error_code": error})
+    return {"members": members if request["members"] else []}
 
 
 @api(68, "ConsumerGroupHeartbeat", 0, 1)

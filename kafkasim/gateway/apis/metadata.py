@@ -1,5 +1,7 @@
 """Finding one's way: Metadata, DescribeCluster and FindCoordinator."""
 
+from kio.schema.errors import ErrorCode
+
 from kafkasim.gateway.apis.produce import refuse_transactions
 from kafkasim.gateway.exchange import Exchange, api, outcome
 from kafkasim.gateway.wire import Struct
@@ -13,7 +15,7 @@ from kafkasim_protocol.messages.metadata import (
 from kafkasim_protocol.names import NO_LEADER
 
 _GROUP, _TRANSACTION = 0, 1
-_BROKER_ENDPOINTS = 1
+_BROKER_ENDPOINTS, _CONTROLLER_ENDPOINTS = 1, 2
 _NO_NODE = {"node_id": -1, "host": "", "port": -1}
 
 
@@ -23,6 +25,9 @@ async def metadata(request: Struct, exchange: Exchange) -> Struct:
     if exchange.version == 0 and not asked:
         asked = None
     ids = [topic["topic_id"] for topic in asked or () if any(topic.get("topic_id", ()))]
+    if exchange.version < 12 and (ids or any(topic["name"] is None for topic in asked or ())):
+        refusal = {"error_code": Error.INVALID_REQUEST}
+        return {"topics": [topic | refusal | {"name": topic["name"] or ""} for topic in asked]}
     names = tuple(dict.fromkeys(topic["name"] or "" for topic in asked or ()))
     may_create = request.get("allow_auto_topic_creation", True)
     response = await exchange.link.ask(
@@ -35,10 +40,7 @@ async def metadata(request: Struct, exchange: Exchange) -> Struct:
         topics = [{"error_code": response.error, "name": name} for name in names]
     elif ids:
         known = {topic["topic_id"]: topic for topic in topics}
-        unknown = {
-            "error_code": Error.UNKNOWN_TOPIC_ID,
-            "name": "" if exchange.version < 12 else None,
-        }
+        unknown = {"error_code": Error.UNKNOWN_TOPIC_ID, "name": None}
         topics = [known.get(uuid, unknown | {"topic_id": uuid}) for uuid in dict.fromkeys(ids)]
     return {
         "brokers": brokers,
@@ -50,8 +52,11 @@ async def metadata(request: Struct, exchange: Exchange) -> Struct:
 
 @api(60, "DescribeCluster", 0, 2)
 async def describe_cluster(request: Struct, exchange: Exchange) -> Struct:
-    if request.get("endpoint_type", _BROKER_ENDPOINTS) != _BROKER_ENDPOINTS:
-        return outcome(Error.INVALID_REQUEST, "only brokers have ports, not controllers")
+    kind = request.get("endpoint_type", _BROKER_ENDPOINTS)
+    if kind == _CONTROLLER_ENDPOINTS:
+        return outcome(ErrorCode.mismatched_endpoint_type, "this is a broker, not a controller")
+    if kind != _BROKER_ENDPOINTS:
+        return outcome(ErrorCode.unsupported_endpoint_type, f"there is no type of endpoint {kind}")
     response = await exchange.link.ask(DescribeClusterRequest())
     fenced = dict(response.brokers)
     live = {broker for broker in fenced if not fenced[broker]}
@@ -107,9 +112,21 @@ def _topic(topic: TopicMetadata, live: set[int], exchange: Exchange) -> Struct:
         }
         for number, state in enumerate(topic.partitions)
     ]
+    if exchange.version == 0:
+        partitions = [_without_offline_replicas(partition, live) for partition in partitions]
     return {
         "error_code": topic.error,
         "name": topic.name,
         "topic_id": exchange.directory.topic_id(topic.topic_id),
         "partitions": partitions,
+    }
+
+
+def _without_offline_replicas(partition: Struct, live: set[int]) -> Struct:
+    if not partition["offline_replicas"]:
+        return partition
+    return partition | {
+        "error_code": partition["error_code"] or ErrorCode.replica_not_available,
+        "replica_nodes": [replica for replica in partition["replica_nodes"] if replica in live],
+        "isr_nodes": [replica for replica in partition["isr_nodes"] if replica in live],
     }

@@ -1,20 +1,36 @@
 """Places in a log: ListOffsets, OffsetForLeaderEpoch and DeleteRecords."""
 
+from collections import Counter
+
 from kafkasim.gateway.exchange import Exchange, api, by_topic, each_partition
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.fetch import (
+    EARLIEST,
+    MAX_TIMESTAMP,
     DeleteRecordsRequest,
     ListOffsetsRequest,
+    OffsetAnswer,
     OffsetForLeaderEpochRequest,
     OffsetQuery,
 )
+from kafkasim_protocol.names import partition_name
 
 
 @api(2, "ListOffsets", 1, 7)
 async def list_offsets(request: Struct, exchange: Exchange) -> Struct:
     asked = each_partition(request["topics"], "name", "partition_index")
+    mentions = Counter(
+        partition_name(topic["name"], entry["partition_index"])
+        for topic in request["topics"]
+        for entry in topic["partitions"]
+    )
+    lowest = EARLIEST if exchange.version < 7 else MAX_TIMESTAMP
+    refused = {n: Error.UNSUPPORTED_VERSION for n, e in asked.items() if e["timestamp"] < lowest}
+    refused |= {name: Error.INVALID_REQUEST for name in asked if mentions[name] > 1}
+    asked = {name: entry for name, entry in asked.items() if name not in refused}
     response = await exchange.link.ask(ListOffsetsRequest(_queries(asked, "timestamp")))
+    answers = (*response.partitions, *(OffsetAnswer(*refusal) for refusal in refused.items()))
     older = {Error.OFFSET_NOT_AVAILABLE: Error.LEADER_NOT_AVAILABLE} if exchange.version < 5 else {}
     entries = {
         answer.partition: {
@@ -23,7 +39,7 @@ async def list_offsets(request: Struct, exchange: Exchange) -> Struct:
             "offset": answer.offset,
             "leader_epoch": answer.epoch,
         }
-        for answer in response.partitions
+        for answer in answers
     }
     return {"topics": by_topic(entries, "name", "partition_index")}
 

@@ -2,10 +2,11 @@
 
 import asyncio
 
+from kafkasim.gateway.batches import Unsound, is_transactional, read_batch
 from kafkasim.gateway.exchange import Answer, Exchange, api, by_topic, outcome
 from kafkasim.gateway.wire import BadRequest, Struct
-from kafkasim_protocol.batch import Batch, from_bytes
-from kafkasim_protocol.errors import ApiError, Error
+from kafkasim_protocol.batch import Batch
+from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.produce import (
     InitProducerIdRequest,
     ProducePartition,
@@ -20,8 +21,14 @@ KEY = 0
 
 @api(KEY, "Produce", 3, 11)
 async def produce(request: Struct, exchange: Exchange) -> Answer:
-    batches, refused = await _read_batches(request, exchange)
     acks, writes = request["acks"], exchange.client.writes
+    records = _records(request)
+    if any(map(is_transactional, records.values())):
+        refusal = refuse_transactions(exchange)
+        if acks == 0:
+            raise BadRequest(f"with acks=0, {refusal['error_message']}")
+        return _response(dict.fromkeys(records, refusal))
+    batches, unsound = await _read_batches(records, exchange.version)
     if acks == 0:
         await exchange.link.room()
     attempts = [
@@ -29,28 +36,29 @@ async def produce(request: Struct, exchange: Exchange) -> Answer:
         for partition, batch in batches.items()
     ]
     partitions = tuple(ProducePartition(attempt.partition, attempt.batch) for attempt in attempts)
+    partitions += tuple(ProducePartition(name, each.stand_in) for name, each in unsound.items())
     message = ProduceRequest(acks, max(request["timeout"], 0), partitions)
     if acks == 0:
         in_transit = exchange.link.tell(message)
         for attempt in attempts:
             writes.settle(attempt, 0, in_transit)
-        if refused:
-            raise BadRequest(f"with acks=0, {next(iter(refused.values()))['error_message']}")
+        if unsound:
+            first = next(iter(unsound.values()))
+            raise BadRequest(f"with acks=0, {first.refusal['error_message']}")
         return None
 
     answer: asyncio.Future[Struct] = asyncio.get_running_loop().create_future()
 
     def on_reply(reply: asyncio.Future[ProduceResponse]) -> None:
         results = reply.result().partitions
-        for attempt, result in zip(attempts, results, strict=True):
+        for attempt, result in zip(attempts, results, strict=False):
             writes.settle(attempt, result.error)
-        entries = refused | {result.partition: _entry(result) for result in results}
-        answer.set_result(
-            {
-                "responses": by_topic(entries, "name", "index", "partition_responses"),
-                "node_endpoints": exchange.directory.nodes({result.leader for result in results}),
-            }
-        )
+        entries = {result.partition: _entry(result) for result in results}
+        for name, each in unsound.items():
+            if not each.yields_to(entries[name]["error_code"]):
+                entries[name] = each.refusal
+        leaders = exchange.directory.nodes({result.leader for result in results})
+        answer.set_result(_response(entries) | {"node_endpoints": leaders})
 
     exchange.link.ask(message).add_done_callback(on_reply)
     return answer
@@ -58,6 +66,9 @@ async def produce(request: Struct, exchange: Exchange) -> Answer:
 
 @api(22, "InitProducerId", 0, 4)
 async def init_producer_id(request: Struct, exchange: Exchange) -> Struct:
+    half_an_id = (request.get("producer_id", -1) == -1) != (request.get("producer_epoch", -1) == -1)
+    if half_an_id or request["transactional_id"] == "":
+        return {"error_code": Error.INVALID_REQUEST, "producer_epoch": -1}
     if request["transactional_id"] is not None:
         return refuse_transactions(exchange) | {"producer_epoch": -1}
     error, producer_id = await exchange.link.ask(InitProducerIdRequest())
@@ -71,27 +82,35 @@ def refuse_transactions(exchange: Exchange) -> Struct:
     return outcome(error, "kafkasim does not support transactions")
 
 
-async def _read_batches(
-    request: Struct, exchange: Exchange
-) -> tuple[dict[str, Batch], dict[str, Struct]]:
-    """The sound batches, and the answers for the others."""
-    batches: dict[str, Batch] = {}
-    refused: dict[str, Struct] = {}
+def _records(request: Struct) -> dict[str, bytes]:
+    records = {}
     for topic in request["topic_data"]:
         for entry in topic["partition_data"]:
             partition = partition_name(topic["name"], entry["index"])
-            if partition in batches or partition in refused:
+            if partition in records:
                 raise BadRequest("a Produce request names one partition twice")
-            if batches or refused:
-                await asyncio.sleep(0)  # Checking takes time, and others are waiting.
-            if request["transactional_id"] is not None:
-                refused[partition] = refuse_transactions(exchange) | {"base_offset": -1}
-                continue
-            try:
-                batches[partition] = from_bytes(entry["records"] or b"")
-            except ApiError as error:
-                refused[partition] = outcome(error.code, error.message) | {"base_offset": -1}
-    return batches, refused
+            records[partition] = entry["records"] or b""
+    return records
+
+
+async def _read_batches(
+    records: dict[str, bytes], version: int
+) -> tuple[dict[str, Batch], dict[str, Unsound]]:
+    batches: dict[str, Batch] = {}
+    unsound: dict[str, Unsound] = {}
+    for partition, data in records.items():
+        if batches or unsound:
+            await asyncio.sleep(0)  # Checking takes time, and others are waiting.
+        if isinstance(batch := read_batch(data, version), Unsound):
+            unsound[partition] = batch
+        else:
+            batches[partition] = batch
+    return batches, unsound
+
+
+def _response(entries: dict[str, Struct]) -> Struct:
+    entries = {name: {"base_offset": -1} | entry for name, entry in entries.items()}
+    return {"responses": by_topic(entries, "name", "index", "partition_responses")}
 
 
 def _entry(result: ProduceResult) -> Struct:

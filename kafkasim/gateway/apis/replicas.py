@@ -25,7 +25,9 @@ _PREFERRED, _UNCLEAN = 0, 1
 async def elect_leaders(request: Struct, exchange: Exchange) -> Struct:
     kind, topics = request.get("election_type", _PREFERRED), request["topic_partitions"]
     if kind not in (_PREFERRED, _UNCLEAN):
-        return {"error_code": Error.INVALID_REQUEST}
+        refusal = outcome(Error.INVALID_REQUEST, f"there is no type of election {kind}")
+        named = partition_names(topics or (), "topic", "partitions")
+        return refusal | _election_results(dict.fromkeys(named, refusal))
     if topics is None:
         cluster = await exchange.link.ask(MetadataRequest(None, False))
         if cluster.error:
@@ -43,8 +45,7 @@ async def elect_leaders(request: Struct, exchange: Exchange) -> Struct:
         result = await exchange.administer(ElectLeadersRequest(name, kind == _UNCLEAN))
         if topics is not None or result["error_code"] != Error.ELECTION_NOT_NEEDED:
             entries[name] = result
-    results = by_topic(entries, "topic", "partition_id", "partition_result")
-    return {"replica_election_results": results}
+    return _election_results(entries)
 
 
 @api(45, "AlterPartitionReassignments", 0, 0)
@@ -79,6 +80,11 @@ async def describe_log_dirs(request: Struct, exchange: Exchange) -> Struct:
         topics = by_topic(entries, "name", "partition_index")
         results.append({"error_code": error, "log_dir": path, "topics": topics})
     return {"error_code": response.error, "results": results}
+
+
+def _election_results(entries: dict[str, Struct]) -> Struct:
+    results = by_topic(entries, "topic", "partition_id", "partition_result")
+    return {"replica_election_results": results}
 
 
 def _only(

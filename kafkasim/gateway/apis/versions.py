@@ -1,5 +1,9 @@
 """The first requests on a connection: ApiVersions, and SaslHandshake in order to refuse it."""
 
+import re
+
+from kio.schema.errors import ErrorCode
+
 from kafkasim.gateway.apis import produce
 from kafkasim.gateway.exchange import APIS, Exchange, api
 from kafkasim.gateway.wire import Struct
@@ -7,11 +11,14 @@ from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.describe import ApiVersionsRequest
 
 KEY = 18
+_SOFTWARE = re.compile(r"[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?")
 
 
 @api(KEY, "ApiVersions", 0, 4)
 async def api_versions(request: Struct, exchange: Exchange) -> Struct:
     response = await exchange.link.ask(ApiVersionsRequest())
+    if not all(map(_SOFTWARE.fullmatch, request.values())):  # Its name and version, if any.
+        return {"error_code": Error.INVALID_REQUEST}
     return {"error_code": response.error, "api_keys": [_range(key) for key in sorted(APIS)]}
 
 
@@ -23,7 +30,7 @@ def too_new() -> Struct:
 @api(17, "SaslHandshake", 0, 1)
 async def sasl_handshake(request: Struct, exchange: Exchange) -> Struct:
     exchange.warn("it asked for SASL, which is not supported; use security.protocol=PLAINTEXT")
-    return {"error_code": Error.UNSUPPORTED_SASL_MECHANISM, "mechanisms": []}
+    return {"error_code": ErrorCode.illegal_sasl_state}
 
 
 def _range(key: int) -> Struct:

@@ -1,6 +1,8 @@
 """Questions about settings by Kafka's names, for any kind of config."""
 
+import re
 from collections.abc import Mapping
+from typing import get_origin, get_type_hints
 
 from .broker import BrokerConfig
 from .client import ClientConfig
@@ -9,7 +11,7 @@ from .declared import attribute, parse_given, parsers
 from .names import Kind, is_real
 from .producer import ProducerConfig
 from .topic import TopicConfig
-from .values import as_strings
+from .values import ConfigError, as_strings, quote
 
 _CLASSES: dict[Kind, type] = {
     "broker": BrokerConfig,
@@ -28,6 +30,20 @@ def check_each(kind: Kind, values: Mapping[str, object]) -> None:
     parse_given(kind, _CLASSES[kind], values)
 
 
+def check_spelling(kind: Kind, values: Mapping[str, str]) -> None:
+    """Refuse what only a scenario may write, such as 6e4 or COMPACT. Raises ConfigError."""
+    for name, text in values.items():
+        if _type(kind, name) in (int, int | None) and not re.fullmatch(r"[+-]?\d+", text.strip()):
+            raise ConfigError(name, f"must be a whole number in digits (got {quote(text)})")
+        if name.endswith("cleanup.policy") and text != text.lower():
+            raise ConfigError(name, f"must be in lower case (got {quote(text)})")
+
+
+def is_list(kind: Kind, name: str) -> bool:
+    """Whether it is a modelled setting of Kafka's type LIST."""
+    return get_origin(_type(kind, name)) is tuple
+
+
 def ignored_settings(kind: Kind, values: Mapping[str, object]) -> list[str]:
     """The names among `values` that Kafka has but the simulator does not model."""
     return [name for name in values if is_real(kind, name) and not is_modelled(kind, name)]
@@ -38,3 +54,7 @@ def describe(config: BrokerConfig | TopicConfig | ClientConfig) -> dict[str, str
     config_class: type = type(config)
     values = {name: getattr(config, attribute(name)) for name in parsers(config_class)}
     return as_strings({name: "" if value is None else value for name, value in values.items()})
+
+
+def _type(kind: Kind, name: str) -> object:
+    return get_type_hints(_CLASSES[kind])[attribute(name)] if is_modelled(kind, name) else None

@@ -22,9 +22,14 @@ _SESSION_TIMEOUTS = {
 }
 
 
+def mode_of(name: str) -> str | None:
+    """The only kind of control plane that has this setting; None if both do."""
+    return next((mode for mode, starts in _ONLY_UNDER.items() if name.startswith(starts)), None)
+
+
 def check_mode(mode: str, names: Iterable[str]) -> None:
     (other,) = _ONLY_UNDER.keys() - {mode}
     for name in names:
-        if name.startswith(_ONLY_UNDER[other]):
+        if mode_of(name) == other:
             hint = f"; use {_SESSION_TIMEOUTS[mode]}" if name == _SESSION_TIMEOUTS[other] else ""
             raise ConfigError(name, f"applies only with metadata: {other}, not {mode}{hint}")

@@ -106,7 +106,8 @@ def items(text: str) -> tuple[str, ...]:
 
 
 def cleanup_policies(text: str) -> tuple[str, ...]:
-    policies = tuple(dict.fromkeys(items(text.lower())))
+    """With none, the log is kept for ever."""
+    policies = tuple(dict.fromkeys(items(text.lower()))) if text else ()
     if not set(policies) <= {"delete", "compact"}:
         raise ValueError("must be delete, compact or both")
     return policies

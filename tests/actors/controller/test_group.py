@@ -236,6 +236,14 @@ def test_a_full_group_refuses_a_newcomer_and_stays_stable():
     assert host.status == ("Stable", 1, "ab")
 
 
+def test_in_a_rebalance_a_full_groups_places_go_to_the_first_who_join():
+    host = stable(group_max_size=2)
+    host.join("a")  # The leader, so a rebalance begins.
+    assert host.join("c") is None
+    assert host.join("b").error == Error.GROUP_MAX_SIZE_REACHED
+    assert host.status == ("CompletingRebalance", 2, "ac")
+
+
 def test_a_static_member_returns_to_its_assignment_and_fences_its_old_self():
     host = stable(static="ab")
     host.ids["old"], host.instances["old"] = host.ids.pop("a"), "a"

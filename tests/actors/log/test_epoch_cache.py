@@ -17,6 +17,7 @@ def test_an_epoch_ends_where_the_next_higher_one_starts():
 
 def test_an_empty_cache_knows_no_epoch():
     assert cache_of().end_offset_for(-1, 0) == cache_of().end_offset_for(0, 0) == UNDEFINED
+    assert cache_of((0, 0)).end_offset_for(-1, 5) == UNDEFINED
 
 
 def test_a_new_entry_evicts_those_with_as_high_an_epoch_or_offset():

@@ -69,13 +69,21 @@ class GroupCoordinator:
             return
         group = self.groups.get(request.group)
         match request:
-            case HeartbeatRequest() if group:
+            case HeartbeatRequest() if group and request.group:
                 respond(GroupResponse(group.heartbeat(request)))
             case OffsetCommitRequest():
                 self._commit(request, respond)
             case OffsetFetchRequest():
                 self._fetch_offsets(request, respond)
-            case _ if not request.group:
+            case DescribeGroupsRequest() if group:
+                respond(describe_group(group))
+            case DeleteGroupsRequest() if group and group.state is GroupState.EMPTY:
+                self._remove(group.name, partial(respond, GroupResponse(0)))
+            case DeleteGroupsRequest() if group:
+                respond(request.refuse(Error.NON_EMPTY_GROUP))
+            case DescribeGroupsRequest() | DeleteGroupsRequest():
+                respond(request.refuse(Error.GROUP_ID_NOT_FOUND))
+            case _ if not request.group:  # Only the requests above may name the group "".
                 respond(request.refuse(Error.INVALID_GROUP_ID))
             case JoinGroupRequest() if not self._allows_session(request.session_timeout_ms):
                 respond(request.refuse(Error.INVALID_SESSION_TIMEOUT))
@@ -85,15 +93,9 @@ class GroupCoordinator:
                 group.sync(request, respond)
             case LeaveGroupRequest() if group:
                 respond(GroupResponse(group.leave(request)))
-            case DescribeGroupsRequest() if group:
-                respond(describe_group(group))
-            case DeleteGroupsRequest() if group and group.state is GroupState.EMPTY:
-                self._remove(group.name, partial(respond, GroupResponse(0)))
-            case DeleteGroupsRequest() if group:
-                respond(request.refuse(Error.NON_EMPTY_GROUP))
             case OffsetDeleteRequest() if group:
                 self._delete_offsets(group, request, respond)
-            case DescribeGroupsRequest() | DeleteGroupsRequest() | OffsetDeleteRequest():
+            case OffsetDeleteRequest():
                 respond(request.refuse(Error.GROUP_ID_NOT_FOUND))
             case _:
                 respond(request.refuse(Error.UNKNOWN_MEMBER_ID))
@@ -134,16 +136,18 @@ class GroupCoordinator:
         return self.groups[name]
 
     def _commit(self, request: OffsetCommitRequest, respond: Respond) -> None:
-        if request.group not in self.groups and request.generation >= 0:
-            respond(request.refuse(Error.ILLEGAL_GENERATION))
+        existing = self._image.metadata.partitions
+        known = tuple(offset for offset in request.partitions if offset.partition in existing)
+        unknown = tuple(o.partition for o in request.partitions if o.partition not in existing)
+        if not known:  # Kafka's broker answers this without the coordinator.
+            respond(OffsetCommitResponse(0, unknown))
+        elif request.group not in self.groups and request.generation >= 0:
+            respond(OffsetCommitResponse(Error.ILLEGAL_GENERATION, unknown))
         elif error := self._get_or_create(request.group).check_commit(request):
-            respond(request.refuse(error))
+            respond(OffsetCommitResponse(error, unknown))
         else:
-            existing = self._image.metadata.partitions
-            known = tuple(offset for offset in request.partitions if offset.partition in existing)
             large = tuple(o.partition for o in known if len(o.metadata) > OFFSET_METADATA_MAX_BYTES)
             known = tuple(o for o in known if len(o.metadata) <= OFFSET_METADATA_MAX_BYTES)
-            unknown = tuple(o.partition for o in request.partitions if o.partition not in existing)
             record = OffsetCommitRecord(
                 request.group, known, self._process.timestamp, request.generation
             )

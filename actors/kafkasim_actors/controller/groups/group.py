@@ -58,7 +58,13 @@ class ClassicGroup:
             self._renew_session(member)
 
     def join(self, request: JoinGroupRequest, respond: OnJoin) -> None:
-        if error := self._check_join(request):
+        if not self._accepts(request.member_id):
+            late = [self.members[request.member_id]] if request.member_id in self.members else []
+            self._pending.pop(request.member_id, None)
+            respond(JoinGroupResponse(Error.GROUP_MAX_SIZE_REACHED))
+            self._remove(late, "the group is full")
+            self._maybe_complete_join()
+        elif error := self._check_join(request):
             respond(request.refuse(error))
         elif request.member_id in self.members:
             self._rejoin(self.members[request.member_id], request, respond)
@@ -141,14 +147,21 @@ class ClassicGroup:
         return 0 if request.generation == self.generation else Error.ILLEGAL_GENERATION
 
     def _check_join(self, request: JoinGroupRequest) -> int:
-        known = request.member_id in self.members
-        if not known and len(self.members) >= self._host.config.group_max_size:
-            return Error.GROUP_MAX_SIZE_REACHED
         if error := check_protocols(self.members, self.protocol_type, request):
             return error
         if request.member_id and request.member_id not in self._pending:
             return check_identity(self.members, request.member_id, request.instance_id)
         return 0
+
+    def _accepts(self, member_id: str) -> bool:
+        """During a rebalance, the places go to the first who join, whether old or new."""
+        limit = self._host.config.group_max_size
+        if len(self.members) < limit:
+            return True
+        if self.state is not GroupState.PREPARING_REBALANCE:
+            return member_id in self.members
+        joined = [member.member_id for member in self.members.values() if member.awaiting_join]
+        return member_id in joined or len(joined) < limit
 
     def _add(self, member_id: str, request: JoinGroupRequest, respond: OnJoin) -> None:
         self.members[member_id] = member = Member(member_id, *request[2:6], request.protocols)
