@@ -1,0 +1,32 @@
+"""The requests that both clusters get. Each part leaves what the later ones need."""
+
+from fidelity.probes.script import (
+    commits,
+    configs,
+    discovery,
+    groups,
+    outage,
+    produce,
+    reading,
+    replicas,
+    topics,
+)
+from fidelity.probes.session import Session
+
+SCENARIO = {
+    "name": "probes",
+    "cluster": {
+        "brokers": 3,
+        "config": {
+            "auto.leader.rebalance.enable": False,
+            "group.initial.rebalance.delay.ms": 0,
+            "group.max.size": 2,
+            "log.retention.ms": -1,  # The records have a fixed timestamp.
+        },
+    },
+}
+
+
+def run(session: Session) -> None:
+    for part in (topics, configs, produce, reading, replicas, groups, commits, discovery, outage):
+        part.run(session)

@@ -1,0 +1,56 @@
+"""Versions, metadata and coordinators."""
+
+from typing import Any
+
+from fidelity.probes.script.produce import produce
+from fidelity.probes.script.shapes import NO_OFFSETS_TOPIC, batch
+from fidelity.probes.session import Session
+
+_CONTROLLERS, _SHARE = 2, 2  # A type of endpoint, and a type of coordinator.
+
+
+def run(session: Session) -> None:
+    _handshakes(session)
+    _metadata(session)
+    session.ask("DescribeCluster", "brokers", note="broker_id")
+    session.ask("DescribeCluster", "controllers", endpoint_type=_CONTROLLERS)
+    session.ask("DescribeCluster", "an unknown type of endpoint", endpoint_type=9)
+    session.ask("FindCoordinator", "version 0", version=0, key="app")
+    session.ask("FindCoordinator", "two groups", coordinator_keys=["app", "other"])
+    session.ask("FindCoordinator", "no group id", coordinator_keys=[""])
+    session.ask("FindCoordinator", "no groups", coordinator_keys=[])
+    session.ask("FindCoordinator", "a share, too early", coordinator_keys=["s"], key_type=_SHARE)
+    session.ask("FindCoordinator", "an unknown type", coordinator_keys=["app"], key_type=9)
+    produce(session, "the offsets topic", "__consumer_offsets", batch(), differs=NO_OFFSETS_TOPIC)
+
+
+def metadata(session: Session, what: str, *names: str | None, **options: Any) -> None:
+    usual = {"topics": [{"name": name} for name in names], "allow_auto_topic_creation": False}
+    session.ask("Metadata", what, **usual | options)
+
+
+def _handshakes(session: Session) -> None:
+    def versions(what: str, name: str, version: str) -> None:
+        session.ask("ApiVersions", what, client_software_name=name, client_software_version=version)
+
+    session.ask("ApiVersions", "version 0", version=0)
+    versions("a client that names itself", "probe", "1.0")
+    versions("a client with no name", "", "1.0")
+    versions("a space in the client's version", "probe", "1 0")
+    session.ask("SaslHandshake", "on a plaintext port", mechanism="PLAIN")
+
+
+def _metadata(session: Session) -> None:
+    metadata(session, "a topic", "orders", note="leader_id leader_epoch replica_nodes")
+    metadata(session, "a topic twice", "solo", "solo")
+    metadata(session, "version 0", "solo", version=0)
+    metadata(session, "no topics")
+    metadata(session, "an unknown topic", "unknown")
+    metadata(session, "an illegal name", "no good")
+    metadata(session, "an illegal name, to be created", "no good", allow_auto_topic_creation=True)
+    metadata(session, "a topic to be created", "wanted", allow_auto_topic_creation=True)
+    metadata(session, "a null name, in version 11", None, version=11)
+    unknown = [{"topic_id": b"?" * 16, "name": ""}]
+    metadata(session, "an unknown topic id", topics=unknown)
+    metadata(session, "a topic id, in version 11", topics=unknown, version=11)
+    metadata(session, "the offsets topic", "__consumer_offsets", differs=NO_OFFSETS_TOPIC)
