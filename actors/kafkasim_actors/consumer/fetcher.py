@@ -28,7 +28,7 @@ class _Source:
         self.channel = channel
         self.session = FetchSessionHandler()
         self.in_flight = False
-        self.buffered = 0  # Partitions with records that poll() has yet to return.
+        self.buffered = 0  # Partitions whose last fetch poll() has yet to finish.
 
 
 class Fetcher:
@@ -95,7 +95,8 @@ class Fetcher:
                 )
                 position.offset, position.epoch = offset + count, batch.leader_epoch
                 room -= count
-            if not buffer:
+            # A poll that fills up on a fetch's last record leaves its end for the next to find.
+            if room:
                 self.buffered.pop(position).buffered -= 1
                 self._subscriptions.changed[position] = None
         return collected
@@ -108,7 +109,7 @@ class Fetcher:
             position.leader, position.leader_epoch = leader, epoch
             if position.state is FetchState.FETCHING and position.epoch >= 0:
                 position.state = FetchState.AWAIT_VALIDATION
-        if position.waiting or position.buffer:
+        if position.waiting or position in self.buffered:
             return False
         if leader == NO_LEADER:
             self._cluster.request_update()

@@ -66,6 +66,8 @@ class ZooKeeper:
     def _on_request(self, request: Any, call: Call) -> None:
         if session := self.sessions.get(getattr(request, "session", 0)):
             session.last_contact = self._process.loop.now
+            # A client counts the time to its next ping from whatever it sent last.
+            self._answer_ping(session, session.ping)
         if isinstance(request, MultiRequest) and self._process.disk.slowdowns:
             delay = self._process.disk.write_delay(len(encode(request)))
             self._process.call_later(delay, self._handle, request, call)
@@ -81,7 +83,6 @@ class ZooKeeper:
             case _ if session is None:
                 call.reply(request.refuse(ZooKeeperError.SESSION_EXPIRED))
             case PingRequest():
-                self._answer_ping(session, session.ping)
                 session.ping = call
                 wait = 0 if session.fired else request.max_wait_ms * MS
                 self._process.call_later(wait, self._answer_ping, session, call)

@@ -4,16 +4,18 @@ from functools import partial
 
 from kafkasim_actors.controller import replication
 from kafkasim_actors.controller.active import ActiveController, Decision
+from kafkasim_actors.controller.election import without
 from kafkasim_actors.controller.on_zookeeper.pusher import MetadataPusher
 from kafkasim_actors.controller.on_zookeeper.store import ZooKeeperStore
 from kafkasim_actors.controller.view import View
 from kafkasim_actors.runtime.time import SECOND
 from kafkasim_actors.zookeeper_session import ZooKeeperSession
 from kafkasim_protocol import zpaths
-from kafkasim_protocol.image import ClusterImage
+from kafkasim_protocol.image import ClusterImage, MetadataImage
 from kafkasim_protocol.messages.control import ControlledShutdownRequest, ControlResponse
 from kafkasim_protocol.messages.zookeeper import Op, Verb, Znode, ZooKeeperResponse
-from kafkasim_protocol.records import BrokerRecord, SnapshotFooterRecord
+from kafkasim_protocol.names import NO_LEADER
+from kafkasim_protocol.records import BrokerRecord, PartitionRecord, SnapshotFooterRecord
 from kafkasim_protocol.ztree import Tree
 
 _FIRST_IMBALANCE_CHECK = 5 * SECOND
@@ -68,7 +70,7 @@ class ZooKeeperController:
         self.active = active = ActiveController(thread, self._static, state, store)
         active.rules[ControlledShutdownRequest] = partial(_controlled_shutdown, active)
         for broker_id in dead:
-            active.write(replication.remove_from_isrs(active.view(), broker_id))
+            active.write(_take_offline(active.image, broker_id))
         for broker_id in image.unfenced_brokers():
             active.write(replication.remove_offline_replicas(active.view(), broker_id))
 
@@ -86,6 +88,20 @@ class ZooKeeperController:
         if active.in_charge:
             again = partial(self._watch_brokers, active)
             self._session.get_tree(zpaths.BROKER_IDS, partial(_on_brokers, active), again)
+
+
+def _take_offline(image: MetadataImage, broker_id: int) -> list[PartitionRecord]:
+    """A new controller's OfflineReplica step. It elects nobody: that takes another epoch."""
+    return [
+        state._replace(
+            leader=NO_LEADER if state.leader == broker_id else state.leader,
+            isr=without(state.isr, broker_id) or state.isr,
+            leader_epoch=state.leader_epoch + 1,
+            partition_epoch=state.partition_epoch + 1,
+        )
+        for state in image.partitions.values()
+        if broker_id in state.isr
+    ]
 
 
 def _on_brokers(active: ActiveController, nodes: tuple[Znode, ...]) -> None:
