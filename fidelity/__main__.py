@@ -15,6 +15,7 @@ from fidelity.compare import Comparison
 from fidelity.outcome import Outcome
 from fidelity.player import play as play_scenario
 from fidelity.release import Release
+from fidelity.table import publish
 from kafkasim import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
@@ -86,6 +87,12 @@ def check(names: Names = None, kafka: Kafka = None) -> None:
     cases = _cases(names, kafka)
     verdicts = [_agrees(case, results.load(case, kafka or case.kafka)) for case in cases]
     raise typer.Exit(not all(verdicts))
+
+
+@app.command()
+def table() -> None:
+    """Write the comparison into docs/fidelity.md."""
+    publish()
 
 
 def _cases(names: list[str] | None, kafka: str | None) -> list[Case]:

@@ -10,6 +10,7 @@ import yaml
 
 from fidelity.release import KRAFT, ZOOKEEPER
 from kafkasim.scenario import Scenario, load_scenario
+from kafkasim_actors.runtime.time import SECOND
 
 _HERE = Path(__file__).parent
 _WORDS = ("name", "description", "note", "expect", "seed")
@@ -21,7 +22,7 @@ class Case:
     scenario: str | None = None
     set: list[str] = field(default_factory=list)
     timer: float = 0
-    shows: list[str] = field(default_factory=list)
+    shows: dict[str, str] = field(default_factory=dict)
     differs: dict[str, str] = field(default_factory=dict)
 
     @cached_property
@@ -29,6 +30,10 @@ class Case:
         source = self.scenario or self.name
         own = source.endswith(".yaml")
         return load_scenario(_HERE / "scenarios" / source if own else source, overrides=self.set)
+
+    @property
+    def end(self) -> float:
+        return self.loaded.duration / SECOND
 
     @property
     def kafka(self) -> str:

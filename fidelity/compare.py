@@ -8,7 +8,7 @@ from typing import Any
 
 from fidelity.cases import Case
 from fidelity.outcome import Outcome
-from fidelity.simulated import simulate
+from fidelity.simulated import SEEDS, simulate
 from fidelity.tolerance import BATCH_HEADER, Tolerance
 
 _HARMS = ("lost", "duplicated", "reordered", "redelivered", "skipped", "failed", "errors")
@@ -29,17 +29,18 @@ class Difference:
         return f"{self.path} at {self.at:g} s: Kafka {real}, kafkasim {simulated}"
 
     def cause(self, case: Case) -> str | None:
-        stated = (why for pattern, why in case.differs.items() if fnmatchcase(self.path, pattern))
+        place = f"{self.path}@{self.at:g}"
+        stated = (why for pattern, why in case.differs.items() if fnmatchcase(place, pattern))
         return next(stated, None)
 
 
 class Comparison:
-    def __init__(self, case: Case, real: Sequence[Outcome]) -> None:
+    def __init__(self, case: Case, real: Sequence[Outcome], seeds: int = SEEDS) -> None:
         self._real = real
         self._tolerance = tolerance = Tolerance.of(case)
         self._voters = case.loaded.cluster.controllers
         moments = {moment for run in real for at in run.reports for moment in tolerance.window(at)}
-        self.simulated = simulate(case.loaded, moments)
+        self.simulated = simulate(case.loaded, moments, seeds)
 
     def differences(self) -> list[Difference]:
         return [difference for run in self._real for difference in self.of_run(run)]

@@ -3,9 +3,9 @@
 import fcntl
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -24,9 +24,10 @@ from fidelity.timeline import Timeline
 from kafkasim.preflight import opening_cast
 from kafkasim.scenario import Scenario, load_scenario
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.names import NO_LEADER, ZOOKEEPER
+from kafkasim_protocol.names import NO_LEADER
 
 _WARM_UP = Path(__file__).with_name("scenarios") / "warm-up.yaml"
+_CLIENTS_START_UP = 5
 
 
 def play(scenario: Scenario, release: Release, keep: Path | None = None) -> Outcome:
@@ -79,7 +80,8 @@ class _Player:
 
     def play(self) -> Outcome:
         # Booting takes every processor, so clusters that run side by side take turns at it.
-        with _turn("boot"):
+        with ExitStack() as turn:
+            turn.enter_context(_turn("boot"))
             began = time.monotonic()
             for client in self._clients.values():
                 client.load()
@@ -88,9 +90,9 @@ class _Player:
             self._cluster.boot()
             if refusal := self._create_topics():
                 return Outcome(refused=refusal, wall_seconds=round(time.monotonic() - began, 1))
-        with_zookeeper = self._scenario.cluster.metadata == ZOOKEEPER
-        plane = ZooKeeper(self._cluster) if with_zookeeper else Quorum(self._cluster, self._release)
-        zero, snapshots = self._run_timeline(plane)
+            cluster = self._cluster
+            plane = ZooKeeper(cluster) if cluster.zookeeper else Quorum(cluster, self._release)
+            zero, snapshots = self._run_timeline(plane, turn.close)
         history = plane.history()
         reports = {
             at: RealReport(self._scenario, history, snapshot).fields()
@@ -137,9 +139,12 @@ class _Player:
         view = self._cluster.ask(broker, "metadata", 9, topics=None)
         return view is not None and sum(not t["is_internal"] for t in view["topics"]) == topics
 
-    def _run_timeline(self, plane: Quorum | ZooKeeper) -> tuple[float, dict[float, Snapshot]]:
+    def _run_timeline(
+        self, plane: Quorum | ZooKeeper, end_turn: Callable[[], None]
+    ) -> tuple[float, dict[float, Snapshot]]:
         cluster, clients = self._cluster, self._clients
         timeline = Timeline(self._scenario, cluster, clients, plane.controller, self._patient)
+        timeline.at(_CLIENTS_START_UP, end_turn)
         taken: dict[float, Future[Snapshot]] = {}
         with ThreadPoolExecutor() as threads:
 

@@ -1,7 +1,7 @@
 """The fields of kafkasim's report, for a moment of a real run, by their paths."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from fidelity.clients import client_specs
@@ -10,7 +10,7 @@ from fidelity.ledger import Consumed, Entry, Produced, read_consumer, read_produ
 from fidelity.logs import identity
 from fidelity.metadata import History
 from fidelity.sandbox import WORK
-from fidelity.snapshot import Replica, Snapshot
+from fidelity.snapshot import Group, Replica, Snapshot
 from kafkasim.actions.clients import ConsumerSpec
 from kafkasim.scenario import Scenario
 from kafkasim_protocol.names import NO_LEADER, split_partition, topic_of
@@ -31,9 +31,8 @@ class RealReport:
             if name in snapshot.replicas
         }
         self._leading = {
-            name: replica
+            name: _leading(snapshot.replicas[name], history.last_leader(name, now))
             for name in self._states
-            if (replica := snapshot.replicas[name].get(history.last_leader(name, now)))
         }
         self._produced: dict[str, Produced] = {}
         self._consumed: dict[str, Consumed] = {}
@@ -93,16 +92,19 @@ class RealReport:
             path, group = f"groups.{name}", self._snapshot.groups.get(name)
             processed: list[Entry] = [e for m in members for e in self._consumed[m].processed]
             yield f"{path}.redelivered", redelivered(processed)
-            yield (
-                f"{path}.skipped",
-                self._harms.skipped(processed, group.committed if group else {}),
-            )
+            yield f"{path}.skipped", self._skipped(members, group)
             if group is None:
                 continue
             yield f"{path}.state", group.state
             yield f"{path}.members", group.members
             yield f"{path}.generation", group.generation
             yield f"{path}.committed", dict(sorted(group.committed.items()))
+
+    def _skipped(self, members: Iterable[str], group: Group | None) -> int:
+        # Its offsets are read a moment after the logs, and may cover records processed since.
+        until, committed = (group.seen_at, group.committed) if group else (self._snapshot.time, {})
+        notes = (read_consumer(WORK / member / "ledger", until) for member in members)
+        return self._harms.skipped([entry for n in notes for entry in n.processed], committed)
 
     def _leader_log(self, name: str, replica: Replica) -> LeaderLog:
         topic = topic_of(name)
@@ -113,6 +115,12 @@ class RealReport:
             replica.log_start_offset or min(replica.segments.data, default=0),
             "compact" in config.cleanup_policy,
         )
+
+
+def _leading(replicas: dict[int, Replica], leader: int) -> Replica:
+    """Until a leader with a wiped disk is back, what the others hold is not lost."""
+    longest = max(replicas.values(), key=lambda replica: replica.segments.end_offset)
+    return replicas.get(leader, longest)
 
 
 def _offsets(path: str, replica: Replica) -> Fields:

@@ -18,11 +18,11 @@ _SECTIONS = ("controller", "brokers", "partitions", "producers", "records", "con
 _WHOLE = ("errors", "committed")
 
 
-def simulate(scenario: Scenario, moments: Iterable[float]) -> list[Outcome]:
+def simulate(scenario: Scenario, moments: Iterable[float], seeds: int) -> list[Outcome]:
     """One run for each seed, with its report at each moment."""
     times = sorted({*moments, scenario.duration / SECOND})
     try:
-        return [_run(scenario, started, times) for started in islice(_like_real(scenario), SEEDS)]
+        return [_run(scenario, started, times) for started in islice(_like_real(scenario), seeds)]
     except InputError as error:
         return [
             Outcome(refused=next(name for name in Error.__members__ if f" {name}:" in f" {error}"))

@@ -30,6 +30,7 @@ class Group:
     members: int
     generation: int
     committed: dict[str, int]
+    seen_at: float
 
 
 @dataclass
@@ -98,4 +99,4 @@ def _ask_group(cluster: Cluster, name: str) -> Group | None:
     generation = max((int(n) for found in logged for group, n in found if group == name), default=0)
     group = described["groups"][0]
     state = "Empty" if group["group_state"] == "Dead" else group["group_state"]  # Not yet made.
-    return Group(state, len(group["members"]), generation, committed)
+    return Group(state, len(group["members"]), generation, committed, time.time())
