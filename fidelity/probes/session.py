@@ -1,7 +1,6 @@
 """Sends the script's requests to one cluster, real or simulated, and notes what comes back."""
 
 import re
-import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import count
@@ -13,7 +12,7 @@ from kio.schema.index import api_key_map
 import kafkasim.gateway.apis  # noqa: F401
 from fidelity import HarnessError
 from fidelity.cases import digest
-from fidelity.process import PATIENCE
+from fidelity.process import PATIENCE, wait_for
 from fidelity.wire import Address, Connection, Struct
 from kafkasim.gateway.exchange import APIS
 
@@ -90,13 +89,6 @@ class Session:
         with Connection(self._brokers[at], PATIENCE) as connection:
             return connection.ask(api_key_map[key], version, **fields)
 
-    def until(self, condition: Callable[[], object], what: str) -> None:
-        deadline = time.monotonic() + PATIENCE
-        while not condition():
-            if time.monotonic() > deadline:
-                raise HarnessError(f"waited {PATIENCE} s for {what}")
-            time.sleep(0.005)
-
     def settle(self) -> None:
         """Waits until every broker has acted on all that the controller has decided."""
         marker = {"name": "marker", "num_partitions": 1, "replication_factor": 1}
@@ -113,7 +105,7 @@ class Session:
         def gone() -> bool:
             return len(self.call("Metadata", topics=[])["brokers"]) == len(self._brokers)
 
-        self.until(gone, f"broker {broker} to be fenced")
+        wait_for(gone, f"broker {broker} to be fenced")
         self.settle()
 
     def _mark(self, mark: str) -> None:
@@ -123,7 +115,7 @@ class Session:
 
         change = _MARKER | {"configs": [{"name": "flush.ms", "value": mark}]}
         self.call("IncrementalAlterConfigs", resources=[change])
-        self.until(lambda: all(map(shown_by, self._brokers)), "the brokers to catch up")
+        wait_for(lambda: all(map(shown_by, self._brokers)), "the brokers to catch up")
 
 
 def _summary(answer: Struct, noted: list[str]) -> Iterator[str]:

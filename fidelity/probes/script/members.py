@@ -5,6 +5,7 @@ from typing import Any
 
 from fidelity.probes.script.shapes import partition
 from fidelity.probes.session import Session
+from fidelity.process import wait_for
 from fidelity.wire import Struct
 from kafkasim_protocol.consumer_protocol import Subscription, encode_assignment, encode_subscription
 
@@ -23,7 +24,7 @@ class Group:
         self._session = session
         self._name = name
         self._coordinator = -1
-        session.until(self._find_coordinator, f"the coordinator of '{name}'")
+        wait_for(self._find_coordinator, f"the coordinator of '{name}'")
 
     def coordinator(self) -> int:
         return self._coordinator
@@ -92,7 +93,7 @@ class Group:
             found = self._session.call("DescribeGroups", self._coordinator, groups=[self._name])
             return bool(found["groups"][0]["group_state"] == state)
 
-        self._session.until(reached, f"'{self._name}' to be {state}")
+        wait_for(reached, f"'{self._name}' to be {state}")
 
     def _wait_for_writes(self) -> None:
         """Kafka describes what is committed, and answers some joins before that."""

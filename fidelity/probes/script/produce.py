@@ -4,6 +4,7 @@ from typing import Any
 
 from fidelity.probes.script.shapes import NO_TRANSACTIONS, TIMEOUT, batch, partition, topic
 from fidelity.probes.session import Session
+from fidelity.process import wait_for
 from kafkasim_protocol.record_format import write_record
 
 _GZIP, _ZSTD, _LOG_APPEND_TIME, _TRANSACTIONAL, _CONTROL = 1, 4, 8, 16, 32
@@ -16,6 +17,7 @@ def run(session: Session) -> None:
         topic("solo", [1]),
         topic("scraps", [1]),
         topic("once", [1]),
+        topic("empty", [1]),
         topic("compacted", [1], configs={"cleanup.policy": "compact"}),
         topic("small", [1], configs={"max.message.bytes": "100"}),
         topic("large", [1], configs={"max.message.bytes": "2000000", "segment.bytes": str(_MIB)}),
@@ -133,13 +135,14 @@ def _idempotence(session: Session) -> None:
     send("the sequence wrapping round", 0, 0, producer=9002)
     send("a producer id with no sequence number", 0, -1, producer=9003)
     send("a producer id with no epoch", -1, 0, producer=9004)
+    produce(session, "an empty log, in mid sequence", "empty", batch(producer=(9005, 0, 50)))
 
 
 def _producer_ids(session: Session) -> None:
     def init(what: str, **options: Any) -> None:
         session.ask("InitProducerId", what, transaction_timeout=TIMEOUT, **options)
 
-    session.until(lambda: not session.call("InitProducerId")["error_code"], "a block of ids")
+    wait_for(lambda: not session.call("InitProducerId")["error_code"], "a block of ids")
     init("a new producer", note="producer_epoch")
     init("a producer that has an id", producer_id=9000, producer_epoch=1, note="producer_epoch")
     init("an id with no epoch", producer_id=9000)
