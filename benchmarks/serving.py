@@ -5,6 +5,7 @@ from statistics import median
 
 from benchmarks import service
 from benchmarks.figures import Failed, Figure, medians, rounded
+from benchmarks.growth import MEMORY
 
 ANSWER_MS = 25
 
@@ -34,3 +35,8 @@ def _figures(runs: int) -> Iterator[Figure]:
     yield Figure("service: p99 while wide is read", wide.others_p99_ms, " ms", beside)
     p99, slowest = medians(service.replacing_ms() for _ in range(runs))
     yield Figure("service: p99 while wide boots", p99, " ms", f"slowest {rounded(slowest)} ms")
+
+    short, long = (size / 1e6 for size in service.memory_growth())  # Once: it hardly varies.
+    work = "service: ten times the duration, memory"
+    beside = f"{rounded(short)} MB, then {rounded(long)} MB"
+    yield Figure(work, long / short, "x", beside, at_most=MEMORY)

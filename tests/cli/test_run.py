@@ -47,6 +47,16 @@ def test_a_failed_expectation_is_status_1():
     assert "records.sent: expected 31, got 30" in result.stdout.replace('"', "")
 
 
+def test_logs_that_near_the_memory_limit_are_status_2():
+    program = "from kafkasim import actions, cli; actions.limits.MAX_LOG_MEMORY = 10**6; cli.main()"
+    command = [sys.executable, "-c", program, "run", "leader-crash", "--json"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    assert (result.returncode, result.stdout) == (2, "")
+    (message,) = result.stderr.splitlines()
+    assert message.startswith("error: stopped at ")
+    assert "limit of 1 MB of memory, and topic orders" in message
+
+
 def test_bad_input_is_status_2_and_leaves_a_trace_file_alone(tmp_path):
     (trace := tmp_path / "trace").write_text("precious")
     result = kafkasim("run", "too-many-replicas", "--trace", trace)
