@@ -4,6 +4,10 @@ import pytest
 from kafkasim.testing import Cluster
 from kafkasim.testing.child import FAST_TIMERS
 from tests.gateway.raw import Raw
+from tests.serving import PATIENCE
+
+# Most tests' records have a fixed timestamp, and would go if a test lasted until retention runs.
+CONFIG = FAST_TIMERS["kraft"] | {"log.retention.ms": -1}
 
 
 class Shared(Cluster):
@@ -11,7 +15,7 @@ class Shared(Cluster):
 
     def start(self, topics=None, config=None, **scenario):
         topics = {"orders": {"assignment": [[1, 2, 3]]}} if topics is None else topics
-        cluster = {"brokers": 3, "config": FAST_TIMERS["kraft"] | (config or {})}
+        cluster = {"brokers": 3, "config": CONFIG | (config or {})}
         self.http("PUT", "/api/scenario", {"cluster": cluster, "topics": topics, **scenario})
         self.bootstrap_servers = self.report()["bootstrap_servers"]
 
@@ -28,7 +32,10 @@ class Shared(Cluster):
 
 @pytest.fixture(scope="session")
 def _shared_cluster():
-    with Shared() as shared, httpx.Client(base_url=shared.url, trust_env=False) as shared.client:
+    with (
+        Shared() as shared,
+        httpx.Client(base_url=shared.url, trust_env=False, timeout=PATIENCE) as shared.client,
+    ):
         yield shared
 
 
