@@ -6,7 +6,9 @@ from benchmarks.figures import Failed, Figure, medians, rounded, timed_module
 from kafkasim.search.local import cores
 
 TRIALS = 40
-SEARCH = ("kafkasim", "explore", "leader-crash", f"--runs={TRIALS}", "--json")
+# It only has to lose nothing, one fault at a time, so there is no failure to shrink.
+OPTIONS = (f"--runs={TRIALS}", "--set=expect=null", "--overlap=1", "--json")
+SEARCH = ("kafkasim", "explore", "leader-crash", *OPTIONS)
 
 
 def _with_one_and_two() -> tuple[float, float]:
