@@ -3,6 +3,7 @@
 import cProfile
 import gc
 from collections import deque
+from statistics import median
 from types import FunctionType, ModuleType
 
 import pytest
@@ -13,6 +14,7 @@ from kafkasim import journal
 from kafkasim.actions import limits
 from kafkasim.checker import evidence
 from kafkasim.world import faults
+from kafkasim_actors.controller.kraft import raft_log
 from kafkasim_actors.runtime.channel import SOCKET_BUFFERS
 from tests.world.reading import at, records
 
@@ -25,6 +27,8 @@ def _caps_that_are_soon_reached(monkeypatch):
     monkeypatch.setattr(journal, "EVENTS_KEPT", 10)
     monkeypatch.setattr(faults, "ENDED_FAULTS_KEPT", 5)
     monkeypatch.setattr(evidence, "_FAULTS_KEPT", 5)
+    monkeypatch.setattr(evidence, "_CLUES_KEPT", 3)
+    monkeypatch.setattr(raft_log, "MIN_RECORDS_BETWEEN_SNAPSHOTS", 20)
 
 
 def held(simulation):
@@ -79,10 +83,14 @@ def test_with_acks_0_a_silent_leader_takes_only_what_the_sockets_hold(start):
 @pytest.mark.slow
 @pytest.mark.parametrize("control_plane", [{"controllers": 3}, {"metadata": "zookeeper"}])
 def test_a_long_run_with_faults_holds_no_more_than_a_short_one(control_plane):
+    config = QUICK_RETENTION | {
+        "producer.id.expiration.ms": 130_000,  # By default, a broker keeps each for a day.
+        "producer.id.expiration.check.interval.ms": 10_000,
+    }
     scenario = {
-        "cluster": {"brokers": 3, "config": QUICK_RETENTION} | control_plane,
+        "cluster": {"brokers": 3, "config": config} | control_plane,
         "topics": {"t": {"partitions": 2, "replication_factor": 3, "config": SMALL_LOGS}},
-        "producers": {"app": {"topics": ["t"], "rate": 2}},
+        "producers": {"app": {"topics": ["t"], "rate": 2, "config": {"batch.size": 1000}}},
         "consumers": {"worker": {"topics": ["t"], "instances": 2}},
     }
     strikes = [
@@ -101,8 +109,7 @@ def test_a_long_run_with_faults_holds_no_more_than_a_short_one(control_plane):
                 simulation.advance(50)
             sizes.append(held(simulation))
         assert simulation.report()["violations"] == []
-    # The controller's log grows until each snapshot, so compare the low points.
-    assert min(sizes[-5:]) < 1.2 * min(sizes[2:7]), sizes
+    assert median(sizes[-5:]) < 1.2 * median(sizes[2:7]), sizes
 
 
 @pytest.mark.parametrize(
