@@ -8,6 +8,9 @@
 slow-consumer:
   set: ["topics.events={assignment: [[1, 2], [2, 1]]}"]
   shows: {consumer-1 processed: consumers.consumer-1.processed}
+  differs:
+    groups.A.committed.*@2[789]0: &drift "one commit differs by design: [nominal costs](#brokers-and-controller)"
+    groups.A.committed.*@300: *drift
 idle-consumers:
   set: ["topics.events={assignment: [[1]]}"]
   shows: {consumer-1 processed: consumers.consumer-1.processed, consumer-2 processed: consumers.consumer-2.processed}
@@ -26,7 +29,9 @@ rolling-restart:
 gc-pause:
   shows: {longest wait (ms): producers.app.latency_ms.max, duplicated: records.duplicated}
 isolated-leader:
-  shows: {lost: records.lost}
+  shows: {lost: records.lost, reordered: records.reordered}
+  differs:
+    records.reordered@*: &order "order differs by design: [a leader steps down in no time](#brokers-and-controller)"
 isolated-leader-acks-all:
   scenario: isolated-leader
   set: [producers.app.config.acks=all]
@@ -93,7 +98,9 @@ zookeeper-controller-failover:
   set: ["topics.orders={assignment: [[1, 2, 3], [2, 3, 1], [3, 1, 2]]}"]
   shows: {controller epoch: controller.epoch, longest wait (ms): producers.app.latency_ms.max}
 zookeeper-cut-off-leader:
-  shows: {leader: partitions.orders/0.leader, lost: records.lost}
+  shows: {leader: partitions.orders/0.leader, lost: records.lost, reordered: records.reordered}
+  differs:
+    records.reordered@*: *order
 zookeeper-brokers-fail:
   scenario: zookeeper-brokers-fail.yaml
   shows: {leader: partitions.orders/0.leader, leader epoch: partitions.orders/0.leader_epoch, lost: records.lost}

@@ -12,7 +12,7 @@ producers:
 consumers:
   billing: {topics: [orders], config: {auto.offset.reset: earliest}}
 timeline:
-  - {at: 10.5s, action: stop, target: billing, duration: 60s, note: The consumer commits offset 11 and closes.}
+  - {at: 10.5s, action: stop, target: billing, duration: 57s, note: The consumer commits offset 11 and closes.}
   - at: 70s
     expect: {groups.billing.committed.orders/0: 11, partitions.orders/0.log_start_offset: 44}
     note: Four segments have expired, and the log now starts at offset 44.

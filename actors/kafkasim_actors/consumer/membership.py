@@ -1,6 +1,7 @@
 """A consumer's side of the classic group protocol: join, sync, heartbeat, commit and leave."""
 
 from collections.abc import Callable
+from functools import partial
 
 import anyio
 
@@ -25,6 +26,7 @@ from kafkasim_protocol.messages.group import (
     JoinGroupResponse,
     LeaveGroupRequest,
     OffsetCommitRequest,
+    OffsetCommitResponse,
     SyncGroupRequest,
 )
 from kafkasim_protocol.settings import ConsumerConfig
@@ -130,7 +132,17 @@ class Membership:
         offsets = self._subscriptions.all_consumed()
         if offsets and self._generation != NO_GENERATION and not self._rebalancing:
             request = OffsetCommitRequest(*self._identity(), self._generation, offsets)
-            self._coordinator.send(request, lambda reply: self._on_commit(request, reply.error))
+            if not self._coordinator.send(request, partial(self._on_auto_commit, request)):
+                self._retry_auto_commit()
+
+    def _on_auto_commit(self, request: OffsetCommitRequest, response: OffsetCommitResponse) -> None:
+        self._on_commit(request, response.error)
+        if response.error in RETRIABLE:
+            self._retry_auto_commit()
+            self._wake_poll()
+
+    def _retry_auto_commit(self) -> None:
+        self.next_auto_commit = self._process.loop.now + max(self._config.retry_backoff_ms, 1) * MS
 
     async def commit_sync(self, offsets: tuple[CommittedOffset, ...], timeout_ms: int) -> None:
         if not offsets:

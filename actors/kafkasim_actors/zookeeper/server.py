@@ -59,7 +59,8 @@ class ZooKeeper:
 
     async def run(self) -> None:
         listen(self._process, ZOOKEEPER_PORT, self._on_request, one_at_a_time=False)
-        every(self._process, TICK_MS * MS, self._expire_sessions)
+        first_tick = self._process.random.randrange(TICK_MS * MS)  # Ticks go by the host's clock.
+        every(self._process, TICK_MS * MS, self._expire_sessions, first_tick)
         await self._process.stopping()
         self._process.exit("shut down cleanly")
 
