@@ -13,13 +13,13 @@ from kafkasim_protocol.settings import broker_config
 _STAGGER = 2 * SECOND  # Brokers start at random, so that their heartbeats are not in step.
 _ELECTION_ROUNDS = 4  # Votes can split.
 _TO_REGISTER = 500 * MS
-_TO_SETTLE = 2500 * MS
+TO_SETTLE = 2500 * MS
 _FOR_EACH_TOPIC = 10 * MS
 
 
 def boot_starts_at(scenario: Scenario) -> int:
     for_topics = _FOR_EACH_TOPIC * len(scenario.topics)
-    return -(_to_elect(scenario) + _STAGGER + _TO_REGISTER + _TO_SETTLE + for_topics)
+    return -(_to_elect(scenario) + _STAGGER + _TO_REGISTER + TO_SETTLE + for_topics)
 
 
 def _to_elect(scenario: Scenario) -> int:

@@ -108,16 +108,22 @@ def validate(data: bytes) -> tuple[bytes, bool]:
     header = _check_header(data)
     try:
         body = decompress(header.attributes & _CODEC, data[_HEADER.size :])
+    except ValueError as error:  # Kafka has no code for its codecs' exceptions.
+        raise ApiError(Error.UNKNOWN_SERVER_ERROR, str(error)) from None
+    try:
         latest, keyed = _check_records(body, header.records)
     except IndexError:
         raise ApiError(Error.INVALID_RECORD, "the batch ends in the middle of a record") from None
     except ValueError as error:
         raise ApiError(Error.INVALID_RECORD, str(error)) from None
-    max_timestamp = header.base_timestamp + latest
-    if max_timestamp.bit_length() > 63 or header.base_timestamp < -1:
+    max_timestamp = max(header.base_timestamp + latest, -1)
+    if max_timestamp.bit_length() > 63:
         raise ApiError(Error.INVALID_TIMESTAMP, "a record's timestamp is out of range")
-    if max_timestamp != header.max_timestamp:  # Some clients leave it to the broker.
-        data = _seal(header._replace(max_timestamp=max_timestamp), data[_HEADER.size :])
+    # The broker sets both, whatever the client said.
+    attributes = header.attributes & ~_LOG_APPEND_TIME
+    stored = header._replace(attributes=attributes, max_timestamp=max_timestamp)
+    if stored != header:
+        data = _seal(stored, data[_HEADER.size :])
     return data, keyed
 
 
@@ -139,12 +145,12 @@ def _check_header(data: bytes) -> Header:
         raise ApiError(Error.CORRUPT_MESSAGE, "the batch fails its CRC check")
     if header.attributes & (_TRANSACTIONAL | _CONTROL):
         raise ApiError(Error.INVALID_RECORD, "kafkasim does not support transactions")
-    if header.attributes & _LOG_APPEND_TIME:
-        raise ApiError(Error.INVALID_TIMESTAMP, "a producer cannot set LogAppendTime")
+    if header.base_offset:
+        raise ApiError(Error.INVALID_RECORD, "a producer's batch has the base offset 0")
     if header.records < 1 or header.last_offset_delta != header.records - 1:
         raise ApiError(Error.INVALID_RECORD, "the batch's offsets do not match its record count")
-    if header.producer_id >= 0 and min(header.base_sequence, header.producer_epoch) < 0:
-        raise ApiError(Error.INVALID_RECORD, "a producer id needs an epoch and a sequence number")
+    if header.producer_id >= 0 and header.base_sequence < 0:
+        raise ApiError(Error.INVALID_RECORD, "a producer id needs a sequence number")
     return header
 
 

@@ -7,23 +7,10 @@ from fidelity.probes import requests
 from fidelity.probes.session import Session
 from kafkasim.gateway.exchange import APIS
 
-# Faults of kafkasim's, in record_format.py and in SyncGroupRequest.
-NOT_YET_FIXED = [
-    "Produce: a negative timestamp",
-    "Produce: a base offset",
-    "Produce: LogAppendTime",
-    "Produce: an unknown codec",
-    "Produce: gzip that is not",
-    "Produce: zstd that is not",
-    "Produce: a producer id with no epoch",
-    "SyncGroup: another protocol",
-    "SyncGroup: another protocol type",
-]
-
 
 def test_every_api_gives_kafkas_answers_unless_a_cause_is_stated():
     findings = requests.compare()
-    assert [finding.label for finding in findings if not finding.as_stated] == NOT_YET_FIXED
+    assert [finding.label for finding in findings if not finding.as_stated] == []
     asked = {finding.label.partition(":")[0] for finding in findings}
     assert asked == {api.name for api in APIS.values()}
 

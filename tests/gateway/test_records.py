@@ -102,7 +102,7 @@ def test_a_damaged_batch_is_refused_or_can_be_read_to_its_end(codec, at, inserte
         (lambda data: data[:16] + b"\1" + data[17:], Error.INVALID_RECORD),
         (lambda data: resealed(data + b"\0"), Error.INVALID_RECORD),
         (lambda data: resealed(data[:22] + b"\x10" + data[23:]), Error.INVALID_RECORD),
-        (lambda data: resealed(data[:22] + b"\x05" + data[23:]), Error.INVALID_RECORD),
+        (lambda data: resealed(data[:22] + b"\x05" + data[23:]), Error.UNKNOWN_SERVER_ERROR),
     ],
 )
 def test_each_kind_of_damage_has_its_error(damage, error):

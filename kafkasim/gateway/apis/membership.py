@@ -57,11 +57,12 @@ async def join_group(request: Struct, exchange: Exchange) -> Struct:
 
 @api(14, "SyncGroup", 0, 5)
 async def sync_group(request: Struct, exchange: Exchange) -> Struct:
-    if exchange.version >= 5 and None in (request["protocol_type"], request["protocol_name"]):
+    protocol = request.get("protocol_type"), request.get("protocol_name")
+    if exchange.version >= 5 and None in protocol:
         return {"error_code": Error.INCONSISTENT_GROUP_PROTOCOL}
     assignments = {each["member_id"]: each["assignment"] for each in request["assignments"]}
     synced = await exchange.link.ask(
-        SyncGroupRequest(*identity(request), request["generation_id"], assignments)
+        SyncGroupRequest(*identity(request), request["generation_id"], assignments, *protocol)
     )
     if not synced.error:
         with suppress(ValueError):  # Not every group is one of consumers.

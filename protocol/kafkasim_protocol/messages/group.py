@@ -57,6 +57,8 @@ class SyncGroupRequest(NamedTuple):
     instance_id: str | None
     generation: int
     assignments: dict[str, bytes]
+    protocol_type: str | None = None
+    protocol: str | None = None
 
     def refuse(self, error: int) -> SyncGroupResponse:
         return SyncGroupResponse(error)

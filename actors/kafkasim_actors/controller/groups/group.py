@@ -81,6 +81,9 @@ class ClassicGroup:
 
     def sync(self, request: SyncGroupRequest, respond: Callable[[SyncGroupResponse], None]) -> None:
         error = self._check_member(request)
+        agreed = request.protocol_type in (None, self.protocol_type)
+        if not error and not (agreed and request.protocol in (None, self.protocol)):
+            error = Error.INCONSISTENT_GROUP_PROTOCOL
         if not error and self.state is GroupState.PREPARING_REBALANCE:
             error = Error.REBALANCE_IN_PROGRESS
         if error:
