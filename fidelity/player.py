@@ -23,6 +23,8 @@ from fidelity.support import check_playable
 from fidelity.timeline import Timeline
 from kafkasim.preflight import opening_cast
 from kafkasim.scenario import Scenario, load_scenario
+from kafkasim.world.boot import TO_SETTLE
+from kafkasim_actors.runtime.time import SECOND
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.names import NO_LEADER
 
@@ -91,6 +93,8 @@ class _Player:
             if refusal := self._create_topics():
                 return Outcome(refused=refusal, wall_seconds=round(time.monotonic() - began, 1))
             cluster = self._cluster
+            if cluster.zookeeper:  # Pings go by the last request, so pause as the simulator does.
+                time.sleep(TO_SETTLE / SECOND)
             plane = ZooKeeper(cluster) if cluster.zookeeper else Quorum(cluster, self._release)
             zero, snapshots = self._run_timeline(plane, turn.close)
         history = plane.history()

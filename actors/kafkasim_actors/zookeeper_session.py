@@ -44,7 +44,14 @@ class ZooKeeperSession:
         self.id = 0
         self._timeout_ms = timeout_ms
         self._on_expired = on_expired
-        self._channel = Channel(self.thread, ZOOKEEPER, ZOOKEEPER_PORT, ClientConfig())
+        # ZooKeeper's client tries for a session's length, then rests for one to two seconds.
+        times = ClientConfig(
+            socket_connection_setup_timeout_ms=timeout_ms,
+            socket_connection_setup_timeout_max_ms=timeout_ms,
+            reconnect_backoff_ms=1500,
+            reconnect_backoff_max_ms=1800,
+        )
+        self._channel = Channel(self.thread, ZOOKEEPER, ZOOKEEPER_PORT, times)
         self._calls: deque[tuple[Request[ZooKeeperResponse], OnReply]] = deque()
         self._watchers: dict[Callable[[], None], set[str]] = {}
         self._xid = 0

@@ -92,7 +92,7 @@ def _group_path(group: str) -> str:
     return f"/consumers/{quote(group, safe='') or '%'}"
 
 
-def _config_path(resource: str) -> str:
+def config_path(resource: str) -> str:
     kind, _, name = resource.partition(":")
     return f"/config/topics/{name}" if kind == "topic" else f"/config/brokers/{name or _DEFAULT}"
 
@@ -112,9 +112,9 @@ def _ops(record: LogRecord, controller_epoch: int) -> Iterator[Op]:
             yield Op(Verb.PUT, f"{_TOPICS}/{topic}/partitions/{number}/state", state)
         case RemoveTopicRecord():
             yield Op(Verb.DELETE, f"{_TOPICS}/{record.name}")
-            yield Op(Verb.DELETE, _config_path(topic_resource(record.name)))
+            yield Op(Verb.DELETE, config_path(topic_resource(record.name)))
         case ConfigRecord():
-            yield Op(Verb.PUT, _config_path(record.resource), {"config": record.values})
+            yield Op(Verb.PUT, config_path(record.resource), {"config": record.values})
         case ProducerIdsRecord():
             yield Op(Verb.PUT, _PRODUCER_IDS, {"block_end": record.next_producer_id - 1})
         case GroupRecord():

@@ -15,12 +15,14 @@ from kafkasim_actors.runtime.time import SECOND
 from kafkasim_actors.zookeeper_session import ZooKeeperSession
 from kafkasim_protocol import zpaths
 from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.admin import topic_resource
 from kafkasim_protocol.messages.control import (
     ControlledShutdownRequest,
     ControlResponse,
     UpdateMetadataRequest,
 )
 from kafkasim_protocol.messages.zookeeper import Op, Verb, ZooKeeperResponse
+from kafkasim_protocol.names import topic_of
 
 _RETRY_REGISTRATION_AFTER = SECOND
 # controlled.shutdown.max.retries and controlled.shutdown.retry.backoff.ms
@@ -110,7 +112,12 @@ class ZooKeeperLifecycle:
         if error:
             return
         self._context.follow_controller(request.controller)
+        logs = len(self._logs.logs)
         self._publisher.apply(request.snapshot, request.records)
+        if self._session and len(self._logs.logs) > logs:
+            # Kafka reads a new log's settings from ZooKeeper, which renews the session.
+            topic = topic_of(next(reversed(self._logs.logs)))
+            self._session.get_tree(zpaths.config_path(topic_resource(topic)), lambda nodes: None)
         if not self.running:
             self.running = True
             self._on_running()

@@ -14,6 +14,7 @@ from kafkasim_actors.runtime.time import LONG_AGO, MS, SECOND
 # Linux's TCP: the first retransmission timeouts, their cap, and how often it tries.
 RETRANSMIT_AFTER = 200 * MS
 RETRANSMIT_SYN_AFTER = SECOND
+SYN_LINEAR_TIMEOUTS = 4  # Before the wait starts to double, since Linux 6.5.
 MAX_RETRANSMIT_WAIT = 120 * SECOND
 MAX_RETRANSMITS = 15
 MAX_ORPHAN_RETRANSMITS = 8
@@ -96,7 +97,8 @@ class Socket:
             return
         back = self._bus.link(self.peer_name, self.process.name)
         if self._link.drops() or back.drops():
-            wait = min(RETRANSMIT_SYN_AFTER << attempt, MAX_RETRANSMIT_WAIT)
+            doublings = max(attempt - SYN_LINEAR_TIMEOUTS, 0)
+            wait = min(RETRANSMIT_SYN_AFTER << doublings, MAX_RETRANSMIT_WAIT)
             self._loop.schedule(self._loop.now + wait, NOBODY, self.connect, port, attempt + 1)
         else:
             arrival = self._link.arrival(self._loop.now, 0)
