@@ -43,16 +43,16 @@ class Observer:
     def became_leader(self, broker: int, log: "Log", epoch: int) -> None:
         pass
 
-    def appended(self, broker: int, log: "Log", batch: Batch) -> None:
+    def appended(self, log: "Log", batch: Batch) -> None:
         """A leader appended a batch."""
 
-    def refused(self, broker: int, partition: str, batch: Batch, error: int) -> None:
+    def refused(self, broker: int, partition: str, error: int) -> None:
         """A broker turned a batch away."""
 
-    def high_watermark_moved(self, broker: int, log: "Log", epoch: int) -> None:
+    def high_watermark_moved(self, log: "Log") -> None:
         """A leader raised its high watermark."""
 
-    def served(self, broker: int, log: "Log", end_offset: int) -> None:
+    def served(self, log: "Log", end_offset: int) -> None:
         """A leader gave a consumer records up to this offset."""
 
     def sent(self, producer: str, count: int) -> None:

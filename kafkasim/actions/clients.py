@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from kafkasim.world.cast import Part
+from kafkasim_actors.runtime.time import SECOND
 from kafkasim_protocol.settings import consumer_config, producer_config
 
 from . import readers
@@ -16,7 +17,7 @@ from .limits import MAX_CLIENTS, MAX_RATE, MAX_RECORD_BYTES, MAX_SKEWED_KEYS
 from .problems import FieldError, within, wrong
 from .specs import lift_setting
 from .targets import check_client_name
-from .units import SECOND, as_number
+from .units import as_number
 
 
 class ClientSpec(Model):

@@ -4,12 +4,11 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 
+from kafkasim_actors.runtime.time import SECOND
 from kafkasim_protocol.settings.values import LONG_MAX, read_number
 
 from .limits import MAX_DAYS
 from .problems import wrong
-
-SECOND = 10**9
 
 _NANOSECONDS = {
     "d": 86_400 * SECOND,

@@ -21,6 +21,7 @@ from kafkasim_actors.observer import Observer
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_actors.runtime.time import MS, SECOND
 from kafkasim_protocol.batch import Batch
+from kafkasim_protocol.errors import PRODUCER_DIED
 from kafkasim_protocol.image import ClusterImage
 from kafkasim_protocol.messages.produce import ACKS_ALL
 from kafkasim_protocol.names import NO_LEADER, broker_name
@@ -34,7 +35,6 @@ from kafkasim_protocol.records import (
 )
 from kafkasim_protocol.ztree import Tree
 
-PRODUCER_DIED = "PRODUCER_DIED"
 _REPEAT_FAILURES_AFTER = 30 * SECOND
 
 
@@ -128,7 +128,7 @@ class Checker(Observer):
         partition.leader, partition.epoch, partition.log = broker, epoch, log
         partition.committed = max(min(partition.committed, cut), log.high_watermark)
 
-    def appended(self, broker: int, log: Log, batch: Batch) -> None:
+    def appended(self, log: Log, batch: Batch) -> None:
         partition = self._partitions[log.partition]
         copies = len(partition.replicas)
         self.ledger.copies_written += copies
@@ -143,16 +143,16 @@ class Checker(Observer):
         else:  # It goes with its deleted topic.
             partition.history.stored[batch.origin].add(batch.serial, batch.serial + batch.span)
 
-    def refused(self, broker: int, partition: str, batch: Batch, error: int) -> None:
+    def refused(self, broker: int, partition: str, error: int) -> None:
         self.evidence.refused(broker, partition, error)
 
-    def high_watermark_moved(self, broker: int, log: Log, epoch: int) -> None:
+    def high_watermark_moved(self, log: Log) -> None:
         partition = self._partitions[log.partition]
         if log is partition.log and log.high_watermark > partition.committed:
             partition.committed = log.high_watermark
             self.invariants.high_watermark(partition, log.high_watermark)
 
-    def served(self, broker: int, log: Log, end_offset: int) -> None:
+    def served(self, log: Log, end_offset: int) -> None:
         self.invariants.read(self._partitions[log.partition], log, end_offset)
 
     def sent(self, producer: str, count: int) -> None:

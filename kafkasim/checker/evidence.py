@@ -2,9 +2,17 @@
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from kafkasim.checker.clues import (
+    Clue,
+    FaultClue,
+    Misplacement,
+    Outage,
+    Redelivery,
+    Skip,
+    Succession,
+    Unconfirmed,
+)
 from kafkasim.checker.history import Span
 from kafkasim.checker.ledger import PartitionLedger
 from kafkasim.checker.ranges import RecordSet
@@ -24,7 +32,7 @@ from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_actors.runtime.time import NEVER, SECOND
 from kafkasim_protocol.batch import Batch
 from kafkasim_protocol.image import ClusterImage
-from kafkasim_protocol.names import NO_LEADER, broker_name, topic_of
+from kafkasim_protocol.names import NO_LEADER, broker_name, client_of, topic_of
 from kafkasim_protocol.records import PartitionRecord
 from kafkasim_protocol.settings import TopicConfig
 
@@ -33,95 +41,6 @@ _CLUES_KEPT = 20
 _HARMLESS_SUCCESSIONS_KEPT = 8
 # A healed fault can still be the cause for about a request timeout and a reconnection.
 _AFTERMATH = 60 * SECOND
-
-
-@dataclass
-class FaultClue:
-    at: int
-    event: FaultStarted
-    healed_at: int = NEVER
-
-
-class Clue(NamedTuple):
-    at: int
-    node: str
-    event: Event
-
-
-@dataclass
-class Succession:
-    """One leader took over from another, whose `orphans` it does not have."""
-
-    at: int
-    old_leader: int
-    new_leader: int
-    epoch: int
-    cut: int
-    unclean: str  # Why an unclean election was allowed, if there was one.
-    min_isr: int
-    replicas: int
-    faults: list[FaultClue]
-    orphans: RecordSet
-    committed: bool  # Some of them were below the high watermark.
-    after_deposition: bool = False  # Some were written after the new leader took over.
-    discarded: tuple[int, LogTruncated] | None = None
-
-
-@dataclass
-class Misplacement:
-    """The first duplicate or late batch in one partition."""
-
-    at: int
-    offset: int
-    producer: str
-    idempotent: bool
-    new_epoch: bool
-    retry: tuple[int, int] | None  # When, and after which error.
-    faults: list[FaultClue]
-
-
-@dataclass
-class Redelivery:
-    at: int
-    partition: str
-    offset: int
-    consumer: str
-    previous: str
-    cause: Clue | None
-    faults: list[FaultClue]
-    count: int = 0
-
-
-@dataclass
-class Skip:
-    at: int
-    partition: str
-    start: int
-    end: int
-    deleted: bool  # Retention had taken them.
-    cause: Clue | None
-    expired: Clue | None
-    records: dict[str, RecordSet] = field(default_factory=dict)
-
-
-@dataclass
-class Outage:
-    """The latest time that a partition had no leader."""
-
-    at: int
-    state: PartitionRecord
-    faults: list[FaultClue]
-    stale_replicas: list[int]  # Alive, but not safe to elect.
-    ended: tuple[int, int] | None = None  # When, and with which leader.
-
-
-@dataclass
-class Unconfirmed:
-    """A stretch of acks=0 writes, which ends when the faults in force change."""
-
-    faults: list[FaultClue]
-    records: RecordSet = field(default_factory=RecordSet)
-    refusal: tuple[int, int, int] | None = None  # The first: when, by which broker, and why.
 
 
 class Evidence:
@@ -262,7 +181,7 @@ class Evidence:
     def redelivered(
         self, group: str, partition: str, consumer: str, previous: str, offset: int, count: int
     ) -> None:
-        cause = self._why_read_again(group, partition, previous, offset)
+        cause = self._why_read_again(group, previous)
         key = (group, cause.event.type if cause else "")
         if key not in self.redeliveries:
             faults = self.faults_on([previous])
@@ -291,7 +210,7 @@ class Evidence:
         for succession in self.successions.get(partition, ()):
             succession.epoch = -1
 
-    def _why_read_again(self, group: str, partition: str, reader: str, offset: int) -> Clue | None:
+    def _why_read_again(self, group: str, reader: str) -> Clue | None:
         """The latest thing that parted a reader from its progress."""
         found = [
             self._latest(reader, NodeDown),
@@ -325,8 +244,3 @@ class Evidence:
     def _topic_config(self, partition: str) -> TopicConfig:
         metadata = self._image.metadata
         return metadata.topic_config(metadata.broker_config(self._config), topic_of(partition))
-
-
-def client_of(origin: str) -> str:
-    name, mark, life = origin.rpartition("~")
-    return name if mark and life.isdigit() else origin

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from kafkasim.checker.evidence import Clue, FaultClue
+from kafkasim.checker.clues import Clue, FaultClue
 from kafkasim_actors.runtime.time import SECOND
 
 if TYPE_CHECKING:

@@ -66,6 +66,7 @@ def serve(
     from contextlib import closing
     from ipaddress import ip_address
 
+    from kafkasim.addresses import reachable, with_port
     from kafkasim.service import heap
 
     with heap.building():
@@ -89,7 +90,7 @@ def serve(
         service.feed.listeners.append(events := EventLogger())
         if not token and not ip_address(address).is_loopback:
             log.warning(f"Anyone who can reach {host} can change the simulation; see --token.")
-        ready = escape(f"Serving {loaded.name} at {_url(address, port)}")
+        ready = escape(f"Serving {loaded.name} at http://{with_port(reachable(address), port)}")
         if addresses := service.engine.world.addresses:
             ready += f"\nKafka clients: bootstrap.servers={','.join(addresses.values())}"
             if not ip_address(address).is_loopback:
@@ -143,8 +144,3 @@ def _prepare_signals() -> None:
         signal.signal(number, lambda *_: os._exit(Status.FINE))
     if sys.platform != "win32":
         signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # A client may hang up at any moment.
-
-
-def _url(address: str, port: int) -> str:
-    address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
-    return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"

@@ -9,10 +9,15 @@ from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.batch import BATCH_OVERHEAD, Batch, from_bytes
 from kafkasim_protocol.compression import ZSTD
 from kafkasim_protocol.errors import ApiError, Error
-from kafkasim_protocol.record_format import LOG_OVERHEAD, MAGIC
+from kafkasim_protocol.record_format import (
+    CODEC,
+    FLAGS_AT,
+    LOG_OVERHEAD,
+    MAGIC,
+    MAGIC_AT,
+    TRANSACTIONAL,
+)
 
-_MAGIC_AT, _FLAGS_AT = 16, 22
-_CODEC, _TRANSACTIONAL = 0x07, 0x10
 _SMALLEST_RECORD = 14  # Of format version 0.
 _ZSTD_SINCE = 7
 
@@ -39,8 +44,8 @@ class Unsound(NamedTuple):
 def is_transactional(records: bytes) -> bool:
     return (
         len(records) >= BATCH_OVERHEAD
-        and records[_MAGIC_AT] == MAGIC
-        and bool(records[_FLAGS_AT] & _TRANSACTIONAL)
+        and records[MAGIC_AT] == MAGIC
+        and bool(records[FLAGS_AT] & TRANSACTIONAL)
     )
 
 
@@ -49,7 +54,7 @@ def read_batch(records: bytes, version: int) -> Batch | Unsound:
         data = _only_batch(records)
     except ApiError as error:
         return Unsound(outcome(error.code, error.message), len(records), framed=False)
-    if version < _ZSTD_SINCE and len(data) > _FLAGS_AT and data[_FLAGS_AT] & _CODEC == ZSTD:
+    if version < _ZSTD_SINCE and len(data) > FLAGS_AT and data[FLAGS_AT] & CODEC == ZSTD:
         problem = f"zstd needs version {_ZSTD_SINCE} of Produce"
         return Unsound(outcome(ErrorCode.unsupported_compression_type, problem), len(data), False)
     try:
@@ -63,7 +68,7 @@ def _only_batch(records: bytes) -> bytes:
     size = _whole_batch_size(records, 0)
     if not size:
         raise ApiError(Error.INVALID_RECORD, "the request holds no whole batch for this partition")
-    if records[_MAGIC_AT] != MAGIC:
+    if records[MAGIC_AT] != MAGIC:
         raise ApiError(Error.INVALID_RECORD, "only batches of format version 2 are accepted")
     if _whole_batch_size(records, size):
         raise ApiError(Error.INVALID_RECORD, "a request may hold one batch for each partition")
@@ -72,11 +77,11 @@ def _only_batch(records: bytes) -> bytes:
 
 def _whole_batch_size(records: bytes, start: int) -> int:
     """0 if the batch that starts there is cut short."""
-    header = records[start : start + _MAGIC_AT + 1]
+    header = records[start : start + MAGIC_AT + 1]
     if len(header) < LOG_OVERHEAD:
         return 0
     length = int.from_bytes(header[LOG_OVERHEAD - 4 : LOG_OVERHEAD], signed=True)
-    if length < _SMALLEST_RECORD or (len(header) > _MAGIC_AT and header[_MAGIC_AT] > MAGIC):
+    if length < _SMALLEST_RECORD or (len(header) > MAGIC_AT and header[MAGIC_AT] > MAGIC):
         raise ApiError(Error.CORRUPT_MESSAGE, "the batch's length or format version is wrong")
     size = LOG_OVERHEAD + length
     return size if start + size <= len(records) else 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from kafkasim.addresses import with_port
 from kafkasim.gateway.wire import Struct
 from kafkasim.ids import cluster_id, topic_uuid
 from kafkasim.world.world import World
@@ -28,5 +29,4 @@ class Directory:
 
     def publish(self, ports: dict[int, int]) -> None:
         self.ports = ports
-        host = f"[{self._host}]" if ":" in self._host else self._host
-        self._world.addresses = {broker: f"{host}:{ports[broker]}" for broker in sorted(ports)}
+        self._world.addresses = {b: with_port(self._host, ports[b]) for b in sorted(ports)}

@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from functools import partial
 
+from kafkasim.addresses import reachable
 from kafkasim.engine import Engine
 from kafkasim.errors import InputError
 from kafkasim.gateway.clients import Clients
@@ -52,7 +53,7 @@ class Gateway:
         self.connections: dict[Connection, None] = {}
         self.large_requests = asyncio.Semaphore(LARGE_REQUESTS_AT_ONCE)
         self._host = host
-        self._advertised = advertised_host or {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        self._advertised = advertised_host or reachable(host)
         self._first_port = first_port
         self._warned: set[str] = set()
         self._next_minute = self._next_second = 0.0

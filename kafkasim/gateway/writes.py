@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kafkasim.checker.ledger import Ledger
-from kafkasim_actors.log.producer_state import SEQUENCE_LIMIT
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.time import SECOND
-from kafkasim_protocol.batch import Batch
+from kafkasim_protocol.batch import SEQUENCE_LIMIT, Batch
 from kafkasim_protocol.errors import RETRIABLE, Error
+from kafkasim_protocol.names import origin_name
 
 RETRIES_END_AFTER = 300 * SECOND  # librdkafka's delivery timeout. Java's is shorter.
 MAX_AWAITING_RETRY = 200_000  # Records of one client. The oldest then count as failed.
@@ -108,7 +108,7 @@ class Writes:
                 self._process.observer.failed(self._process.name, count, Error(error).name)
 
     def _stream(self, partition: str, number: int) -> Stream:
-        origin = f"{self._process.name}~{number}"
+        origin = origin_name(self._process.name, number)
         if (origin, partition) not in self._streams:
             self._streams[origin, partition] = Stream(origin)
         return self._streams[origin, partition]

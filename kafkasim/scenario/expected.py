@@ -8,7 +8,7 @@ from kafkasim.actions import readers
 from kafkasim.actions.problems import within, wrong
 from kafkasim.actions.units import as_number
 from kafkasim.errors import suggestion
-from kafkasim_protocol.errors import Error
+from kafkasim_protocol.errors import PRODUCER_FAILURES, Error
 
 from .report_paths import Kind, resolve, why_unknown
 
@@ -29,14 +29,7 @@ EXPECT_SCHEMA = {
     "examples": [{"records.lost": 0, "groups.billing.lag": {"max": 10}}],
 }
 
-# Kafka's errors, and the failures that arise inside a producer.
-_ERROR_NAMES = [
-    *Error.__members__,
-    "DELIVERY_TIMEOUT",
-    "METADATA_TIMEOUT",
-    "BUFFER_EXHAUSTED",
-    "PRODUCER_DIED",
-]
+_ERROR_NAMES = [*Error.__members__, *PRODUCER_FAILURES]
 
 
 def read_expectations(value: object) -> dict[str, Expected]:

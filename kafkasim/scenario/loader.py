@@ -13,8 +13,9 @@ from kafkasim.actions import Action, readers
 from kafkasim.actions.catalog import read_action
 from kafkasim.actions.limits import MAX_INPUT_BYTES
 from kafkasim.actions.problems import FieldError, within
-from kafkasim.actions.units import SECOND, read_duration
+from kafkasim.actions.units import read_duration
 from kafkasim.errors import InputError, suggestion
+from kafkasim_actors.runtime.time import SECOND
 from kafkasim_protocol.settings.values import LONG_MAX
 
 from .bundled import bundled_scenarios, bundled_text
@@ -122,6 +123,8 @@ def _validate(
         if document is not None and not isinstance(document, Mapping):
             raise ValueError("a scenario must be a mapping of fields such as cluster and topics")
         data = readers.mapping(plain_copy(document))
+    if isinstance(overrides, str):
+        raise InputError("overrides: must be a list of PATH=VALUE strings")
     for override in overrides:
         try:
             changed = apply_override(data, override)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import msgpack
 
-from kafkasim_protocol import record_format
+from kafkasim_protocol import log_validator, record_format
 
 BATCH_OVERHEAD = 61
 MAX_RECORD_OVERHEAD = 21
 NO_PRODUCER_ID = -1
+SEQUENCE_LIMIT = 1 << 31
 
 # Real bytes, None for a tombstone, or just the length of a value that nobody has looked at.
 Value = bytes | int | None
@@ -88,7 +89,7 @@ def value_bytes(batch: Batch, record: Record) -> bytes | None:
 
 def from_bytes(data: bytes) -> Batch:
     """A real producer's batch, still without an origin. Raises ApiError if it is not sound."""
-    data, keyed = record_format.validate(data)
+    data, keyed = log_validator.validate(data)
     header = record_format.read_header(data)
     count, producer = header.records, header[9:12]
     return Batch(

@@ -104,6 +104,13 @@ RETRIABLE = INVALID_METADATA | {
 # What a caller sees when no reply came at all.
 NO_REPLY = frozenset({Error.NETWORK_EXCEPTION, Error.REQUEST_TIMED_OUT})
 
+# Failures that arise inside a producer, and so have no code.
+DELIVERY_TIMEOUT = "DELIVERY_TIMEOUT"
+METADATA_TIMEOUT = "METADATA_TIMEOUT"
+BUFFER_EXHAUSTED = "BUFFER_EXHAUSTED"
+PRODUCER_DIED = "PRODUCER_DIED"
+PRODUCER_FAILURES = (DELIVERY_TIMEOUT, METADATA_TIMEOUT, BUFFER_EXHAUSTED, PRODUCER_DIED)
+
 
 class ApiError(Exception):
     """A rule refused a request."""

@@ -35,3 +35,13 @@ def topic_name_problem(name: str) -> str | None:
     if not re.fullmatch(r"[A-Za-z0-9._-]+", name):
         return "a topic's name can hold only ASCII letters, digits, '.', '_' and '-'"
     return None
+
+
+def origin_name(client: str, number: int) -> str:
+    """A source of records within one client: a later process, or a real client's stream."""
+    return f"{client}~{number}"
+
+
+def client_of(origin: str) -> str:
+    name, mark, number = origin.rpartition("~")
+    return name if mark and number.isdigit() else origin

@@ -5,7 +5,7 @@ from crc32c import crc32c
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kafkasim_protocol import record_format
+from kafkasim_protocol import log_validator, record_format
 from kafkasim_protocol.batch import (
     Batch,
     batch_size,
@@ -71,12 +71,12 @@ def test_checking_like_records_together_misses_nothing(key, monkeypatch):
     def verdicts():
         for at, byte in changes:
             try:
-                yield record_format.validate(resealed(data[:at] + byte + data[at + 1 :]))
+                yield log_validator.validate(resealed(data[:at] + byte + data[at + 1 :]))
             except ApiError as error:
                 yield error.code
 
     together = list(verdicts())
-    monkeypatch.setattr(record_format, "_count_alike", lambda *arguments: 0)
+    monkeypatch.setattr(log_validator, "_count_alike", lambda *arguments: 0)
     assert together == list(verdicts())
     assert 20 < together.count(Error.INVALID_RECORD) < 100
 

@@ -70,9 +70,8 @@ class FetchSession:
 
     def fetch(self, request: FetchRequest, call: Call) -> None:
         if request.replica_epoch != self._request.replica_epoch:
-            self._dirty |= (
-                self._entries
-            )  # It has registered again, which each leadership must hear.
+            # It has registered again, which each leadership must hear.
+            self._dirty |= self._entries
         self._request = request
         self.last_fetch_at = now = self._loop.now
         for name in list(self._entries) if request.full else request.forgotten:
@@ -192,8 +191,7 @@ class FetchSession:
             if self._replica_id == CONSUMER:
                 for batch in fetched.batches:
                     partition.metrics.bytes_out += batch.size
-                context = self._context
-                context.process.observer.served(context.broker_id, partition.log, batch.end_offset)
+                self._context.process.observer.served(partition.log, batch.end_offset)
         elif fetched.error:
             partition.metrics.failed_fetch_requests += 1
 

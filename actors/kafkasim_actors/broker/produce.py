@@ -67,7 +67,7 @@ class ProduceHandler:
         for name, batch in request.partitions:
             produce.results.append(result := self._produce(produce, name, batch, request.acks))
             if result.error:
-                self._process.observer.refused(self._context.broker_id, name, batch, result.error)
+                self._process.observer.refused(self._context.broker_id, name, result.error)
         if produce.waiting:
             self._purgatory[produce] = None
             self._timeout.no_later_than(produce.deadline)
@@ -118,7 +118,7 @@ class ProduceHandler:
         log.append(batch, self._process.loop.now)
         partition.metrics.bytes_in += batch.size
         partition.metrics.messages_in += batch.records
-        self._process.observer.appended(self._context.broker_id, log, batch)
+        self._process.observer.appended(log, batch)
         partition.on_append()
         self._replicas.maybe_increment_high_watermark(partition, leadership)
         return batch

@@ -77,10 +77,7 @@ class ReplicaManager:
 
     def maybe_increment_high_watermark(self, partition: Partition, leadership: Leadership) -> None:
         if leadership.maybe_increment_high_watermark(self._loop.now):
-            context = self._context
-            context.process.observer.high_watermark_moved(
-                context.broker_id, partition.log, leadership.epoch
-            )
+            self._context.process.observer.high_watermark_moved(partition.log)
             partition.on_high_watermark(leadership)
 
     def on_follower_fetch(

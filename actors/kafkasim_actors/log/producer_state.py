@@ -1,10 +1,9 @@
 """What a replica remembers of each idempotent producer."""
 
-from kafkasim_protocol.batch import Batch
+from kafkasim_protocol.batch import SEQUENCE_LIMIT, Batch
 from kafkasim_protocol.errors import Error
 
 BATCHES_RETAINED = 5
-SEQUENCE_LIMIT = 1 << 31
 
 Snapshot = dict[int, tuple[Batch, ...]]
 

@@ -8,12 +8,9 @@ from kafkasim_actors.producer.partitioner import RoundRobinPartitioner, StickyPa
 from kafkasim_actors.producer.sender import Sender
 from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.batch import Value, content_size
-from kafkasim_protocol.errors import RETRIABLE, Error
+from kafkasim_protocol.errors import BUFFER_EXHAUSTED, METADATA_TIMEOUT, RETRIABLE, Error
 from kafkasim_protocol.hashing import partition_for_key
 from kafkasim_protocol.settings import ProducerConfig
-
-METADATA_TIMEOUT = "METADATA_TIMEOUT"
-BUFFER_EXHAUSTED = "BUFFER_EXHAUSTED"
 
 
 class ProducerClient:

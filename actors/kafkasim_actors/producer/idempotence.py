@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 
 from kafkasim_actors.producer.accumulator import NO_SEQUENCE, ProducerBatch
-from kafkasim_protocol.batch import NO_PRODUCER_ID
-
-_SEQUENCE_LIMIT = 1 << 31
+from kafkasim_protocol.batch import NO_PRODUCER_ID, SEQUENCE_LIMIT
 
 
 @dataclass
@@ -98,7 +96,7 @@ class Idempotence:
         sequences = self._partitions[batch.partition]
         batch.producer_id, batch.producer_epoch = self.producer_id, self.epoch
         batch.sequence = sequences.next
-        sequences.next = (sequences.next + batch.records) % _SEQUENCE_LIMIT
+        sequences.next = (sequences.next + batch.records) % SEQUENCE_LIMIT
         sequences.in_flight.append(batch)
 
     def _finish(self, batch: ProducerBatch) -> _Sequences:

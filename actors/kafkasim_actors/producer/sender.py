@@ -12,7 +12,7 @@ from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.time import MS, NEVER
 from kafkasim_actors.runtime.timers import Alarm
 from kafkasim_protocol.batch import Batch
-from kafkasim_protocol.errors import INVALID_METADATA, RETRIABLE, Error
+from kafkasim_protocol.errors import DELIVERY_TIMEOUT, INVALID_METADATA, RETRIABLE, Error
 from kafkasim_protocol.messages.produce import (
     InitProducerIdRequest,
     InitProducerIdResponse,
@@ -21,10 +21,8 @@ from kafkasim_protocol.messages.produce import (
     ProduceResponse,
     ProduceResult,
 )
-from kafkasim_protocol.names import NO_LEADER
+from kafkasim_protocol.names import NO_LEADER, origin_name
 from kafkasim_protocol.settings import ProducerConfig
-
-DELIVERY_TIMEOUT = "DELIVERY_TIMEOUT"
 
 
 class Sender:
@@ -40,7 +38,9 @@ class Sender:
         self._config = config
         self._cluster = cluster
         self._on_memory_freed = on_memory_freed
-        self._origin = process.name if process.life == 1 else f"{process.name}~{process.life}"
+        self._origin = (
+            process.name if process.life == 1 else origin_name(process.name, process.life)
+        )
         self._idempotence = Idempotence() if config.enable_idempotence else None
         self._muted: set[str] = set()  # With one request in flight, partitions that have it.
         self._next_run = Alarm(process, self._run)

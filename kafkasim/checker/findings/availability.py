@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kafkasim.checker.checker import Checker
-from kafkasim.checker.evidence import Outage
+from kafkasim.checker.clues import Outage
 from kafkasim.checker.findings.wording import Finding, at, explanation, faults, records, seconds
 from kafkasim.checker.stalls import Stall
 from kafkasim.errors import listing

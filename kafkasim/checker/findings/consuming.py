@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kafkasim.checker.checker import Checker
-from kafkasim.checker.evidence import Redelivery, Skip
+from kafkasim.checker.clues import Redelivery, Skip
 from kafkasim.checker.findings.wording import Finding, at, explanation, faults, records
 from kafkasim.events import ChangeApplied
 from kafkasim_actors.events import (

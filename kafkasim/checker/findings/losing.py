@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kafkasim.checker.checker import Checker
-from kafkasim.checker.evidence import Succession, Unconfirmed
+from kafkasim.checker.clues import Succession, Unconfirmed
 from kafkasim.checker.findings.wording import Finding, at, explanation, faults, records, were
 from kafkasim.errors import listing
 from kafkasim_protocol.errors import Error

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kafkasim.checker.checker import Checker
-from kafkasim.checker.evidence import Misplacement
+from kafkasim.checker.clues import Misplacement
 from kafkasim.checker.findings.wording import Finding, at, explanation, faults, records, were
 from kafkasim_protocol.errors import Error
 

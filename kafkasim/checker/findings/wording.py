@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from kafkasim.checker.evidence import FaultClue
+from kafkasim.checker.clues import FaultClue
 from kafkasim_actors.runtime.time import SECOND
 
 _MOST_FAULTS_NAMED = 3

@@ -8,6 +8,7 @@ from kafkasim.report import Data
 from kafkasim.world.world import World
 from kafkasim_actors.log.log import Log
 from kafkasim_protocol.batch import Batch
+from kafkasim_protocol.names import client_of
 
 MAX_FOUND = 10
 SPANS_LOOKED_AT = 50_000
@@ -22,7 +23,7 @@ def sent(world: World, topic: str) -> list[Data]:
         places = (
             (span.timestamp, offset, state.name)
             for span in islice(spans, SPANS_LOOKED_AT // len(states) + 1)
-            if span.origin.partition("~")[0] == CONSOLE_PRODUCER  # A later process is NAME~2.
+            if client_of(span.origin) == CONSOLE_PRODUCER
             for offset in reversed(range(span.offset, span.offset + span.length))
         )
         found += islice(places, MAX_FOUND)
