@@ -9,7 +9,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint c
 help:
 	@echo 'make run        serve the demo, or SCENARIO=name-or-file, with ARGS="--speed 10"'
 	@echo 'make test       run the tests, with ARGS="-k leader"'
-	@echo 'make test-slow  run the tests that need other programs, such as Prometheus'
+	@echo 'make test-slow  run the tests that need other programs or much time'
 	@echo 'make lint       check style, types and imports'
 	@echo 'make bench      measure speed and memory'
 	@echo 'make dashboard  regenerate dashboards/kafkasim.json'
@@ -22,7 +22,7 @@ test: dev
 	$(BIN)/pytest -n auto -m 'not slow' $(ARGS)
 
 test-slow: dev
-	$(BIN)/pytest -m slow $(ARGS)
+	$(BIN)/pytest -n auto -m slow $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check .

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import islice
 from typing import Any
 
 from fidelity.cases import Case
@@ -40,7 +41,14 @@ class Comparison:
         self._tolerance = tolerance = Tolerance.of(case)
         self._voters = case.loaded.cluster.controllers
         moments = {moment for run in real for at in run.reports for moment in tolerance.window(at)}
-        self.simulated = simulate(case.loaded, moments, seeds)
+        self._untried = simulate(case.loaded, moments)
+        self.simulated = list(islice(self._untried, seeds))
+
+    def add_seed(self) -> bool:
+        """False if all have been tried."""
+        more = list(islice(self._untried, 1))
+        self.simulated += more
+        return bool(more)
 
     def differences(self) -> list[Difference]:
         return [difference for run in self._real for difference in self.of_run(run)]

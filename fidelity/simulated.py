@@ -18,15 +18,14 @@ _SECTIONS = ("controller", "brokers", "partitions", "producers", "records", "con
 _WHOLE = ("errors", "committed")
 
 
-def simulate(scenario: Scenario, moments: Iterable[float], seeds: int) -> list[Outcome]:
-    """One run for each seed, with its report at each moment."""
+def simulate(scenario: Scenario, moments: Iterable[float]) -> Iterator[Outcome]:
+    """One run for each seed in turn, with its report at each moment."""
     times = sorted({*moments, scenario.duration / SECOND})
     try:
-        return [_run(scenario, started, times) for started in islice(_like_real(scenario), seeds)]
+        for started in islice(_like_real(scenario), SEEDS):
+            yield _run(scenario, started, times)
     except InputError as error:
-        return [
-            Outcome(refused=next(name for name in Error.__members__ if f" {name}:" in f" {error}"))
-        ]
+        yield Outcome(refused=next(n for n in Error.__members__ if f" {n}:" in f" {error}"))
 
 
 def wall_seconds(scenario: Scenario) -> float:

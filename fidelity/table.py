@@ -9,14 +9,11 @@ from fidelity import results
 from fidelity.cases import CASES, Case
 from fidelity.compare import Comparison
 from fidelity.outcome import Outcome
+from fidelity.probes.summary import summary
 from fidelity.sandbox import ROOT
 from fidelity.simulated import wall_seconds
 
 PAGE = ROOT / "docs" / "fidelity.md"
-_HEAD = (
-    "| Scenario | Real Kafka | kafkasim | Agreement | Kafka's time | kafkasim's |\n"
-    "|---|---|---|---|--:|--:|\n"
-)
 
 
 def publish() -> None:
@@ -26,8 +23,27 @@ def publish() -> None:
         real_time = median(run.wall_seconds for run in real)
         times = f" {real_time:.0f} s | {wall_seconds(case.loaded):.2f} s |\n"
         rows.append(findings(case, real, Comparison(case, real)) + times)
-    table = re.compile(re.escape(_HEAD) + r"(?:\|.*\n)*")
-    PAGE.write_text(table.sub(lambda _: _HEAD + "".join(rows), PAGE.read_text()))
+    tables = {"Scenario": "".join(rows), **probes()}
+    page = PAGE.read_text()
+    for first_heading, body in tables.items():
+        (old,) = re.findall(rf"^\| {first_heading} \|.*\n(?:\|.*\n)+", page, re.MULTILINE)
+        page = page.replace(old, "".join(old.splitlines(keepends=True)[:2]) + body)
+    PAGE.write_text(page)
+
+
+def probes() -> dict[str, str]:
+    """The rows of the probes' tables, by each table's first heading."""
+    found = summary()
+    return {
+        "Also compared": (
+            f"| defaults of settings | {found.settings_equal} of {found.settings_compared} |\n"
+            f"| answers to requests | {found.requests_equal} of {found.requests_compared} |\n"
+        ),
+        "Request": "".join(
+            f"| {each.label} | `{each.real}` | `{each.simulated}` | {each.cause} |\n"
+            for each in found.differences
+        ),
+    }
 
 
 def findings(case: Case, real: Sequence[Outcome], comparison: Comparison) -> str:

@@ -39,28 +39,27 @@ def decode_body(frame: bytes) -> Any:
 def _decoder(cls: Any) -> Decoder:
     build = partial(tuple.__new__, cls)
     nested = [
-        (position, decoder)
+        (position, *nesting)
         for position, hint in enumerate(get_type_hints(cls).values())
-        if (decoder := _field_decoder(hint))
+        if (nesting := _nesting(hint))
     ]
     if not nested:
         return build
 
     def decode_nested(raw: Message) -> Any:
         fields = list(raw)
-        for position, decoder in nested:
-            if fields[position]:
-                fields[position] = decoder(fields[position])
+        for position, decoder, several in nested:
+            if field := fields[position]:
+                fields[position] = tuple(map(decoder, field)) if several else decoder(field)
         return build(fields)
 
     return decode_nested
 
 
-def _field_decoder(hint: Any) -> Decoder | None:
-    """A decoder for a NamedTuple or a tuple of them. msgpack gets everything else right."""
+def _nesting(hint: Any) -> tuple[Decoder, bool] | None:
+    """A NamedTuple's decoder, and whether the field holds several. msgpack gets the rest right."""
     if hasattr(hint, "_fields"):
-        return _decoder(hint)
+        return _decoder(hint), False
     if get_origin(hint) is tuple and hasattr(get_args(hint)[0], "_fields"):
-        item = _decoder(get_args(hint)[0])
-        return lambda raw: tuple(map(item, raw))
+        return _decoder(get_args(hint)[0]), True
     return None

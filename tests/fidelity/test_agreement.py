@@ -5,22 +5,22 @@ import pytest
 from fidelity import results, table
 from fidelity.cases import CASES
 from fidelity.compare import Comparison
-from fidelity.simulated import SEEDS
 
 each_case = pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 
 
-def unexplained(case, real, seeds):
-    return [str(d) for d in Comparison(case, real, seeds).differences() if not d.cause(case)]
+def unexplained(case, comparison):
+    return [str(d) for d in comparison.differences() if not d.cause(case)]
 
 
 @each_case
 def test_the_simulator_does_what_real_kafka_did(case):
     real = results.load(case, case.kafka)
     assert len(real) == 3
-    # One seed is the stricter test, and the quicker. The others are for outcomes of chance.
-    if unexplained(case, real, 1):
-        assert unexplained(case, real, SEEDS) == []
+    # Fewer seeds are the stricter test, and the quicker. More are for outcomes of chance.
+    comparison = Comparison(case, real, seeds=1)
+    while left := unexplained(case, comparison):
+        assert comparison.add_seed(), "\n".join(left)
 
 
 @pytest.mark.slow
@@ -31,3 +31,9 @@ def test_the_published_table_is_current(case):
     assert table.findings(case, real, comparison) in table.PAGE.read_text(), "fidelity table"
     causes = {difference.cause(case) for difference in comparison.differences()}
     assert causes == set(case.differs.values())
+
+
+@pytest.mark.slow
+def test_the_published_probes_are_current():
+    for rows in table.probes().values():
+        assert rows in table.PAGE.read_text(), "fidelity table"

@@ -14,7 +14,7 @@ MANUAL = Path(__file__).resolve().parents[2] / "docs" / "incidents.md"
 REFUSED = "too-many-replicas"
 LIBRARY = [name for name in bundled_scenarios() if name != "demo"]
 RUNNABLE = [name for name in LIBRARY if name != REFUSED]
-SEEDS = [1, 2, 3, 4, 5]
+SEEDS = [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (2, 3, 4, 5))]
 
 
 class Harm(NamedTuple):

@@ -131,6 +131,6 @@ def test_hard_cases_break_no_guarantee(seed):
 
 
 @pytest.mark.parametrize("control_plane", CONTROL_PLANES, ids=json.dumps)
-@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 70), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 70), marks=pytest.mark.slow)])
 def test_random_clusters_break_no_guarantee(seeds, control_plane):
     assert [found for seed in seeds if (found := smallest_violation((seed, control_plane)))] == []

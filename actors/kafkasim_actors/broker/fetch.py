@@ -147,7 +147,7 @@ class FetchSession:
         if leadership is None or (leader_epoch != leadership.epoch and leader_epoch >= 0):
             return self._refusal(name, partition.check_leader(leader_epoch))
         if (
-            last_epoch != leadership.epoch or not log.start_offset <= offset <= log.end_offset
+            0 <= last_epoch != leadership.epoch or not log.start_offset <= offset <= log.end_offset
         ) and (mismatch := check_position(log, offset, last_epoch)):
             return mismatch
 
