@@ -17,7 +17,7 @@ def figures(runs: int) -> Iterator[Figure]:
     work, case = f"{SCENARIO}: against real Kafka", CASES[SCENARIO]
     try:
         sandboxed(os.getpid)  # Needs Java, and the right to make namespaces.
-        prepare(Release(case.kafka), case.loaded.cluster.metadata)  # Installing is not timed.
+        prepare(Release(case.kafka))  # Installing is not timed.
     except HarnessError as error:
         yield Figure(work, None, beside=" ".join(str(error).split()))
         return

@@ -14,7 +14,8 @@ from fidelity.cases import CASES, Case
 from fidelity.compare import Comparison
 from fidelity.outcome import Outcome
 from fidelity.player import play as play_scenario
-from fidelity.release import Release
+from fidelity.player import prepare
+from fidelity.release import KRAFT, Release
 from fidelity.table import publish
 from kafkasim import InputError
 
@@ -23,6 +24,12 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_
 Names = Annotated[list[str] | None, typer.Argument(help="Cases from cases.yaml. Default: all.")]
 Kafka = Annotated[str | None, typer.Option(help="Another release than the model's, as 4.4.0.")]
 Keep = Annotated[Path | None, typer.Option(help="Keep the nodes' logs in this folder.")]
+
+
+@app.command()
+def install(kafka: Kafka = None) -> None:
+    """Fetch and warm up Kafka, which the first play would otherwise do."""
+    prepare(Release(kafka or KRAFT))
 
 
 @app.command()

@@ -15,7 +15,7 @@ from fidelity.metadata import History, Quorum, ZooKeeper
 from fidelity.network import Network
 from fidelity.outcome import Outcome, checkpoints
 from fidelity.process import Node, wait_for
-from fidelity.release import TOOLS, Release
+from fidelity.release import TOOLS, ZOOKEEPER, Release
 from fidelity.report import RealReport
 from fidelity.sandbox import WORK, sandboxed
 from fidelity.snapshot import Snapshot, take_snapshot
@@ -35,11 +35,12 @@ _CLIENTS_START_UP = 5
 def play(scenario: Scenario, release: Release, keep: Path | None = None) -> Outcome:
     """`keep` is a folder for the nodes' logs and the clients' notes."""
     check_playable(scenario)
-    prepare(release, scenario.cluster.metadata)
+    prepare(release)
     return sandboxed(_play, scenario.to_data(), release, keep and keep.resolve())
 
 
-def prepare(release: Release, metadata: str) -> None:
+def prepare(release: Release) -> None:
+    metadata = "zookeeper" if release.version == ZOOKEEPER else "kraft"
     with _turn("install"):
         release.install()
         if not release.class_archive.exists():

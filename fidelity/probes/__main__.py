@@ -10,7 +10,7 @@ from fidelity import HarnessError
 from fidelity.player import prepare
 from fidelity.probes import defaults, requests
 from fidelity.probes.summary import summary
-from fidelity.release import KRAFT, ZOOKEEPER, Release
+from fidelity.release import KRAFT, Release
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
 
@@ -25,7 +25,7 @@ class Probe(StrEnum):
 @app.command()
 def record(probe: Probe, kafka: Kafka = KRAFT) -> None:
     """Ask real Kafka, and save its answers in results/probes/."""
-    prepare(release := Release(kafka), "zookeeper" if kafka == ZOOKEEPER else "kraft")
+    prepare(release := Release(kafka))
     (defaults if probe is Probe.DEFAULTS else requests).record(release)
 
 

@@ -83,7 +83,7 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
     "findings.INDEX.": {Kind.NUMBER: "count", Kind.TEXT: "kind explanation"},
     "violations.INDEX.": {Kind.NUMBER: "at", Kind.TEXT: "invariant detail"},
 }
-_TEMPLATES = {
+TEMPLATES = {
     prefix + name: kind
     for prefix, section in _SECTIONS.items()
     for kind, names in section.items()
@@ -107,7 +107,7 @@ def _pattern(template: str) -> re.Pattern[str]:
 def resolve(path: str) -> ReportPath | None:
     """Split a path into the report's keys; None if no report can have it."""
     section = path.partition(".")[0]
-    for template, kind in _TEMPLATES.items() if len(path) <= _LONGEST_PATH else ():
+    for template, kind in TEMPLATES.items() if len(path) <= _LONGEST_PATH else ():
         if template.startswith(section) and (match := _pattern(template).fullmatch(path)):
             return ReportPath(template, match.groups(), kind)
     return None
@@ -116,7 +116,7 @@ def resolve(path: str) -> ReportPath | None:
 def why_unknown(path: str) -> str:
     """Explain a path that does not resolve, suggesting the nearest that does."""
     parts = path[:_LONGEST_PATH].split(".")
-    templates = [template.split(".") for template in _TEMPLATES]
+    templates = [template.split(".") for template in TEMPLATES]
     related = [template for template in templates if template[0] == parts[0]]
     filled = (_fill(template, parts) for template in related or templates)
     hint = suggestion(path, (candidate for candidate in filled if resolve(candidate)))

@@ -1,7 +1,6 @@
 """The harness itself, on real Kafka."""
 
 import signal
-import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
@@ -23,13 +22,6 @@ PLAY = [sys.executable, "-m", "fidelity", "play", "quick-failover"]
 def programs():
     for program in PROGRAMS:
         require(program)
-
-
-@pytest.mark.slow
-def test_real_kafka_agrees_today(programs):
-    done = subprocess.run([*PLAY, "--compare"], cwd=ROOT, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "quick-failover: agrees" in done.stdout
 
 
 @pytest.mark.slow

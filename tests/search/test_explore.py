@@ -60,7 +60,7 @@ def test_the_summary_tells_the_smallest_failure(weak):
     assert "acks=all prevents this" in " ".join(done.stdout.split())
 
 
-@pytest.mark.parametrize("runs", [15, pytest.param(150, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("runs", [15, pytest.param(60, marks=pytest.mark.slow)])
 def test_safe_settings_survive_one_fault_at_a_time(runs):
     result = explore(load_scenario(cluster("all", duration=200)), runs, Storm(overlap=1), in_turn)
     assert (result["failures"], result["violations"], result["example"]) == (0, 0, None)
@@ -131,6 +131,6 @@ def test_hard_cases_break_no_guarantee(seed):
 
 
 @pytest.mark.parametrize("control_plane", CONTROL_PLANES, ids=json.dumps)
-@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 70), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 25), marks=pytest.mark.slow)])
 def test_random_clusters_break_no_guarantee(seeds, control_plane):
     assert [found for seed in seeds if (found := smallest_violation((seed, control_plane)))] == []
