@@ -19,6 +19,7 @@ from kafkasim_protocol.settings import Kind, is_real
 from kafkasim_protocol.settings.values import LONG_MAX
 
 from . import readers, units
+from .descriptions import describe_fields
 from .limits import MAX_RATE
 from .problems import FieldError, wrong
 
@@ -32,7 +33,7 @@ class Model(BaseModel):
         frozen=True,
         extra="forbid",
         populate_by_name=True,
-        use_attribute_docstrings=True,
+        json_schema_extra=describe_fields,
         hide_input_in_errors=True,
         defer_build=True,
     )

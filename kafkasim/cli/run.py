@@ -32,21 +32,25 @@ def run(
     ] = None,
 ) -> None:
     """Run a scenario at full speed, and tell what happened."""
-    from kafkasim.cli.progress import run_to_end
-    from kafkasim.cli.render import show
-    from kafkasim.cli.story import Story
-    from kafkasim.cli.summary import summary
-    from kafkasim.cli.trace import Trace
-    from kafkasim.dump_logs import dump_logs, prepare
-    from kafkasim.engine import Engine
-    from kafkasim.scenario import load_scenario
+    from kafkasim import heap
+
+    with heap.building():
+        from kafkasim.cli.progress import run_to_end
+        from kafkasim.cli.render import show
+        from kafkasim.cli.story import Story
+        from kafkasim.cli.summary import summary
+        from kafkasim.cli.trace import Trace
+        from kafkasim.dump_logs import dump_logs, prepare
+        from kafkasim.engine import Engine
+        from kafkasim.scenario import load_scenario
 
     loaded = load_scenario(scenario, overrides=overrides or (), seed=seed)
     if trace and trace.resolve() == Path(scenario).resolve() and trace.exists():
         raise InputError(f"--trace: {trace} is the scenario itself")
     story, tracer = Story(), Trace(trace) if trace else None
     with ExitStack() as stack:
-        engine = Engine(loaded, tracer.tap if tracer else None)
+        with heap.building():
+            engine = Engine(loaded, tracer.tap if tracer else None)
         stack.callback(engine.close)
         if logs_dir:
             prepare(logs_dir)

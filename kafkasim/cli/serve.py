@@ -66,8 +66,8 @@ def serve(
     from contextlib import closing
     from ipaddress import ip_address
 
+    from kafkasim import heap
     from kafkasim.addresses import reachable, with_port
-    from kafkasim.service import heap
 
     with heap.building():
         from kafkasim.logs import EventLogger, log, logging_to_stderr

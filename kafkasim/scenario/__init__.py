@@ -1,7 +1,7 @@
 """The scenario format: reading it, writing it and checking its expectations."""
 
 from kafkasim.actions.clients import ConsumerSpec, ProducerSpec
-from kafkasim.actions.specs import BrokerSpec, TopicSpec
+from kafkasim.actions.specs import TopicSpec
 from kafkasim.actions.units import format_duration
 
 from .bundled import bundled_scenarios, bundled_text
@@ -20,7 +20,6 @@ from .timeline import Step
 
 __all__ = [
     "Bounds",
-    "BrokerSpec",
     "ClusterSpec",
     "ConsumerSpec",
     "Expected",

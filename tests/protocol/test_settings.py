@@ -14,7 +14,6 @@ from kafkasim_protocol.settings import (
     broker_config,
     consumer_config,
     describe,
-    ignored_settings,
     is_dynamic,
     is_real,
     producer_config,
@@ -147,10 +146,9 @@ def test_a_topic_inherits_what_it_does_not_override():
     assert (topic.retention_ms, topic.max_message_bytes) == (60_000, 7)
 
 
-def test_real_settings_that_are_not_modelled_are_listed_and_have_no_effect():
+def test_real_settings_that_are_not_modelled_have_no_effect():
     ignored = ["zookeeper.connect", "listener.name.x.ssl.key.password", "compression.type"]
     values = dict.fromkeys(ignored, "x") | {"num.partitions": 1}
-    assert ignored_settings("broker", values) == ignored
     assert broker_config(values) == BrokerConfig()
 
 

@@ -220,6 +220,7 @@ def test_the_openapi_document_is_whole(service):
     bodies = [schemas[name]["discriminator"]["mapping"] for name in ("AnyFault", "AnyChange")]
     assert {*bodies[0], *bodies[1]} == set(ACTIONS)
     assert set(schemas["ClockChange"]["properties"]) == {"speed", "paused"}
+    assert schemas["Isolate"]["properties"]["from"]["description"].startswith("The other end")
     assert service.http.get("/docs").status_code == 404
     for path in ("/api/faults", "/api/changes"):
         example = document["paths"][path]["post"]["requestBody"]["content"]["application/json"]

@@ -3,7 +3,7 @@
 from .broker import BrokerConfig, broker_config
 from .client import ClientConfig
 from .consumer import ConsumerConfig, consumer_config
-from .listing import check_each, check_spelling, describe, ignored_settings, is_list, is_modelled
+from .listing import check_each, check_spelling, describe, is_list, is_modelled
 from .names import Kind, is_dynamic, is_real
 from .producer import ProducerConfig, producer_config
 from .topic import TopicConfig, topic_config
@@ -23,7 +23,6 @@ __all__ = [
     "check_spelling",
     "consumer_config",
     "describe",
-    "ignored_settings",
     "is_dynamic",
     "is_list",
     "is_modelled",

@@ -8,7 +8,7 @@ from .broker import BrokerConfig
 from .client import ClientConfig
 from .consumer import ConsumerConfig
 from .declared import attribute, parse_given, parsers
-from .names import Kind, is_real
+from .names import Kind
 from .producer import ProducerConfig
 from .topic import TopicConfig
 from .values import ConfigError, as_strings, quote
@@ -42,11 +42,6 @@ def check_spelling(kind: Kind, values: Mapping[str, str]) -> None:
 def is_list(kind: Kind, name: str) -> bool:
     """Whether it is a modelled setting of Kafka's type LIST."""
     return get_origin(_type(kind, name)) is tuple
-
-
-def ignored_settings(kind: Kind, values: Mapping[str, object]) -> list[str]:
-    """The names among `values` that Kafka has but the simulator does not model."""
-    return [name for name in values if is_real(kind, name) and not is_modelled(kind, name)]
 
 
 def describe(config: BrokerConfig | TopicConfig | ClientConfig) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Keeps the garbage collector's pauses short, since every request waits for them."""
+"""Keeps the garbage collector from delaying a start or a request."""
 
 import gc
 from collections.abc import Iterator
