@@ -8,15 +8,16 @@ from typing import Any
 import simpy
 
 from benchmarks.figures import Failed, Figure, apart, medians
+from kafkasim_actors.kernel.time import MS, SECOND
 from kafkasim_actors.observer import Observer
 from kafkasim_actors.runtime.bus import Bus
 from kafkasim_actors.runtime.channel import BROKER_PORT, Channel
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_actors.runtime.node import Node, Process
 from kafkasim_actors.runtime.server import listen
-from kafkasim_actors.runtime.time import MS, SECOND
 from kafkasim_protocol.codec import decode, encode
-from kafkasim_protocol.messages.group import GroupResponse, HeartbeatRequest
+from kafkasim_protocol.messages.common import GroupResponse
+from kafkasim_protocol.messages.heartbeat import HeartbeatRequest
 from kafkasim_protocol.settings import ClientConfig
 
 CLIENTS = 10

@@ -9,8 +9,8 @@ from benchmarks.figures import Figure, rounded
 from benchmarks.growth import MEMORY, TIME
 from benchmarks.measure import peak_megabytes, refuse_if_wrong
 from kafkasim import Simulation
-from kafkasim.scenario import load_scenario
-from kafkasim.search.storm import Storm
+from kafkasim.lab.storm import Storm
+from kafkasim.spec.loader import load_scenario
 
 DAY, FAULT_EVERY = 86_400, 180  # Seconds.
 

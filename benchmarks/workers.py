@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from benchmarks.figures import Failed, Figure, medians, rounded, timed_module
-from kafkasim.search.local import cores
+from kafkasim.lab.local import cores
 
 TRIALS = 40
 # It only has to lose nothing, one fault at a time, so there is no failure to shrink.

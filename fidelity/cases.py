@@ -9,8 +9,9 @@ from pathlib import Path
 import yaml
 
 from fidelity.release import KRAFT, ZOOKEEPER
-from kafkasim.scenario import Scenario, load_scenario
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim.spec.loader import load_scenario
+from kafkasim.spec.scenario import Scenario
+from kafkasim_actors.kernel.time import SECOND
 
 _HERE = Path(__file__).parent
 _WORDS = ("name", "description", "note", "expect", "seed")

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from fidelity.cluster import Cluster
 from fidelity.process import Node
 from fidelity.release import Release
-from kafkasim.actions.client_changes import CONSOLE_PRODUCER, Produce
-from kafkasim.actions.clients import ClientSpec, ConsumerSpec, ProducerSpec
-from kafkasim.scenario import Scenario
+from kafkasim.spec.actions.client_changes import CONSOLE_PRODUCER, Produce
+from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProducerSpec
+from kafkasim.spec.scenario import Scenario
 from kafkasim_protocol.settings import consumer_config, producer_config
 
 _ASSIGNORS = {

@@ -7,7 +7,7 @@ from fidelity.process import PATIENCE, Node, wait_for
 from fidelity.release import Release
 from fidelity.sandbox import WORK
 from fidelity.wire import Address, Connection, Struct
-from kafkasim.scenario.cluster import ClusterSpec
+from kafkasim.spec.cluster import ClusterSpec
 from kafkasim_protocol.names import ZOOKEEPER, broker_name
 
 PORT = 9092

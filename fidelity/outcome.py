@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from kafkasim.scenario import Scenario
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim.spec.scenario import Scenario
+from kafkasim_actors.kernel.time import SECOND
 
 _EVERY = 10 * SECOND
 

@@ -21,10 +21,11 @@ from fidelity.sandbox import WORK, sandboxed
 from fidelity.snapshot import Snapshot, take_snapshot
 from fidelity.support import check_playable
 from fidelity.timeline import Timeline
-from kafkasim.preflight import opening_cast
-from kafkasim.scenario import Scenario, load_scenario
+from kafkasim.spec.loader import load_scenario
+from kafkasim.spec.preflight import opening_inventory
+from kafkasim.spec.scenario import Scenario
 from kafkasim.world.boot import TO_SETTLE
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.names import NO_LEADER
 
@@ -75,7 +76,7 @@ class _Player:
         self._scenario = scenario
         self._release = release
         self._patient = patient
-        cast = opening_cast(scenario)
+        cast = opening_inventory(scenario)
         self._groups = sorted({part.group for part in cast.parts.values() if part.group})
         names = dict.fromkeys([*cast.parts, *(name for name, _, _ in client_specs(scenario))])
         self._cluster = Cluster(scenario.cluster, release, Network(names))

@@ -11,8 +11,8 @@ from fidelity.logs import identity
 from fidelity.metadata import History
 from fidelity.sandbox import WORK
 from fidelity.snapshot import Group, Replica, Snapshot
-from kafkasim.actions.clients import ConsumerSpec
-from kafkasim.scenario import Scenario
+from kafkasim.spec.clients import ConsumerSpec
+from kafkasim.spec.scenario import Scenario
 from kafkasim_protocol.names import NO_LEADER, split_partition, topic_of
 from kafkasim_protocol.settings import broker_config, topic_config
 

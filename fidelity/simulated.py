@@ -8,8 +8,8 @@ from typing import Any
 
 from fidelity.outcome import Outcome
 from kafkasim import InputError, Simulation
-from kafkasim.scenario import Scenario
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim.spec.scenario import Scenario
+from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.names import broker_name
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from fidelity import HarnessError
-from kafkasim.actions.client_changes import Produce
-from kafkasim.actions.faults import Crash, Freeze, Isolate, Stop, WipeDisk
-from kafkasim.actions.topic_changes import SetConfig
-from kafkasim.preflight import check_timeline, opening_cast
-from kafkasim.scenario import Scenario
+from kafkasim.spec.actions.client_changes import Produce
+from kafkasim.spec.actions.faults import Crash, Freeze, Isolate, Stop, WipeDisk
+from kafkasim.spec.actions.topic_changes import SetConfig
+from kafkasim.spec.preflight import check_timeline, opening_inventory
+from kafkasim.spec.scenario import Scenario
 
 _SMALLEST_VALUE = 20  # Bytes after the producer's name, for the record's number.
 
@@ -28,7 +28,7 @@ def _unplayable(scenario: Scenario) -> Iterator[str]:
             yield f"{name} makes random choices"
         if spec.record_size < len(name) + _SMALLEST_VALUE:
             yield f"the records of {name} are too small to be told apart"
-    cast = opening_cast(scenario)
+    cast = opening_inventory(scenario)
     for step in scenario.timeline:
         match step.action:
             case None | Produce() | Freeze() | Isolate() | SetConfig(topic=str()):

@@ -12,14 +12,13 @@ from fidelity import HarnessError
 from fidelity.clients import client_specs, order
 from fidelity.cluster import Cluster
 from fidelity.process import Node
-from kafkasim.actions import Action
-from kafkasim.actions.base import Fault
-from kafkasim.actions.client_changes import CONSOLE_PRODUCER, Produce
-from kafkasim.actions.faults import Freeze, Isolate, Stop, WipeDisk
-from kafkasim.actions.topic_changes import SetConfig
-from kafkasim.preflight import opening_cast
-from kafkasim.scenario import Scenario
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim.spec.actions.base import Action, Fault
+from kafkasim.spec.actions.client_changes import CONSOLE_PRODUCER, Produce
+from kafkasim.spec.actions.faults import Freeze, Isolate, Stop, WipeDisk
+from kafkasim.spec.actions.topic_changes import SetConfig
+from kafkasim.spec.preflight import opening_inventory
+from kafkasim.spec.scenario import Scenario
+from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.names import broker_name
 
 LATEST = 1.0  # Seconds by which a step may be late before the run is worthless.
@@ -41,7 +40,7 @@ class Timeline:
         self._patient = patient
         self._controller = controller
         self._nodes = {node.name: node for node in cluster.servers} | clients
-        self._cast = opening_cast(scenario)
+        self._cast = opening_inventory(scenario)
         self._duration = scenario.duration / SECOND
         self._order = count()
         self.zero = time.time()

@@ -5,12 +5,12 @@ from math import ceil
 from typing import Self
 
 from fidelity.cases import Case
-from kafkasim.actions.base import Fault
-from kafkasim.actions.faults import Crash, Stop, WipeDisk
-from kafkasim.preflight import opening_cast
-from kafkasim.scenario import Scenario
-from kafkasim.world.cast import SERVERS
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim.spec.actions.base import Fault
+from kafkasim.spec.actions.faults import Crash, Stop, WipeDisk
+from kafkasim.spec.inventory import SERVERS
+from kafkasim.spec.preflight import opening_inventory
+from kafkasim.spec.scenario import Scenario
+from kafkasim_actors.kernel.time import SECOND
 
 # A broker's heartbeat interval and a client's longest backoff. A consumer's heartbeat is the same.
 SECONDS = 3.0
@@ -49,7 +49,7 @@ class Tolerance:
 
 
 def _restarts(scenario: Scenario) -> list[float]:
-    cast = opening_cast(scenario)
+    cast = opening_inventory(scenario)
     servers = set(cast.with_role(*SERVERS))
     return [
         (step.at + fault.duration) / SECOND

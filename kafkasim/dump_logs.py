@@ -7,11 +7,11 @@ from pathlib import Path
 from kafkasim.errors import InputError
 from kafkasim.ids import as_text, topic_uuid
 from kafkasim.world.world import World
-from kafkasim_actors.log.epoch_cache import LeaderEpochCache
-from kafkasim_actors.log.log import TOPIC_ID
 from kafkasim_actors.runtime.disk import Folder
-from kafkasim_protocol.batch import to_bytes
+from kafkasim_actors.storage.epoch_cache import LeaderEpochCache
+from kafkasim_actors.storage.log import TOPIC_ID
 from kafkasim_protocol.names import split_partition
+from kafkasim_protocol.records.batch import to_bytes
 
 
 def prepare(directory: Path) -> None:

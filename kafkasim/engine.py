@@ -6,24 +6,27 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from kafkasim.actions import Action, Change, Fault, ResetOffsets
-from kafkasim.checker.checker import Checker
-from kafkasim.checker.findings import explain
-from kafkasim.checker.health import Health
+from kafkasim.check.recovery import Health
 from kafkasim.errors import InputError, SimulationError
-from kafkasim.events import ActionFailed, ChangeApplied, Note
-from kafkasim.preflight import check_timeline
-from kafkasim.recording import Recording
-from kafkasim.report import Data, build_report
-from kafkasim.scenario import Expected, Scenario, Step
-from kafkasim.scenario.expect import check
+from kafkasim.findings.catalog import explain
+from kafkasim.observe.events import ActionFailed, ChangeApplied, Note
+from kafkasim.observe.recorder import Checker
+from kafkasim.observe.report import Data, build_report
+from kafkasim.spec.actions.base import Action, Change, Fault
+from kafkasim.spec.actions.group_changes import ResetOffsets
+from kafkasim.spec.expectations import Expected, check
+from kafkasim.spec.preflight import check_timeline
+from kafkasim.spec.recording import Recording
+from kafkasim.spec.scenario import Scenario
+from kafkasim.spec.timeline import Step
 from kafkasim.world.agenda import Phase
 from kafkasim.world.boot import boot, boot_starts_at
 from kafkasim.world.memory import MemoryGuard
 from kafkasim.world.world import World
+from kafkasim_actors.kernel.time import EPOCH_MS, NEVER, SECOND
 from kafkasim_actors.runtime.bus import Tap
 from kafkasim_actors.runtime.loop import VirtualLoop
-from kafkasim_actors.runtime.time import EPOCH_MS, NEVER, SECOND
+from kafkasim_actors.seams import Seams
 
 PATROL_EVERY = 10 * SECOND
 
@@ -41,7 +44,11 @@ class Engine:
     """Raises InputError, from here or from `apply`, for input that is refused."""
 
     def __init__(
-        self, scenario: Scenario, tap: Tap | None = None, epoch_ms: int = EPOCH_MS
+        self,
+        scenario: Scenario,
+        tap: Tap | None = None,
+        epoch_ms: int = EPOCH_MS,
+        seams: Seams | None = None,
     ) -> None:
         check_timeline(scenario)
         self.scenario = scenario
@@ -49,7 +56,9 @@ class Engine:
         self.expectations: list[Data] = []  # Of the timeline, each of which is checked once.
         self._recording = Recording(scenario, lambda why: self.world.emit(Note(why)))
         self._loop = loop = VirtualLoop(boot_starts_at(scenario), epoch_ms)
-        self.world = world = World(scenario, loop, Checker(loop, scenario.cluster.config))
+        self.world = world = World(
+            scenario, loop, Checker(loop, scenario.cluster.config), seams or Seams()
+        )
         self.journal = world.checker.journal
         self.health = Health(world, scenario.network)
         MemoryGuard(loop, world.checker.ledger)
@@ -95,7 +104,7 @@ class Engine:
         """Act now. Returns a fault as the report lists it, or the receipt for a change."""
         action.check(self.world.cast())
         if isinstance(action, Change):
-            action.rehearse(self.world)
+            action.dry_run(self.world)
         with self._working():
             outcome = self._act(action)
         replayable = action.for_replay(self.world.cast())

@@ -13,7 +13,7 @@ import structlog
 from structlog.typing import EventDict, FilteringBoundLogger, Processor
 
 from kafkasim.errors import escape
-from kafkasim.journal import Entry
+from kafkasim.observe.journal import Entry
 
 LINES_QUEUED = 2000
 EVENTS_A_SECOND = 100  # For each level, so that elections cannot crowd out a fault.

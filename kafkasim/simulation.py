@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from kafkasim.engine import Engine, Receipt
 from kafkasim.errors import InputError
-from kafkasim.scenario import load_scenario, parse_action, parse_duration
+from kafkasim.spec.loader import load_scenario, parse_action, parse_duration
 
 Report = dict[str, Any]
 Duration = str | float

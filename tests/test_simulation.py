@@ -10,7 +10,7 @@ import pytest
 
 import kafkasim
 from kafkasim import InputError, Simulation, SimulationError
-from kafkasim_actors.log.log import Log
+from kafkasim_actors.storage.log import Log
 
 QUIET = {"name": "quiet", "tick": "250ms", "duration": "5s", "cluster": {"brokers": 1}}
 BUSY = {

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from kafkasim_actors.events import Event
-from kafkasim_protocol.batch import Batch
-from kafkasim_protocol.records import LogRecord
-from kafkasim_protocol.ztree import Tree
+from kafkasim_protocol.metadata.records import LogRecord
+from kafkasim_protocol.metadata.ztree import Tree
+from kafkasim_protocol.records.batch import Batch
 
 if TYPE_CHECKING:
     from kafkasim_actors.controller.kraft.raft_log import RaftLog
-    from kafkasim_actors.log.log import Log
+    from kafkasim_actors.storage.log import Log
 
 
 class Observer:

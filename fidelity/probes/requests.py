@@ -11,7 +11,7 @@ from fidelity.probes.session import Session
 from fidelity.release import KRAFT, Release
 from fidelity.sandbox import sandboxed
 from kafkasim import testing
-from kafkasim.scenario import load_scenario
+from kafkasim.spec.loader import load_scenario
 from kafkasim_protocol.names import broker_name
 
 

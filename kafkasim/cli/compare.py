@@ -29,8 +29,8 @@ def compare(
     from kafkasim.cli.search_results import comparison, exit_status, has_violations
     from kafkasim.cli.variations import read_variations
     from kafkasim.cli.workers import workers
-    from kafkasim.scenario.loader import scenario_loader
-    from kafkasim.search import compare as search
+    from kafkasim.lab import compare as search
+    from kafkasim.spec.loader import scenario_loader
 
     load = scenario_loader(scenario)
     variants = []

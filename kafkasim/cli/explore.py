@@ -44,9 +44,9 @@ def explore(
     from kafkasim.cli.render import show
     from kafkasim.cli.search_results import exit_status, exploration
     from kafkasim.cli.workers import workers
-    from kafkasim.scenario import load_scenario, parse_duration
-    from kafkasim.search import explore as search
-    from kafkasim.search.storm import FAULTS, Storm
+    from kafkasim.lab import explore as search
+    from kafkasim.lab.storm import FAULTS, Storm
+    from kafkasim.spec.loader import load_scenario, parse_duration
 
     loaded = load_scenario(scenario, overrides=overrides or (), seed=seed)
     kinds = [kind.strip().lower() for option in faults or () for kind in option.split(",")]
@@ -83,7 +83,7 @@ def _check_destination(path: Path, scenario: str) -> None:
 
 
 def _write(path: Path, scenario: dict[str, Any]) -> None:
-    from kafkasim.scenario.writer import to_yaml
+    from kafkasim.spec.writer import to_yaml
 
     try:
         path.write_text(to_yaml(scenario), encoding="utf-8")

@@ -30,11 +30,12 @@ def inject(
     kafkasim inject set_config topic=orders config.retention.ms=1000
     kafkasim inject heal
     """
-    from kafkasim.actions import ACTIONS, Fault
     from kafkasim.cli.client import call
     from kafkasim.cli.render import seconds
     from kafkasim.cli.tables import targets
-    from kafkasim.scenario import parse_action
+    from kafkasim.spec.actions.base import Fault
+    from kafkasim.spec.actions.catalog import ACTIONS
+    from kafkasim.spec.loader import parse_action
 
     body = read_words(action, words or [])
     # Parsing an unknown action raises the error that suggests a known one.
@@ -56,7 +57,7 @@ def inject(
 
 
 def read_words(action: str, words: list[str]) -> dict[str, Any]:
-    from kafkasim.scenario import parse_value
+    from kafkasim.spec.loader import parse_value
 
     if words and "=" not in words[0]:
         words = [f"target={words[0]}", *words[1:]]

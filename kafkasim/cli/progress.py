@@ -13,7 +13,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from kafkasim.cli.output import Status, complain
 from kafkasim.engine import Engine
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim_actors.kernel.time import SECOND
 
 STEPS_IN_A_SLICE = 2000
 REDRAW_SECONDS = 0.1

@@ -13,7 +13,7 @@ from kafkasim.cli.output import Status, complain
 from kafkasim.errors import InputError
 
 if TYPE_CHECKING:
-    from kafkasim.scenario import Scenario
+    from kafkasim.spec.scenario import Scenario
 
 
 def run(
@@ -42,7 +42,7 @@ def run(
         from kafkasim.cli.trace import Trace
         from kafkasim.dump_logs import dump_logs, prepare
         from kafkasim.engine import Engine
-        from kafkasim.scenario import load_scenario
+        from kafkasim.spec.loader import load_scenario
 
     loaded = load_scenario(scenario, overrides=overrides or (), seed=seed)
     if trace and trace.resolve() == Path(scenario).resolve() and trace.exists():
@@ -75,7 +75,7 @@ def run(
 
 
 def _warnings(scenario: "Scenario") -> Iterator[str]:
-    from kafkasim.scenario import format_duration
+    from kafkasim.spec.reading.units import format_duration
 
     yield from dict.fromkeys(scenario.warnings)
     if late := [step for step in scenario.timeline if step.at > scenario.duration]:

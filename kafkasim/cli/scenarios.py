@@ -14,7 +14,8 @@ def scenarios(
     from rich.table import Table
 
     from kafkasim.cli.render import show, text
-    from kafkasim.scenario import bundled_scenarios, bundled_text, parse_document
+    from kafkasim.spec.bundled import bundled_scenarios, bundled_text
+    from kafkasim.spec.loader import parse_document
 
     if name is not None:
         print(bundled_text(name), end="")

@@ -10,7 +10,7 @@ from kafkasim.cli import tables
 from kafkasim.cli.output import Status, complain
 from kafkasim.cli.render import Blocks, Cell, alarm, indent, plural, section, table, text
 from kafkasim.cli.tables import Data
-from kafkasim.search.pool import INTERRUPTED
+from kafkasim.lab.pool import INTERRUPTED
 
 _OUTCOMES = {
     "acked": "Acked",

@@ -13,8 +13,8 @@ from kafkasim.cli.output import Status
 from kafkasim.errors import InputError, escape
 
 if TYPE_CHECKING:
-    from kafkasim.scenario import Scenario
     from kafkasim.service.service import Service
+    from kafkasim.spec.scenario import Scenario
 
 
 class LogLevel(StrEnum):
@@ -71,10 +71,10 @@ def serve(
 
     with heap.building():
         from kafkasim.logs import EventLogger, log, logging_to_stderr
-        from kafkasim.scenario import load_scenario
         from kafkasim.service import server
         from kafkasim.service.guards import Access
         from kafkasim.service.pacer import read_speed
+        from kafkasim.spec.loader import load_scenario
 
     try:
         pace = read_speed(speed)

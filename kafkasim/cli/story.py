@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from kafkasim.errors import listing
-from kafkasim.journal import Entry
+from kafkasim.observe.journal import Entry
 
 MAX_LINES = 40
 FOLD_SECONDS = 1.0

@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager
 
 from kafkasim.cli.progress import counting_runs, on_ctrl_c
 from kafkasim.errors import InputError
-from kafkasim.search.local import LocalPool, cores
-from kafkasim.search.pool import Mapper, Pool
+from kafkasim.lab.local import LocalPool, cores
+from kafkasim.lab.pool import Mapper, Pool
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def _open_pool(jobs: int | None, dask: str | None, runs: int) -> Pool:
         return LocalPool(min(jobs or cores(), runs))
     if jobs:
         raise InputError("--jobs: has no effect with --dask, which uses all the cluster's workers")
-    from kafkasim.search.dask import DaskPool
+    from kafkasim.lab.dask import DaskPool
 
     logging.disable()  # Dask logs tracebacks for the failures that the pool reports in a line.
     return DaskPool(dask)

@@ -6,10 +6,10 @@ from kio.schema.errors import ErrorCode
 
 from kafkasim.gateway.exchange import outcome
 from kafkasim.gateway.wire import Struct
-from kafkasim_protocol.batch import BATCH_OVERHEAD, Batch, from_bytes
-from kafkasim_protocol.compression import ZSTD
 from kafkasim_protocol.errors import ApiError, Error
-from kafkasim_protocol.record_format import (
+from kafkasim_protocol.records.batch import BATCH_OVERHEAD, Batch, from_bytes
+from kafkasim_protocol.records.compression import ZSTD
+from kafkasim_protocol.records.record_format import (
     CODEC,
     FLAGS_AT,
     LOG_OVERHEAD,

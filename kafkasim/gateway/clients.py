@@ -7,7 +7,7 @@ from itertools import count
 
 from kafkasim.gateway.reads import Reads
 from kafkasim.gateway.writes import Writes
-from kafkasim.world.cast import MAX_REAL_CLIENTS, is_reserved
+from kafkasim.spec.inventory import MAX_REAL_CLIENTS, is_reserved
 from kafkasim.world.external import ExternalHost
 from kafkasim.world.world import World
 from kafkasim_actors.runtime.node import Process

@@ -10,7 +10,7 @@ from kafkasim.gateway.directory import Directory
 from kafkasim.gateway.link import Link
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import NO_REPLY, Error
-from kafkasim_protocol.messages.admin import AdminRequest
+from kafkasim_protocol.messages.apis import AdminRequest
 from kafkasim_protocol.names import partition_name, split_partition
 
 MAX_MESSAGE_LENGTH = 1000

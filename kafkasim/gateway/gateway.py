@@ -17,11 +17,11 @@ from kafkasim.gateway.connection import Connection
 from kafkasim.gateway.directory import Directory
 from kafkasim.gateway.port import Port
 from kafkasim.logs import log
-from kafkasim.scenario import Scenario
 from kafkasim.service.service import Service
+from kafkasim.spec.scenario import Scenario
 from kafkasim.world.host import AnyHost
+from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime.channel import BROKER_PORT
-from kafkasim_actors.runtime.time import MS
 
 MAX_CONNECTIONS = 4000
 LARGE_REQUESTS_AT_ONCE = 2

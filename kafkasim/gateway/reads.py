@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from kafkasim.checker.ledger import Ledger
-from kafkasim.checker.ranges import RecordSet
-from kafkasim_actors.runtime.time import NEVER
-from kafkasim_protocol.batch import Batch
+from kafkasim.observe.ledger import Ledger
+from kafkasim.observe.ranges import RecordSet
+from kafkasim_actors.kernel.time import NEVER
+from kafkasim_protocol.records.batch import Batch
 
 
 class Reads:

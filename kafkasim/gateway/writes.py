@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kafkasim.checker.ledger import Ledger
+from kafkasim.observe.ledger import Ledger
+from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.time import SECOND
-from kafkasim_protocol.batch import SEQUENCE_LIMIT, Batch
 from kafkasim_protocol.errors import RETRIABLE, Error
 from kafkasim_protocol.names import origin_name
+from kafkasim_protocol.records.batch import SEQUENCE_LIMIT, Batch
 
 RETRIES_END_AFTER = 300 * SECOND  # librdkafka's delivery timeout. Java's is shorter.
 MAX_AWAITING_RETRY = 200_000  # Records of one client. The oldest then count as failed.

@@ -1,9 +1,9 @@
 """Prometheus metrics, as docs/metrics.md lists them."""
 
-from kafkasim import report
 from kafkasim.engine import Engine
 from kafkasim.metrics import jmx, kafka_exporter, own
 from kafkasim.metrics.families import Text
+from kafkasim.observe import report
 
 
 def render(engine: Engine, clock: own.Clock) -> Text:

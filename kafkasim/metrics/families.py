@@ -11,8 +11,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from kafkasim.checker.latency import Latencies
-from kafkasim_actors.runtime.time import MS, SECOND
+from kafkasim.observe.latency import Latencies
+from kafkasim_actors.kernel.time import MS, SECOND
 
 Rows = Iterable[tuple[Any, ...]]
 Text = Iterator[bytes]  # Prometheus's text format, in pieces that are each quick to make.

@@ -7,7 +7,7 @@ from kafkasim.metrics.families import Text, counter, gauge, partition_gauge
 from kafkasim.world.world import World
 from kafkasim_actors.broker.broker import Broker
 from kafkasim_actors.broker.context import TopicMetrics
-from kafkasim_actors.broker.leadership import Leadership
+from kafkasim_actors.broker.replication.leadership import Leadership
 from kafkasim_protocol.names import NO_LEADER, split_partition
 
 Brokers = dict[str, Broker]

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 
 from kafkasim.metrics.families import Text, gauge, partition_gauge
-from kafkasim.report import Data
+from kafkasim.observe.report import Data
 from kafkasim.world.world import World
+from kafkasim_protocol.metadata.records import PartitionRecord
 from kafkasim_protocol.names import broker_name, split_partition, topic_of
-from kafkasim_protocol.records import PartitionRecord
 
 NO_COMMIT = -1
 

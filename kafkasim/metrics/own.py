@@ -2,12 +2,12 @@
 
 from typing import Protocol
 
-from kafkasim import report
-from kafkasim.checker.ledger import GroupLedger, ProducerLedger
 from kafkasim.metrics.families import Rows, Text, counter, gauge, histogram, partition_gauge
-from kafkasim.report import Data
+from kafkasim.observe import report
+from kafkasim.observe.ledger import GroupLedger, ProducerLedger
+from kafkasim.observe.report import Data
 from kafkasim.world.world import World
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.names import broker_name, split_partition
 
 

@@ -1,13 +1,10 @@
-"""The scenario format: reading it, writing it and checking its expectations."""
+"""A released import path. The code is in `kafkasim.spec`."""
 
-from kafkasim.actions.clients import ConsumerSpec, ProducerSpec
-from kafkasim.actions.specs import TopicSpec
-from kafkasim.actions.units import format_duration
-
-from .bundled import bundled_scenarios, bundled_text
-from .cluster import ClusterSpec, NetworkSpec
-from .expected import Bounds, Expected
-from .loader import (
+from kafkasim.spec.bundled import bundled_scenarios, bundled_text
+from kafkasim.spec.clients import ConsumerSpec, ProducerSpec
+from kafkasim.spec.cluster import ClusterSpec, NetworkSpec
+from kafkasim.spec.expectations import Bounds, Expected
+from kafkasim.spec.loader import (
     load_scenario,
     parse_action,
     parse_document,
@@ -15,8 +12,10 @@ from .loader import (
     parse_scenario,
     parse_value,
 )
-from .model import Scenario
-from .timeline import Step
+from kafkasim.spec.reading.units import format_duration
+from kafkasim.spec.scenario import Scenario
+from kafkasim.spec.timeline import Step
+from kafkasim.spec.topics import TopicSpec
 
 __all__ = [
     "Bounds",

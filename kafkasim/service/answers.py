@@ -10,8 +10,8 @@ from starlette.requests import ClientDisconnect
 
 from kafkasim.engine import Engine
 from kafkasim.errors import escape
+from kafkasim.service.long_work import in_turns
 from kafkasim.service.service import Service
-from kafkasim.service.turns import in_turns
 
 BYTES_IN_A_WRITE = 256 * 1024
 

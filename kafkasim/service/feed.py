@@ -8,7 +8,7 @@ from itertools import islice
 from operator import itemgetter
 
 from kafkasim.engine import Engine
-from kafkasim.journal import EVENTS_KEPT, Entry
+from kafkasim.observe.journal import EVENTS_KEPT, Entry
 
 PAGE = 200
 KEEP_ALIVE_SECONDS = 15.0

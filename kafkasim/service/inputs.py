@@ -4,16 +4,16 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Request
 
-from kafkasim.actions.fields import Model
-from kafkasim.actions.limits import MAX_INPUT_BYTES
-from kafkasim.actions.problems import FieldError, within
 from kafkasim.errors import InputError, suggestion
-from kafkasim.scenario import parse_document
-from kafkasim.scenario.document import TOO_LARGE
 from kafkasim.service.service import Service
+from kafkasim.spec.limits import MAX_INPUT_BYTES
+from kafkasim.spec.loader import parse_document
+from kafkasim.spec.reading.document import TOO_LARGE
+from kafkasim.spec.reading.fields import Model
+from kafkasim.spec.reading.problems import FieldError, within
 from kafkasim.world.world import World
+from kafkasim_protocol.metadata.records import PartitionRecord
 from kafkasim_protocol.names import partition_name
-from kafkasim_protocol.records import PartitionRecord
 
 BODY = "request body"
 M = TypeVar("M", bound=Model)

@@ -6,11 +6,12 @@ from typing import Any
 from fastapi import APIRouter, FastAPI, Request
 from pydantic import TypeAdapter
 
-from kafkasim.actions import AnyChange, AnyFault
-from kafkasim.scenario import Scenario
 from kafkasim.service.answers import Json
+from kafkasim.service.long_work import in_thread
 from kafkasim.service.routes.clock import Advance, ClockChange
-from kafkasim.service.turns import in_thread
+from kafkasim.spec.actions.changes import AnyChange
+from kafkasim.spec.actions.faults import AnyFault
+from kafkasim.spec.scenario import Scenario
 
 _BODIES: dict[str, Any] = {
     "AnyFault": AnyFault,

@@ -7,10 +7,10 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from kafkasim.actions.problems import wrong
-from kafkasim.actions.units import as_number
 from kafkasim.engine import Engine
-from kafkasim_actors.runtime.time import NEVER, SECOND
+from kafkasim.spec.reading.problems import wrong
+from kafkasim.spec.reading.units import as_number
+from kafkasim_actors.kernel.time import NEVER, SECOND
 
 MIN_SPEED, MAX_SPEED = 0.01, 1000
 STEPS_BETWEEN_LOOKS = 40  # At the real clock.

@@ -4,15 +4,15 @@ import asyncio
 from collections.abc import Callable
 
 from kafkasim import heap
-from kafkasim.actions import Action
 from kafkasim.engine import Engine, Receipt
 from kafkasim.errors import SimulationError
 from kafkasim.logs import log
-from kafkasim.report import Data
-from kafkasim.scenario import Scenario
+from kafkasim.observe.report import Data
 from kafkasim.service.feed import Feed
+from kafkasim.service.long_work import in_thread
 from kafkasim.service.pacer import STOPPING, Interrupted, Pacer
-from kafkasim.service.turns import in_thread
+from kafkasim.spec.actions.base import Action
+from kafkasim.spec.scenario import Scenario
 
 
 class Service:

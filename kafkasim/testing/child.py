@@ -5,11 +5,12 @@ import os
 import sys
 import threading
 
-from kafkasim.actions import ACTIONS, Fault
 from kafkasim.cli import main
 from kafkasim.cli.output import Status, complain
 from kafkasim.errors import InputError
-from kafkasim.scenario import load_scenario
+from kafkasim.spec.actions.base import Fault
+from kafkasim.spec.actions.catalog import ACTIONS
+from kafkasim.spec.loader import load_scenario
 
 _ANY_MODE = {
     "replica.lag.time.max.ms": 2000,

@@ -5,7 +5,7 @@ from enum import IntEnum
 from heapq import heappop, heappush
 from itertools import count
 
-from kafkasim_actors.runtime.time import NEVER
+from kafkasim_actors.kernel.time import NEVER
 
 
 class Phase(IntEnum):

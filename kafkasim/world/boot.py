@@ -3,11 +3,11 @@
 from functools import partial
 from random import Random
 
-from kafkasim.scenario import Scenario
+from kafkasim.spec.scenario import Scenario
 from kafkasim.world.world import World
+from kafkasim_actors.kernel.time import MS, SECOND
 from kafkasim_actors.runtime.link import Network
 from kafkasim_actors.runtime.loop import NOBODY
-from kafkasim_actors.runtime.time import MS, SECOND
 from kafkasim_protocol.settings import broker_config
 
 _STAGGER = 2 * SECOND  # Brokers start at random, so that their heartbeats are not in step.

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from kafkasim.scenario import ClusterSpec
+from kafkasim.spec.cluster import ClusterSpec
 from kafkasim.world.host import AnyHost, Host
 from kafkasim_actors.broker.broker import Broker
 from kafkasim_actors.broker.context import BrokerSetup, OnKRaft, OnZooKeeper
@@ -11,7 +11,7 @@ from kafkasim_actors.controller.kraft.controller import Controller, ControllerSe
 from kafkasim_actors.controller.on_zookeeper.controller import ZooKeeperController
 from kafkasim_actors.runtime.bus import Bus
 from kafkasim_actors.zookeeper.server import ZooKeeper
-from kafkasim_protocol.image import MetadataImage
+from kafkasim_protocol.metadata.image import MetadataImage
 from kafkasim_protocol.names import ZOOKEEPER
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from kafkasim.world.host import Host
 from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.consumer_protocol import decode_assignment
-from kafkasim_protocol.image import GroupImage
+from kafkasim_protocol.metadata.image import GroupImage
 from kafkasim_protocol.names import split_partition
 
 

@@ -7,13 +7,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from kafkasim.errors import InputError
-from kafkasim.events import FaultHealed, FaultStarted
+from kafkasim.observe.events import FaultHealed, FaultStarted
 from kafkasim.world.agenda import Phase
 from kafkasim.world.host import AnyHost
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim_actors.kernel.time import SECOND
 
 if TYPE_CHECKING:
-    from kafkasim.actions import Fault
+    from kafkasim.spec.actions.base import Fault
     from kafkasim.world.world import World
 
 ENDED_FAULTS_KEPT = 200

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from kafkasim.world.cast import Part
+from kafkasim.spec.inventory import NodeInfo
+from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.runtime.bus import Bus
 from kafkasim_actors.runtime.loop import NOBODY
 from kafkasim_actors.runtime.node import Node, Process
-from kafkasim_actors.runtime.time import SECOND
 
 Setup = TypeVar("Setup")
 Program = TypeVar("Program")
@@ -18,7 +18,7 @@ class Host(Generic[Setup, Program]):
     def __init__(
         self,
         name: str,
-        part: Part,
+        part: NodeInfo,
         bus: Bus,
         program: Callable[[Setup, Process], Any],
         setup: Setup,

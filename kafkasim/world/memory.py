@@ -5,11 +5,11 @@ It goes by an estimate, and never by what the process uses, so one seed stops at
 
 from collections import Counter
 
-from kafkasim.actions import limits
-from kafkasim.checker.ledger import Ledger, PartitionLedger
 from kafkasim.errors import InputError
+from kafkasim.observe.ledger import Ledger, PartitionLedger
+from kafkasim.spec import limits
+from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.runtime.loop import NOBODY, VirtualLoop
-from kafkasim_actors.runtime.time import SECOND
 from kafkasim_protocol.names import topic_of
 
 # What CPython needs for each, besides a batch's payload.

@@ -1,10 +1,10 @@
 """Turns a scenario's clients into what their actors start from."""
 
-from kafkasim.actions.clients import ConsumerSpec, ProducerSpec
-from kafkasim_actors.cluster_client import Bootstrap
-from kafkasim_actors.consumer.consumer import ConsumerSetup
-from kafkasim_actors.producer.producer import ProducerSetup
-from kafkasim_actors.producer.workload import Workload
+from kafkasim.spec.clients import ConsumerSpec, ProducerSpec
+from kafkasim_actors.apps.consumer import ConsumerSetup
+from kafkasim_actors.apps.producer import ProducerSetup
+from kafkasim_actors.apps.workload import Workload
+from kafkasim_actors.clients.cluster_client import Bootstrap
 
 _INSTANCE_ID = "group.instance.id"
 

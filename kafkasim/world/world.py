@@ -4,44 +4,48 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from random import Random
 
-from kafkasim.actions.base import Done
-from kafkasim.actions.clients import ClientSpec, ConsumerSpec, ProducerSpec
-from kafkasim.actions.specs import BrokerSpec
-from kafkasim.checker.checker import Checker
 from kafkasim.errors import InputError
-from kafkasim.scenario import Scenario
+from kafkasim.observe.recorder import Checker
+from kafkasim.spec.actions.base import Done
+from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProducerSpec
+from kafkasim.spec.cluster import BrokerSpec
+from kafkasim.spec.inventory import EXTERNAL, Inventory, NodeInfo
+from kafkasim.spec.scenario import Scenario
 from kafkasim.world import setups
 from kafkasim.world.agenda import Agenda, Phase
-from kafkasim.world.cast import EXTERNAL, Cast, Part
 from kafkasim.world.control_plane import ControlPlane
 from kafkasim.world.external import ExternalHost, Presence, StandIn
 from kafkasim.world.faults import Faults
 from kafkasim.world.host import AnyHost, Host
-from kafkasim_actors.admin import jobs
-from kafkasim_actors.admin.client import AdminClient
+from kafkasim_actors.apps import admin_jobs
+from kafkasim_actors.apps.consumer import Consumer, ConsumerSetup
+from kafkasim_actors.apps.producer import Producer, ProducerSetup
 from kafkasim_actors.broker.broker import Broker
 from kafkasim_actors.broker.context import BrokerSetup
-from kafkasim_actors.consumer.consumer import Consumer, ConsumerSetup
+from kafkasim_actors.clients.admin.client import AdminClient
 from kafkasim_actors.controller.admin import decide
 from kafkasim_actors.controller.view import View
 from kafkasim_actors.events import Event
-from kafkasim_actors.producer.producer import Producer, ProducerSetup
 from kafkasim_actors.runtime.bus import Bus
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_actors.runtime.node import Node
+from kafkasim_actors.seams import Seams
 from kafkasim_protocol.errors import ApiError
-from kafkasim_protocol.messages.admin import AdminRequest, UnregisterBrokerRequest
+from kafkasim_protocol.messages.apis import AdminRequest
+from kafkasim_protocol.messages.unregister_broker import UnregisterBrokerRequest
 from kafkasim_protocol.names import NO_LEADER, broker_name
 
 OPERATOR = "admin"
 
 
 class World:
-    def __init__(self, scenario: Scenario, loop: VirtualLoop, checker: Checker) -> None:
+    def __init__(
+        self, scenario: Scenario, loop: VirtualLoop, checker: Checker, seams: Seams
+    ) -> None:
         self.loop = loop
         self.checker = checker
         self.config = scenario.cluster.config
-        self.bus = Bus(loop, scenario.seed, checker)
+        self.bus = Bus(loop, scenario.seed, checker, seams)
         self.agenda = Agenda()
         self.faults = Faults(self)
         self.hosts: dict[str, AnyHost] = {}
@@ -59,12 +63,12 @@ class World:
         self._admin_node = Node(OPERATOR, self.bus, partial(AdminClient, self.brokers.keys))
         self.admin: AdminClient = self._admin_node.start()
 
-    def cast(self) -> Cast:
+    def cast(self) -> Inventory:
         parts = {name: host.part for name, host in self.hosts.items()}
         clients: list[AnyHost] = [*self.producers.values(), *self.consumers.values()]
         # A client's topic may be created for it at any moment.
         awaited = {topic for host in clients for topic in host.setup.topics}
-        return Cast(
+        return Inventory(
             parts,
             awaited | set(self.checker.image.metadata.topics),
             self.config,
@@ -96,7 +100,7 @@ class World:
             self._schedule_client(host, spec)
 
     def add_external(self, name: str) -> None:
-        host: ExternalHost = Host(name, Part(EXTERNAL), self.bus, StandIn, Presence())
+        host: ExternalHost = Host(name, NodeInfo(EXTERNAL), self.bus, StandIn, Presence())
         self.hosts[name] = self.external[name] = host
         host.start()
 
@@ -142,7 +146,7 @@ class World:
         self.admin.submit(job, done)
 
     def reset_offsets(self, group: str, topic: str, to: str | int, done: Done) -> None:
-        self.admin.submit(partial(jobs.reset_offsets, group, topic, to), done)
+        self.admin.submit(partial(admin_jobs.reset_offsets, group, topic, to), done)
 
     def remove_broker(self, broker_id: int, done: Done) -> None:
         """Move its replicas away, stop it, and unregister it."""
@@ -170,10 +174,10 @@ class World:
             requests = [] if self.control_plane.zookeeper else [UnregisterBrokerRequest(broker_id)]
             self.administer(requests, done)
 
-        drain = partial(jobs.drain_broker, broker_id, staying)
+        drain = partial(admin_jobs.drain_broker, broker_id, staying)
         self.admin.submit(drain, lambda error: self.remove(host, unregister), background=True)
 
-    def rehearse(self, request: AdminRequest) -> None:
+    def dry_run(self, request: AdminRequest) -> None:
         try:
             decide(View(self.checker.image.metadata, self.config), request, Random(0))
         except ApiError as error:

@@ -1,8 +1,8 @@
 """Batches and logs for the tests of rules."""
 
-from kafkasim_actors.log.log import TOPIC_ID, Log
 from kafkasim_actors.runtime.disk import Folder
-from kafkasim_protocol.batch import Batch, batch_size, pack_runs
+from kafkasim_actors.storage.log import TOPIC_ID, Log
+from kafkasim_protocol.records.batch import Batch, batch_size, pack_runs
 from kafkasim_protocol.settings import TopicConfig
 
 

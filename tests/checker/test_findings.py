@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 import kafkasim
-from kafkasim.scenario import load_scenario
+from kafkasim.spec.loader import load_scenario
 from tests.search.random_clusters import random_trial
 
 TIME = r"\d+\.\d s"

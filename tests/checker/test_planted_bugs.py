@@ -3,21 +3,21 @@
 import pytest
 
 import kafkasim
-from kafkasim_actors.broker import fetch
-from kafkasim_actors.broker.leadership import Leadership
-from kafkasim_actors.broker.produce import ProduceHandler
-from kafkasim_actors.consumer import assignors
+from kafkasim_actors.broker.apis import fetch
+from kafkasim_actors.broker.apis.produce import ProduceHandler
+from kafkasim_actors.broker.replication.leadership import Leadership
+from kafkasim_actors.clients.consumer import assignors
 from kafkasim_actors.controller import election, view
-from kafkasim_actors.controller.groups.group import ClassicGroup
 from kafkasim_actors.controller.kraft.leader import QuorumLeader
 from kafkasim_actors.controller.kraft.voter import Role, Voter
 from kafkasim_actors.controller.on_zookeeper.controller import ZooKeeperController
-from kafkasim_actors.log.log import Log
-from kafkasim_actors.log.producer_state import ProducerState
+from kafkasim_actors.coordinator.group.group import ClassicGroup
+from kafkasim_actors.storage.log import Log
+from kafkasim_actors.storage.producer_state import ProducerState
 from kafkasim_actors.zookeeper.server import ZooKeeper
-from kafkasim_protocol import zpaths
 from kafkasim_protocol.messages.zookeeper import Verb
-from kafkasim_protocol.records import OffsetCommitRecord
+from kafkasim_protocol.metadata import zpaths
+from kafkasim_protocol.metadata.records import OffsetCommitRecord
 
 
 def story(*timeline, duration=70, acks="all", consumers=None, **cluster):

@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kafkasim.checker.latency import Latencies
-from kafkasim.checker.ranges import RangeSet
+from kafkasim.observe.latency import Latencies
+from kafkasim.observe.ranges import RangeSet
 
 EDITS = st.lists(st.tuples(st.booleans(), st.integers(0, 30), st.integers(0, 8)), max_size=15)
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)

@@ -7,7 +7,7 @@ import pytest
 
 import kafkasim as package
 from kafkasim.cli.inject import read_words
-from kafkasim.scenario import bundled_scenarios, bundled_text
+from kafkasim.spec.bundled import bundled_scenarios, bundled_text
 from tests.serving import kafkasim
 
 

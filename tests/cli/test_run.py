@@ -9,9 +9,9 @@ import pytest
 
 from kafkasim.cli.story import MAX_LINES, Story
 from kafkasim.engine import Engine
-from kafkasim.events import FaultStarted, LeaderElected, PartitionOffline
-from kafkasim.journal import Journal
-from kafkasim.scenario import load_scenario
+from kafkasim.observe.events import FaultStarted, LeaderElected, PartitionOffline
+from kafkasim.observe.journal import Journal
+from kafkasim.spec.loader import load_scenario
 from tests.serving import COMMAND, PATIENCE, kafkasim
 
 SCENARIO = r"""

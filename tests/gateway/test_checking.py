@@ -5,10 +5,10 @@ import pytest
 from kafkasim.engine import Engine
 from kafkasim.gateway.clients import MAX_REAL_CLIENTS, Clients
 from kafkasim.gateway.writes import RETRIES_END_AFTER
-from kafkasim.scenario import load_scenario
-from kafkasim_protocol.batch import from_bytes
+from kafkasim.spec.loader import load_scenario
 from kafkasim_protocol.consumer_protocol import Subscription, encode_assignment, encode_subscription
 from kafkasim_protocol.errors import Error
+from kafkasim_protocol.records.batch import from_bytes
 from tests.gateway.raw import NOW, batch, produce_request
 
 SUBSCRIPTION = encode_subscription(Subscription(("orders",)))

@@ -5,8 +5,9 @@ from crc32c import crc32c
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kafkasim_protocol import log_validator, record_format
-from kafkasim_protocol.batch import (
+from kafkasim_protocol.errors import ApiError, Error
+from kafkasim_protocol.records import log_validator, record_format
+from kafkasim_protocol.records.batch import (
     Batch,
     batch_size,
     from_bytes,
@@ -15,8 +16,7 @@ from kafkasim_protocol.batch import (
     retain,
     to_bytes,
 )
-from kafkasim_protocol.compression import MAX_INFLATED_BYTES
-from kafkasim_protocol.errors import ApiError, Error
+from kafkasim_protocol.records.compression import MAX_INFLATED_BYTES
 from tests.gateway.raw import NOW, batch, read_batches
 
 CODECS = range(5)

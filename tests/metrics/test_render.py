@@ -9,8 +9,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from kafkasim.engine import Engine
 from kafkasim.metrics import families, render
-from kafkasim.scenario import load_scenario, parse_action
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim.spec.loader import load_scenario, parse_action
+from kafkasim_actors.kernel.time import SECOND
 from tests.programs import require
 
 CLOCK = SimpleNamespace(speed=10.0, actual_speed=9.5, paused=True)

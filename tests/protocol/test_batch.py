@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from kafkasim_protocol.batch import (
+from kafkasim_protocol.records.batch import (
     batch_size,
     content_size,
     fit_records,

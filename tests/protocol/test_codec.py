@@ -4,18 +4,14 @@ from typing import get_args, get_origin, get_type_hints
 import msgpack
 import pytest
 
-from kafkasim_protocol import consumer_protocol, records
+from kafkasim_protocol import consumer_protocol
 from kafkasim_protocol.codec import decode, encode
 from kafkasim_protocol.consumer_protocol import Subscription
-from kafkasim_protocol.messages import admin, control, fetch, group, metadata, produce
+from kafkasim_protocol.messages import heartbeat, produce
+from kafkasim_protocol.messages.apis import REQUESTS
+from kafkasim_protocol.metadata import records
 
 SAMPLES = {int: -(2**40), str: "é/0", bytes: b"\xff\0", bool: True}
-REQUESTS = [
-    member
-    for module in (admin, control, fetch, group, metadata, produce)
-    for member in vars(module).values()
-    if hasattr(member, "refuse")
-]
 
 
 def sample(hint):
@@ -42,7 +38,7 @@ def test_every_request_response_and_record_comes_back_with_its_types():
 
 
 def test_a_frame_is_plain_msgpack():
-    frame = encode(group.HeartbeatRequest("g", "m", None, 3), 9)
+    frame = encode(heartbeat.HeartbeatRequest("g", "m", None, 3), 9)
     assert msgpack.unpackb(frame) == ["HeartbeatRequest", 9, ["g", "m", None, 3]]
 
 

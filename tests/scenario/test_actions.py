@@ -4,9 +4,13 @@ from pathlib import Path
 import pytest
 from pydantic import TypeAdapter
 
-from kafkasim.actions import ACTIONS, AnyChange, AnyFault
 from kafkasim.errors import InputError
-from kafkasim.scenario import ConsumerSpec, ProducerSpec, TopicSpec, parse_action, parse_document
+from kafkasim.spec.actions.catalog import ACTIONS
+from kafkasim.spec.actions.changes import AnyChange
+from kafkasim.spec.actions.faults import AnyFault
+from kafkasim.spec.clients import ConsumerSpec, ProducerSpec
+from kafkasim.spec.loader import parse_action, parse_document
+from kafkasim.spec.topics import TopicSpec
 
 TICK = 1000
 

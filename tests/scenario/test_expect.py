@@ -1,8 +1,8 @@
 import pytest
 
 from kafkasim.errors import InputError
-from kafkasim.scenario import Bounds, load_scenario, parse_scenario
-from kafkasim.scenario.expect import check
+from kafkasim.spec.expectations import Bounds, check
+from kafkasim.spec.loader import load_scenario, parse_scenario
 
 REPORT = {
     "digest": "0123",

@@ -11,13 +11,9 @@ from pathlib import Path
 import pytest
 
 from kafkasim.errors import InputError
-from kafkasim.scenario import (
-    Scenario,
-    bundled_scenarios,
-    bundled_text,
-    load_scenario,
-    parse_scenario,
-)
+from kafkasim.spec.bundled import bundled_scenarios, bundled_text
+from kafkasim.spec.loader import load_scenario, parse_scenario
+from kafkasim.spec.scenario import Scenario
 
 SECOND = 10**9
 CLEAN = """\

@@ -1,7 +1,8 @@
 import pytest
 
 from kafkasim.errors import InputError
-from kafkasim.scenario import Bounds, parse_scenario
+from kafkasim.spec.expectations import Bounds
+from kafkasim.spec.loader import parse_scenario
 
 BASE = """\
 topics:

@@ -2,9 +2,15 @@ from random import Random
 
 import pytest
 
-from kafkasim.actions.units import format_size, read_bandwidth, read_share, read_size
 from kafkasim.errors import InputError
-from kafkasim.scenario import format_duration, parse_duration
+from kafkasim.spec.loader import parse_duration
+from kafkasim.spec.reading.units import (
+    format_duration,
+    format_size,
+    read_bandwidth,
+    read_share,
+    read_size,
+)
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ import pytest
 
 import kafkasim
 from kafkasim.errors import InputError
-from kafkasim.scenario import bundled_scenarios, load_scenario
-from kafkasim.scenario.report_paths import resolve
+from kafkasim.spec.bundled import bundled_scenarios
+from kafkasim.spec.loader import load_scenario
+from kafkasim.spec.report_paths import resolve
 
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "incidents.md"
 REFUSED = "too-many-replicas"

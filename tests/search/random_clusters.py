@@ -8,13 +8,13 @@ import sys
 from contextlib import closing
 from random import Random
 
-from kafkasim.scenario import load_scenario
-from kafkasim.search.explore import draw_trial
-from kafkasim.search.local import LocalPool, cores
-from kafkasim.search.shrink import shrink
-from kafkasim.search.storm import Storm
-from kafkasim.search.trial import calm_version, judge
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim.lab.explore import draw_trial
+from kafkasim.lab.fault_run import calm_version, judge
+from kafkasim.lab.local import LocalPool, cores
+from kafkasim.lab.shrink import shrink
+from kafkasim.lab.storm import Storm
+from kafkasim.spec.loader import load_scenario
+from kafkasim_actors.kernel.time import SECOND
 from tests.search.searching import in_turn
 
 

@@ -5,9 +5,9 @@ import pytest
 import kafkasim
 from kafkasim.cli.variations import read_variations
 from kafkasim.errors import InputError
-from kafkasim.scenario import bundled_text
-from kafkasim.scenario.loader import scenario_loader
-from kafkasim.search.compare import compare
+from kafkasim.lab.compare import compare
+from kafkasim.spec.bundled import bundled_text
+from kafkasim.spec.loader import scenario_loader
 from tests import serving
 from tests.search.searching import backwards
 

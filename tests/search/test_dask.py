@@ -16,9 +16,9 @@ import pytest
 
 import kafkasim
 from kafkasim.errors import InputError
-from kafkasim.search import dask
-from kafkasim.search.dask import DaskPool
-from kafkasim.search.pool import Stopped
+from kafkasim.lab import dask
+from kafkasim.lab.dask import DaskPool
+from kafkasim.lab.pool import Stopped
 from tests.search.searching import searching
 from tests.serving import wait_until
 

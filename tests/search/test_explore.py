@@ -5,12 +5,12 @@ from random import Random
 import pytest
 
 import kafkasim
-from kafkasim.scenario import load_scenario, parse_duration
-from kafkasim.search.explore import explore
-from kafkasim.search.storm import FAULTS, Storm
-from kafkasim.search.trial import calm_version
-from kafkasim_actors.broker.leadership import Leadership
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim.lab.explore import explore
+from kafkasim.lab.fault_run import calm_version
+from kafkasim.lab.storm import FAULTS, Storm
+from kafkasim.spec.loader import load_scenario, parse_duration
+from kafkasim_actors.broker.replication.leadership import Leadership
+from kafkasim_actors.kernel.time import SECOND
 from tests import serving
 from tests.search.random_clusters import smallest_violation
 from tests.search.searching import in_turn

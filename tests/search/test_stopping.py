@@ -10,17 +10,17 @@ from multiprocessing.connection import Connection
 import psutil
 import pytest
 
-from kafkasim.actions import limits
 from kafkasim.cli.render import show
 from kafkasim.cli.search_results import exploration
 from kafkasim.engine import Engine
 from kafkasim.errors import SimulationError
-from kafkasim.scenario import load_scenario
-from kafkasim.search.compare import compare
-from kafkasim.search.explore import explore
-from kafkasim.search.local import LocalPool
-from kafkasim.search.pool import Stopped
-from kafkasim.search.storm import Storm
+from kafkasim.lab.compare import compare
+from kafkasim.lab.explore import explore
+from kafkasim.lab.local import LocalPool
+from kafkasim.lab.pool import Stopped
+from kafkasim.lab.storm import Storm
+from kafkasim.spec import limits
+from kafkasim.spec.loader import load_scenario
 from tests.search.searching import SHOP, backwards, in_turn, searching
 
 # Its first run is over at once, and its second never is.

@@ -12,11 +12,12 @@ from starlette.requests import ClientDisconnect
 
 import kafkasim
 from kafkasim.engine import Engine
-from kafkasim.scenario import load_scenario
-from kafkasim.service import answers, turns
+from kafkasim.service import answers
+from kafkasim.service import long_work as turns
 from kafkasim.service.pacer import Interrupted
 from kafkasim.service.service import Service
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim.spec.loader import load_scenario
+from kafkasim_actors.kernel.time import SECOND
 from tests.conftest import SMALL
 from tests.serving import PATIENCE
 

@@ -5,11 +5,11 @@ from structlog.testing import capture_logs
 
 from kafkasim import logs
 from kafkasim.engine import Engine
-from kafkasim.events import Note
-from kafkasim.journal import EVENTS_KEPT
-from kafkasim.scenario import load_scenario
+from kafkasim.observe.events import Note
+from kafkasim.observe.journal import EVENTS_KEPT
 from kafkasim.service import feed, pacer
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim.spec.loader import load_scenario
+from kafkasim_actors.kernel.time import SECOND
 
 
 def quiet_engine():

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from kafkasim.actions import ACTIONS
+from kafkasim.spec.actions.catalog import ACTIONS
 from tests.serving import wait_until
 
 RECORDS = "/api/topics/orders/partitions/0/records"

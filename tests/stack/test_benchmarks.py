@@ -9,7 +9,7 @@ from benchmarks import bus, day, growth, real_kafka, speed
 from benchmarks.__main__ import PARTS, SCENARIOS
 from benchmarks.figures import FOLDER, Figure
 from benchmarks.measure import Measured
-from kafkasim.scenario import load_scenario
+from kafkasim.spec.loader import load_scenario
 
 ROOT = Path(__file__).parents[2]
 

@@ -5,11 +5,12 @@ import asyncio
 import pytest
 
 from kafkasim.engine import Engine
-from kafkasim.scenario import bundled_scenarios, bundled_text, parse_scenario
 from kafkasim.service.view import traffic
 from kafkasim.service.view.files import WEB
 from kafkasim.service.view.tails import MAX_REPLICAS
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim.spec.bundled import bundled_scenarios, bundled_text
+from kafkasim.spec.loader import parse_scenario
+from kafkasim_actors.kernel.time import SECOND
 from tests.web.viewer import SHOP
 
 

@@ -10,9 +10,9 @@ import pytest
 
 import kafkasim
 from benchmarks import growth
-from kafkasim import journal
-from kafkasim.actions import limits
-from kafkasim.checker import evidence
+from kafkasim.findings import evidence
+from kafkasim.observe import journal
+from kafkasim.spec import limits
 from kafkasim.world import faults
 from kafkasim_actors.controller.kraft import raft_log
 from kafkasim_actors.runtime.channel import SOCKET_BUFFERS

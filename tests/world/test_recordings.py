@@ -3,7 +3,7 @@ import json
 import pytest
 
 import kafkasim
-from kafkasim import recording
+from kafkasim.spec import recording
 
 SCENARIO = {
     "cluster": {"brokers": 3},

@@ -4,15 +4,15 @@ from typing import Any
 
 import anyio
 
-from kafkasim_actors.broker.apis import request_handlers
+from kafkasim_actors.broker.apis.forwarding import Forwarder
+from kafkasim_actors.broker.apis.routing import request_handlers
 from kafkasim_actors.broker.context import BrokerContext, BrokerSetup, OnKRaft
-from kafkasim_actors.broker.forwarding import Forwarder
-from kafkasim_actors.broker.kraft_lifecycle import KRaftLifecycle
+from kafkasim_actors.broker.io_threads import RequestHandlerPool
+from kafkasim_actors.broker.lifecycle.kraft import KRaftLifecycle
+from kafkasim_actors.broker.lifecycle.metadata_publisher import MetadataPublisher
+from kafkasim_actors.broker.lifecycle.zookeeper import ZooKeeperLifecycle
 from kafkasim_actors.broker.log_manager import LogManager
-from kafkasim_actors.broker.metadata_publisher import MetadataPublisher
-from kafkasim_actors.broker.replica_manager import ReplicaManager
-from kafkasim_actors.broker.request_handlers import RequestHandlerPool
-from kafkasim_actors.broker.zookeeper_lifecycle import ZooKeeperLifecycle
+from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
 from kafkasim_actors.runtime.channel import BROKER_PORT
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, listen

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from kafkasim_actors.clients.zookeeper_session import ZooKeeperSession
 from kafkasim_actors.runtime.channel import BROKER_PORT, CONTROLLER_PORT, Channel
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.zookeeper_session import ZooKeeperSession
-from kafkasim_protocol.image import MetadataImage
+from kafkasim_protocol.metadata.image import MetadataImage
 from kafkasim_protocol.names import broker_name
 from kafkasim_protocol.settings import ClientConfig, TopicConfig
 

@@ -5,29 +5,26 @@ from functools import partial
 from typing import Any, get_args
 
 from kafkasim_actors.controller import admin, replication
-from kafkasim_actors.controller.groups.coordinator import GroupCoordinator
 from kafkasim_actors.controller.store import Store
 from kafkasim_actors.controller.view import View
+from kafkasim_actors.coordinator.group.coordinator import GroupCoordinator
 from kafkasim_actors.events import UncleanElectionRequested
 from kafkasim_actors.runtime.channel import CONTROLLER_PORT
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, Handler, listen
 from kafkasim_actors.runtime.timers import every
 from kafkasim_protocol.errors import ApiError
-from kafkasim_protocol.image import ClusterImage
-from kafkasim_protocol.messages.admin import (
-    AdminRequest,
-    AdminResponse,
-    ElectLeadersRequest,
-)
-from kafkasim_protocol.messages.control import (
+from kafkasim_protocol.messages.allocate_producer_ids import (
     PRODUCER_ID_BLOCK,
     AllocateProducerIdsRequest,
     AllocateProducerIdsResponse,
-    AlterPartitionRequest,
-    AlterPartitionResponse,
 )
-from kafkasim_protocol.records import (
+from kafkasim_protocol.messages.alter_partition import AlterPartitionRequest, AlterPartitionResponse
+from kafkasim_protocol.messages.apis import AdminRequest
+from kafkasim_protocol.messages.common import AdminResponse
+from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
+from kafkasim_protocol.metadata.image import ClusterImage
+from kafkasim_protocol.metadata.records import (
     LogRecord,
     PartitionRecord,
     ProducerIdsRecord,

@@ -7,17 +7,17 @@ from typing import assert_never
 from kafkasim_actors.controller import configs, replication, topics
 from kafkasim_actors.controller.view import View
 from kafkasim_protocol.errors import ApiError, Error
-from kafkasim_protocol.messages.admin import (
-    AdminRequest,
+from kafkasim_protocol.messages.alter_partition_reassignments import (
     AlterPartitionReassignmentsRequest,
-    CreatePartitionsRequest,
-    CreateTopicsRequest,
-    DeleteTopicsRequest,
-    ElectLeadersRequest,
-    IncrementalAlterConfigsRequest,
-    UnregisterBrokerRequest,
 )
-from kafkasim_protocol.records import MetadataRecord, UnregisterBrokerRecord
+from kafkasim_protocol.messages.apis import AdminRequest
+from kafkasim_protocol.messages.create_partitions import CreatePartitionsRequest
+from kafkasim_protocol.messages.create_topics import CreateTopicsRequest
+from kafkasim_protocol.messages.delete_topics import DeleteTopicsRequest
+from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
+from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlterConfigsRequest
+from kafkasim_protocol.messages.unregister_broker import UnregisterBrokerRequest
+from kafkasim_protocol.metadata.records import MetadataRecord, UnregisterBrokerRecord
 
 
 def decide(view: View, request: AdminRequest, random: Random) -> Sequence[MetadataRecord]:

@@ -3,13 +3,10 @@
 from kafkasim_actors.controller.topics import existing_topic
 from kafkasim_actors.controller.view import View
 from kafkasim_protocol.errors import ApiError, Error
-from kafkasim_protocol.messages.admin import (
-    CLUSTER_DEFAULT,
-    IncrementalAlterConfigsRequest,
-    topic_resource,
-)
+from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, topic_resource
+from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlterConfigsRequest
+from kafkasim_protocol.metadata.records import ConfigRecord, MetadataRecord
 from kafkasim_protocol.names import topic_of
-from kafkasim_protocol.records import ConfigRecord, MetadataRecord
 from kafkasim_protocol.settings import ConfigError, broker_config, is_dynamic, topic_config
 
 MIN_ISR = "min.insync.replicas"

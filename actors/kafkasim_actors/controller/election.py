@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from enum import Enum, auto
 
+from kafkasim_protocol.metadata.records import PartitionRecord
 from kafkasim_protocol.names import NO_LEADER
-from kafkasim_protocol.records import PartitionRecord
 
 
 class Election(Enum):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from kafkasim_protocol.codec import encode
-from kafkasim_protocol.image import MetadataImage
-from kafkasim_protocol.records import CoordinatorRecord, LogRecord
+from kafkasim_protocol.metadata.image import MetadataImage
+from kafkasim_protocol.metadata.records import CoordinatorRecord, LogRecord
 
 _RECENT_RECORDS = 1000
 

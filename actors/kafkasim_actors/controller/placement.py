@@ -5,7 +5,7 @@ from itertools import zip_longest
 from random import Random
 
 from kafkasim_protocol.errors import ApiError, Error
-from kafkasim_protocol.records import BrokerRecord
+from kafkasim_protocol.metadata.records import BrokerRecord
 
 
 class _Rack:

@@ -3,11 +3,14 @@
 from kafkasim_actors.controller.election import Election, without
 from kafkasim_actors.controller.view import View
 from kafkasim_protocol.errors import ApiError, Error
-from kafkasim_protocol.image import MetadataImage
-from kafkasim_protocol.messages.admin import AlterPartitionReassignmentsRequest, ElectLeadersRequest
-from kafkasim_protocol.messages.control import IsrDecision, IsrProposal
+from kafkasim_protocol.messages.alter_partition import IsrDecision, IsrProposal
+from kafkasim_protocol.messages.alter_partition_reassignments import (
+    AlterPartitionReassignmentsRequest,
+)
+from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
+from kafkasim_protocol.metadata.image import MetadataImage
+from kafkasim_protocol.metadata.records import BrokerRecord, MetadataRecord, PartitionRecord
 from kafkasim_protocol.names import NO_LEADER
-from kafkasim_protocol.records import BrokerRecord, MetadataRecord, PartitionRecord
 
 
 def check_broker_epoch(image: MetadataImage, broker_id: int, epoch: int) -> BrokerRecord:

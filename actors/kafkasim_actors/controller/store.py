@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from kafkasim_protocol.records import LogRecord
+from kafkasim_protocol.metadata.records import LogRecord
 
 
 class Store(Protocol):

@@ -6,21 +6,18 @@ from kafkasim_actors.controller.placement import place_replicas
 from kafkasim_actors.controller.replication import check_replicas
 from kafkasim_actors.controller.view import View
 from kafkasim_protocol.errors import ApiError, Error
-from kafkasim_protocol.messages.admin import (
-    Assignment,
-    CreatePartitionsRequest,
-    CreateTopicsRequest,
-    DeleteTopicsRequest,
-    topic_resource,
-)
-from kafkasim_protocol.names import MAX_PARTITIONS, partition_name, topic_name_problem
-from kafkasim_protocol.records import (
+from kafkasim_protocol.messages.common import Assignment, topic_resource
+from kafkasim_protocol.messages.create_partitions import CreatePartitionsRequest
+from kafkasim_protocol.messages.create_topics import CreateTopicsRequest
+from kafkasim_protocol.messages.delete_topics import DeleteTopicsRequest
+from kafkasim_protocol.metadata.records import (
     ConfigRecord,
     MetadataRecord,
     PartitionRecord,
     RemoveTopicRecord,
     TopicRecord,
 )
+from kafkasim_protocol.names import MAX_PARTITIONS, partition_name, topic_name_problem
 from kafkasim_protocol.settings import ConfigError, topic_config
 
 

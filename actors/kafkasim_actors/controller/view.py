@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from kafkasim_actors.controller.election import Election, change_partition
 from kafkasim_protocol.errors import ApiError, Error
-from kafkasim_protocol.image import MetadataImage
+from kafkasim_protocol.metadata.image import MetadataImage
+from kafkasim_protocol.metadata.records import BrokerRecord, PartitionRecord
 from kafkasim_protocol.names import NO_LEADER, topic_of
-from kafkasim_protocol.records import BrokerRecord, PartitionRecord
 from kafkasim_protocol.settings import TopicConfig
 
 

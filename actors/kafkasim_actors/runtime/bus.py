@@ -5,11 +5,12 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from heapq import heappush
 
+from kafkasim_actors.kernel.time import LONG_AGO, MS, SECOND
 from kafkasim_actors.observer import Observer
 from kafkasim_actors.runtime.link import Impairment, Link, Network
 from kafkasim_actors.runtime.loop import NOBODY, VirtualLoop
 from kafkasim_actors.runtime.node import Node, Process
-from kafkasim_actors.runtime.time import LONG_AGO, MS, SECOND
+from kafkasim_actors.seams import Seams
 
 # Linux's TCP: the first retransmission timeouts, their cap, and how often it tries.
 RETRANSMIT_AFTER = 200 * MS
@@ -26,10 +27,13 @@ Tap = Callable[[int, str, str, bytes], None]
 
 
 class Bus:
-    def __init__(self, loop: VirtualLoop, seed: int, observer: Observer) -> None:
+    def __init__(
+        self, loop: VirtualLoop, seed: int, observer: Observer, seams: Seams | None = None
+    ) -> None:
         self.loop = loop
         self.seed = seed
         self.observer = observer
+        self.seam = seams or Seams()
         self.nodes: dict[str, Node] = {}
         self.starts = Counter[str]()  # By name, which a later node may use again.
         self.messages = 0

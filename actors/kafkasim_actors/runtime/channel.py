@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from kafkasim_actors.kernel.time import LONG_AGO, MS, NEVER
 from kafkasim_actors.runtime.bus import Socket
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.time import LONG_AGO, MS, NEVER
 from kafkasim_actors.runtime.timers import Alarm, exponential_backoff
 from kafkasim_protocol.codec import decode, encode
 from kafkasim_protocol.errors import Error

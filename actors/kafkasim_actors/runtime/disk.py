@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from kafkasim_actors.kernel.time import NEVER, SECOND
 from kafkasim_actors.runtime.loop import VirtualLoop
-from kafkasim_actors.runtime.time import NEVER, SECOND
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from random import Random
 
-from kafkasim_actors.runtime.time import LONG_AGO, MS, SECOND
+from kafkasim_actors.kernel.time import LONG_AGO, MS, SECOND
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from heapq import heapify, heappop, heappush
 from itertools import count
 from typing import Any
 
-from kafkasim_actors.runtime.time import EPOCH_MS, NEVER, SECOND, timestamp_at
+from kafkasim_actors.kernel.time import EPOCH_MS, NEVER, SECOND, timestamp_at
 
 Callback = Callable[..., object]
 MAX_STEPS_IN_AN_INSTANT = 5_000_000

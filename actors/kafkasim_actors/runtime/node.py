@@ -58,6 +58,7 @@ class Process(Owner):
         self.disk = node.disk
         self.random = node.random
         self.observer = node.bus.observer
+        self.seam = node.bus.seam
         self.listeners: dict[str, Callable[[Socket], None]] = {}
         self.sockets: dict[Socket, None] = {}
         self.stop_requested = False

@@ -4,30 +4,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from kafkasim_protocol.messages import (
-    admin,
-    control,
-    describe,
-    fetch,
-    group,
-    metadata,
-    produce,
-    quorum,
-    zookeeper,
-)
+from kafkasim_protocol.messages.apis import api_name
 from kafkasim_protocol.names import topic_of
-
-
-def api_name(request_type: type) -> str:
-    return request_type.__name__.removesuffix("Request")
-
-
-API_NAMES = [
-    api_name(member)
-    for module in (produce, fetch, metadata, group, admin, describe, control, quorum, zookeeper)
-    for member in vars(module).values()
-    if hasattr(member, "refuse")
-]
 
 
 @dataclass(eq=False)

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable
 from random import Random
 
+from kafkasim_actors.kernel.time import MS, NEVER
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.time import MS, NEVER
 
 
 class Alarm:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from kafkasim_actors.events import SessionExpired
+from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime.channel import ZOOKEEPER_PORT
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, listen
-from kafkasim_actors.runtime.time import MS
 from kafkasim_actors.runtime.timers import every
 from kafkasim_protocol.codec import encode
 from kafkasim_protocol.messages.zookeeper import (
@@ -22,7 +22,7 @@ from kafkasim_protocol.messages.zookeeper import (
     ZooKeeperError,
     ZooKeeperResponse,
 )
-from kafkasim_protocol.ztree import Tree
+from kafkasim_protocol.metadata.ztree import Tree
 
 TICK_MS = 2000  # tickTime. Sessions end on a tick, and last from 2 to 20 of them.
 

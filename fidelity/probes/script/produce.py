@@ -5,7 +5,7 @@ from typing import Any
 from fidelity.probes.script.shapes import NO_TRANSACTIONS, TIMEOUT, batch, partition, topic
 from fidelity.probes.session import Session
 from fidelity.process import wait_for
-from kafkasim_protocol.record_format import write_record
+from kafkasim_protocol.records.record_format import write_record
 
 _GZIP, _ZSTD, _LOG_APPEND_TIME, _TRANSACTIONAL, _CONTROL = 1, 4, 8, 16, 32
 _YEAR_2200 = 7_258_118_400_000

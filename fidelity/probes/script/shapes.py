@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from crc32c import crc32c
 
 from fidelity.wire import Struct
-from kafkasim_protocol.record_format import write_record
+from kafkasim_protocol.records.record_format import write_record
 
 TIMEOUT = 60_000
 WRITTEN_AT = 1_735_689_600_000

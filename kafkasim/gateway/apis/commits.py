@@ -4,12 +4,9 @@ from kafkasim.gateway.apis.membership import identity
 from kafkasim.gateway.exchange import Exchange, api, by_topic, each_partition, partition_names
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.messages.group import (
-    CommittedOffset,
-    OffsetCommitRequest,
-    OffsetDeleteRequest,
-    OffsetFetchRequest,
-)
+from kafkasim_protocol.messages.offset_commit import CommittedOffset, OffsetCommitRequest
+from kafkasim_protocol.messages.offset_delete import OffsetDeleteRequest
+from kafkasim_protocol.messages.offset_fetch import OffsetFetchRequest
 
 
 @api(8, "OffsetCommit", 2, 8)

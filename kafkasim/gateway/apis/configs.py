@@ -7,13 +7,9 @@ from collections.abc import Mapping
 from kafkasim.gateway.exchange import Exchange, api, outcome
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import ApiError, Error
-from kafkasim_protocol.messages.admin import (
-    CLUSTER_DEFAULT,
-    IncrementalAlterConfigsRequest,
-    broker_resource,
-    topic_resource,
-)
-from kafkasim_protocol.messages.describe import DescribeConfigsRequest, DescribedConfig
+from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, broker_resource, topic_resource
+from kafkasim_protocol.messages.describe_configs import DescribeConfigsRequest, DescribedConfig
+from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlterConfigsRequest
 from kafkasim_protocol.names import topic_name_problem
 from kafkasim_protocol.settings import (
     ConfigError,

@@ -4,7 +4,6 @@ import asyncio
 
 from kafkasim.gateway.exchange import Exchange, api, by_topic, each_partition
 from kafkasim.gateway.wire import Struct
-from kafkasim_protocol.batch import to_bytes
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.fetch import (
     CONSUMER,
@@ -12,6 +11,7 @@ from kafkasim_protocol.messages.fetch import (
     FetchPartition,
     FetchRequest,
 )
+from kafkasim_protocol.records.batch import to_bytes
 
 MAX_RESPONSE_BYTES = 8 << 20  # The broker's fetch.max.bytes. A first batch may be larger.
 _RECORDS_IN_A_TURN = 2000

@@ -3,11 +3,9 @@
 from kafkasim.gateway.exchange import Exchange, api, outcome
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.messages.group import (
-    DeleteGroupsRequest,
-    DescribeGroupsRequest,
-    ListGroupsRequest,
-)
+from kafkasim_protocol.messages.delete_groups import DeleteGroupsRequest
+from kafkasim_protocol.messages.describe_groups import DescribeGroupsRequest
+from kafkasim_protocol.messages.list_groups import ListGroupsRequest
 
 _TYPE = "classic"
 

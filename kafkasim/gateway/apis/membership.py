@@ -6,13 +6,10 @@ from kafkasim.gateway.exchange import Exchange, api, outcome
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.consumer_protocol import decode_assignment
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.messages.group import (
-    GroupProtocol,
-    HeartbeatRequest,
-    JoinGroupRequest,
-    LeaveGroupRequest,
-    SyncGroupRequest,
-)
+from kafkasim_protocol.messages.heartbeat import HeartbeatRequest
+from kafkasim_protocol.messages.join_group import GroupProtocol, JoinGroupRequest
+from kafkasim_protocol.messages.leave_group import LeaveGroupRequest
+from kafkasim_protocol.messages.sync_group import SyncGroupRequest
 
 _MAX_REASON_LENGTH = 255
 

@@ -6,12 +6,9 @@ from kafkasim.gateway.apis.produce import refuse_transactions
 from kafkasim.gateway.exchange import Exchange, api, outcome
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.messages.describe import DescribeClusterRequest
-from kafkasim_protocol.messages.metadata import (
-    FindCoordinatorRequest,
-    MetadataRequest,
-    TopicMetadata,
-)
+from kafkasim_protocol.messages.describe_cluster import DescribeClusterRequest
+from kafkasim_protocol.messages.find_coordinator import FindCoordinatorRequest
+from kafkasim_protocol.messages.metadata import MetadataRequest, TopicMetadata
 from kafkasim_protocol.names import NO_LEADER
 
 _GROUP, _TRANSACTION = 0, 1

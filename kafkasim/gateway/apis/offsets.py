@@ -5,15 +5,10 @@ from collections import Counter
 from kafkasim.gateway.exchange import Exchange, api, by_topic, each_partition
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.messages.fetch import (
-    EARLIEST,
-    MAX_TIMESTAMP,
-    DeleteRecordsRequest,
-    ListOffsetsRequest,
-    OffsetAnswer,
-    OffsetForLeaderEpochRequest,
-    OffsetQuery,
-)
+from kafkasim_protocol.messages.common import OffsetAnswer, OffsetQuery
+from kafkasim_protocol.messages.delete_records import DeleteRecordsRequest
+from kafkasim_protocol.messages.list_offsets import EARLIEST, MAX_TIMESTAMP, ListOffsetsRequest
+from kafkasim_protocol.messages.offset_for_leader_epoch import OffsetForLeaderEpochRequest
 from kafkasim_protocol.names import partition_name
 
 

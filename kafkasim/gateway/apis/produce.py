@@ -5,16 +5,16 @@ import asyncio
 from kafkasim.gateway.batches import Unsound, is_transactional, read_batch
 from kafkasim.gateway.exchange import Answer, Exchange, api, by_topic, outcome
 from kafkasim.gateway.wire import BadRequest, Struct
-from kafkasim_protocol.batch import Batch
 from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.init_producer_id import InitProducerIdRequest
 from kafkasim_protocol.messages.produce import (
-    InitProducerIdRequest,
     ProducePartition,
     ProduceRequest,
     ProduceResponse,
     ProduceResult,
 )
 from kafkasim_protocol.names import partition_name
+from kafkasim_protocol.records.batch import Batch
 
 KEY = 0
 

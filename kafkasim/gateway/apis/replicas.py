@@ -10,9 +10,12 @@ from kafkasim.gateway.exchange import (
 )
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.messages.admin import AlterPartitionReassignmentsRequest, ElectLeadersRequest
-from kafkasim_protocol.messages.describe import (
-    DescribeLogDirsRequest,
+from kafkasim_protocol.messages.alter_partition_reassignments import (
+    AlterPartitionReassignmentsRequest,
+)
+from kafkasim_protocol.messages.describe_log_dirs import DescribeLogDirsRequest
+from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
+from kafkasim_protocol.messages.list_partition_reassignments import (
     ListPartitionReassignmentsRequest,
 )
 from kafkasim_protocol.messages.metadata import MetadataRequest

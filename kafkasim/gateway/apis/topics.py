@@ -7,11 +7,9 @@ from kafkasim.gateway.apis.configs import check_values
 from kafkasim.gateway.exchange import Exchange, api, outcome
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import ApiError, Error
-from kafkasim_protocol.messages.admin import (
-    CreatePartitionsRequest,
-    CreateTopicsRequest,
-    DeleteTopicsRequest,
-)
+from kafkasim_protocol.messages.create_partitions import CreatePartitionsRequest
+from kafkasim_protocol.messages.create_topics import CreateTopicsRequest
+from kafkasim_protocol.messages.delete_topics import DeleteTopicsRequest
 from kafkasim_protocol.messages.metadata import MetadataRequest
 
 MAX_RECORDS_PER_USER_OP = 10_000  # That one request may add to the metadata log.

@@ -8,7 +8,7 @@ from kafkasim.gateway.apis import produce
 from kafkasim.gateway.exchange import APIS, Exchange, api
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.messages.describe import ApiVersionsRequest
+from kafkasim_protocol.messages.api_versions import ApiVersionsRequest
 
 KEY = 18
 _SOFTWARE = re.compile(r"[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?")

@@ -5,14 +5,15 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Path
 
-from kafkasim.actions import Action, Fault, Heal
-from kafkasim.actions.catalog import ACTIONS
 from kafkasim.engine import Receipt
 from kafkasim.errors import InputError
-from kafkasim.scenario import parse_action
 from kafkasim.service.answers import Json
 from kafkasim.service.inputs import ObjectBody, TheService, takes
 from kafkasim.service.service import Service
+from kafkasim.spec.actions.base import Action, Fault
+from kafkasim.spec.actions.catalog import ACTIONS
+from kafkasim.spec.actions.changes import Heal
+from kafkasim.spec.loader import parse_action
 
 SETTLE_SECONDS = 2.0  # Real ones.
 

@@ -6,10 +6,10 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, BeforeValidator, WithJsonSchema, model_validator
 
-from kafkasim.actions.fields import Duration, Flag, Model
 from kafkasim.service.answers import Json
 from kafkasim.service.inputs import ObjectBody, TheService, read_model, takes
 from kafkasim.service.pacer import MAX_SPEED, MIN_SPEED, read_speed
+from kafkasim.spec.reading.fields import Duration, Flag, Model
 
 router = APIRouter(tags=["clock"])
 

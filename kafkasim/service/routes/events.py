@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Query
 from fastapi.responses import StreamingResponse
 
-from kafkasim.journal import EVENTS_KEPT
+from kafkasim.observe.journal import EVENTS_KEPT
 from kafkasim.service.answers import Json
 from kafkasim.service.feed import Feed
 from kafkasim.service.inputs import TheService

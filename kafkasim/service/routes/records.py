@@ -8,12 +8,12 @@ from fastapi import APIRouter, HTTPException, Path, Query
 
 from kafkasim.engine import Engine
 from kafkasim.errors import listing
-from kafkasim.report import Data
+from kafkasim.observe.report import Data
 from kafkasim.service.answers import Json
 from kafkasim.service.inputs import TheService, partition_state
-from kafkasim_actors.log.log import Log
-from kafkasim_protocol.batch import records_of, value_bytes
-from kafkasim_protocol.record_format import Headers
+from kafkasim_actors.storage.log import Log
+from kafkasim_protocol.records.batch import records_of, value_bytes
+from kafkasim_protocol.records.record_format import Headers
 
 MAX_RECORDS = 1000
 MAX_FIELD_BYTES = 16_384

@@ -5,12 +5,14 @@ from itertools import islice
 
 from fastapi import APIRouter, Request, Response
 
-from kafkasim import report
 from kafkasim.engine import Engine
-from kafkasim.scenario import Scenario, bundled_text, parse_document, parse_scenario
+from kafkasim.observe import report
 from kafkasim.service.answers import Json, snapshot, to_json
 from kafkasim.service.inputs import BODY, RawBody, TheService, takes
-from kafkasim.service.turns import in_thread
+from kafkasim.service.long_work import in_thread
+from kafkasim.spec.bundled import bundled_text
+from kafkasim.spec.loader import parse_document, parse_scenario
+from kafkasim.spec.scenario import Scenario
 
 LONGEST_NAME = 200
 PARTITIONS_IN_A_PIECE = 50

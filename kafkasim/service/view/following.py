@@ -2,13 +2,13 @@
 
 from itertools import islice
 
-from kafkasim.actions.client_changes import CONSOLE_PRODUCER
-from kafkasim.checker.ranges import RecordSet
-from kafkasim.report import Data
+from kafkasim.observe.ranges import RecordSet
+from kafkasim.observe.report import Data
+from kafkasim.spec.actions.client_changes import CONSOLE_PRODUCER
 from kafkasim.world.world import World
-from kafkasim_actors.log.log import Log
-from kafkasim_protocol.batch import Batch
+from kafkasim_actors.storage.log import Log
 from kafkasim_protocol.names import client_of
+from kafkasim_protocol.records.batch import Batch
 
 MAX_FOUND = 10
 SPANS_LOOKED_AT = 50_000

@@ -7,16 +7,17 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 
 from kafkasim.errors import InputError
-from kafkasim.report import Data
-from kafkasim.scenario import bundled_scenarios, bundled_text, parse_scenario
-from kafkasim.scenario.writer import to_yaml
+from kafkasim.observe.report import Data
 from kafkasim.service.answers import Json
 from kafkasim.service.inputs import TheService, check_topic, partition_state
-from kafkasim.service.turns import in_thread
+from kafkasim.service.long_work import in_thread
 from kafkasim.service.view import following
 from kafkasim.service.view.settings import settings
 from kafkasim.service.view.tails import tails
 from kafkasim.service.view.traffic import Traffic, cut_links
+from kafkasim.spec.bundled import bundled_scenarios, bundled_text
+from kafkasim.spec.loader import parse_scenario
+from kafkasim.spec.writer import to_yaml
 
 MAX_TAIL = 64
 

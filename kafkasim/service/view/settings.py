@@ -1,10 +1,10 @@
 """How a run is set up now, after whatever changes have been made to it."""
 
 from kafkasim.engine import Engine
-from kafkasim.report import Data
-from kafkasim_actors.consumer.consumer import ConsumerSetup
-from kafkasim_actors.producer.producer import ProducerSetup
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim.observe.report import Data
+from kafkasim_actors.apps.consumer import ConsumerSetup
+from kafkasim_actors.apps.producer import ProducerSetup
+from kafkasim_actors.kernel.time import SECOND
 
 
 def settings(engine: Engine) -> Data:

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from kafkasim.report import Data
+from kafkasim.observe.report import Data
 from kafkasim.world.world import World
-from kafkasim_actors.log.log import Log
+from kafkasim_actors.storage.log import Log
 from kafkasim_protocol.names import split_partition
 
 MAX_REPLICAS = 300

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from itertools import islice
 
 from kafkasim.engine import Engine
-from kafkasim.report import Data
+from kafkasim.observe.report import Data
 from kafkasim.service.view.tails import key_text
 from kafkasim.world.world import World
-from kafkasim_actors.runtime.time import SECOND
-from kafkasim_protocol.batch import Batch
+from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.codec import decode_body
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.messages.control import BrokerHeartbeatRequest
+from kafkasim_protocol.messages.broker_heartbeat import BrokerHeartbeatRequest
 from kafkasim_protocol.messages.fetch import FetchResponse
 from kafkasim_protocol.messages.produce import ProduceRequest, ProduceResponse
+from kafkasim_protocol.records.batch import Batch
 
 LEASE_SECONDS = 5.0  # Real ones, from the latest read.
 KEPT = 500

@@ -2,13 +2,10 @@
 
 from typing import NamedTuple
 
-from kafkasim_protocol.batch import Batch
 from kafkasim_protocol.codec import message
+from kafkasim_protocol.records.batch import Batch
 
 CONSUMER = -1  # The replica id of anyone who is not a follower.
-LATEST = -1
-EARLIEST = -2
-MAX_TIMESTAMP = -3
 
 
 class FetchPartition(NamedTuple):
@@ -54,57 +51,3 @@ class FetchRequest(NamedTuple):
 
     def refuse(self, error: int) -> FetchResponse:
         return FetchResponse(error)
-
-
-class OffsetQuery(NamedTuple):
-    partition: str
-    leader_epoch: int
-    target: int
-
-
-class OffsetAnswer(NamedTuple):
-    partition: str
-    error: int
-    offset: int = -1
-    epoch: int = -1
-    timestamp: int = -1
-
-
-@message
-class OffsetsResponse(NamedTuple):
-    partitions: tuple[OffsetAnswer, ...]
-
-
-def _refuse_each(queries: tuple[OffsetQuery, ...], error: int) -> OffsetsResponse:
-    return OffsetsResponse(tuple(OffsetAnswer(query.partition, error) for query in queries))
-
-
-@message
-class ListOffsetsRequest(NamedTuple):
-    """Each target is a timestamp, EARLIEST, LATEST or MAX_TIMESTAMP."""
-
-    partitions: tuple[OffsetQuery, ...]
-
-    def refuse(self, error: int) -> OffsetsResponse:
-        return _refuse_each(self.partitions, error)
-
-
-@message
-class OffsetForLeaderEpochRequest(NamedTuple):
-    """Each target is the epoch whose end is wanted."""
-
-    partitions: tuple[OffsetQuery, ...]
-
-    def refuse(self, error: int) -> OffsetsResponse:
-        return _refuse_each(self.partitions, error)
-
-
-@message
-class DeleteRecordsRequest(NamedTuple):
-    """Each target is the first offset to keep, or LATEST."""
-
-    partitions: tuple[OffsetQuery, ...]
-    timeout_ms: int
-
-    def refuse(self, error: int) -> OffsetsResponse:
-        return _refuse_each(self.partitions, error)

@@ -34,17 +34,3 @@ class MetadataRequest(NamedTuple):
 
     def refuse(self, error: int) -> MetadataResponse:
         return MetadataResponse(error)
-
-
-@message
-class FindCoordinatorResponse(NamedTuple):
-    error: int
-    broker: int = -1
-
-
-@message
-class FindCoordinatorRequest(NamedTuple):
-    group: str
-
-    def refuse(self, error: int) -> FindCoordinatorResponse:
-        return FindCoordinatorResponse(error)

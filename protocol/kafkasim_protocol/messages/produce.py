@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from kafkasim_protocol.batch import Batch
 from kafkasim_protocol.codec import message
+from kafkasim_protocol.records.batch import Batch
 
 ACKS_ALL = -1
 
@@ -35,15 +35,3 @@ class ProduceRequest(NamedTuple):
 
     def refuse(self, error: int) -> ProduceResponse:
         return ProduceResponse(tuple(ProduceResult(p.partition, error) for p in self.partitions))
-
-
-@message
-class InitProducerIdResponse(NamedTuple):
-    error: int
-    producer_id: int = -1
-
-
-@message
-class InitProducerIdRequest(NamedTuple):
-    def refuse(self, error: int) -> InitProducerIdResponse:
-        return InitProducerIdResponse(error)

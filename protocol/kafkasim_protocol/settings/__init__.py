@@ -1,13 +1,19 @@
 """Kafka 4.1's settings: their names, defaults and validation."""
 
-from .broker import BrokerConfig, broker_config
-from .client import ClientConfig
-from .consumer import ConsumerConfig, consumer_config
-from .listing import check_each, check_spelling, describe, is_list, is_modelled
-from .names import Kind, is_dynamic, is_real
-from .producer import ProducerConfig, producer_config
-from .topic import TopicConfig, topic_config
-from .values import ConfigError, as_strings
+from kafkasim_protocol.settings.broker import BrokerConfig, broker_config
+from kafkasim_protocol.settings.client import ClientConfig
+from kafkasim_protocol.settings.consumer import ConsumerConfig, consumer_config
+from kafkasim_protocol.settings.listing import (
+    check_each,
+    check_spelling,
+    describe,
+    is_list,
+    is_modelled,
+)
+from kafkasim_protocol.settings.names import Kind, is_dynamic, is_real
+from kafkasim_protocol.settings.producer import ProducerConfig, producer_config
+from kafkasim_protocol.settings.topic import TopicConfig, topic_config
+from kafkasim_protocol.settings.values import ConfigError, as_strings
 
 __all__ = [
     "BrokerConfig",

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from .declared import parse_given, require_at_most
-from .values import (
+from kafkasim_protocol.settings.declared import parse_given, require_at_most
+from kafkasim_protocol.settings.values import (
     INT_MAX,
     LONG_MAX,
     ConfigError,

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from .declared import parse_given
-from .names import Kind
-from .values import integer, long
+from kafkasim_protocol.settings.declared import parse_given
+from kafkasim_protocol.settings.names import Kind
+from kafkasim_protocol.settings.values import integer, long
 
 
 @dataclass(frozen=True)

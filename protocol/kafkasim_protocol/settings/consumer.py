@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Annotated
 
-from .client import ClientConfig, parse_client
-from .values import ConfigError, boolean, integer, items
+from kafkasim_protocol.settings.client import ClientConfig, parse_client
+from kafkasim_protocol.settings.values import ConfigError, boolean, integer, items
 
 _ASSIGNORS = {
     "range": "range",

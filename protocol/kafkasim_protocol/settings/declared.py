@@ -8,8 +8,8 @@ from dataclasses import fields
 from functools import cache
 from typing import Any, get_args
 
-from .names import Kind, is_real, why_unknown
-from .values import ConfigError, Parser, as_strings, quote
+from kafkasim_protocol.settings.names import Kind, is_real, why_unknown
+from kafkasim_protocol.settings.values import ConfigError, Parser, as_strings, quote
 
 
 def attribute(name: str) -> str:

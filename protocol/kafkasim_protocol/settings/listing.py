@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import get_origin, get_type_hints
 
-from .broker import BrokerConfig
-from .client import ClientConfig
-from .consumer import ConsumerConfig
-from .declared import attribute, parse_given, parsers
-from .names import Kind
-from .producer import ProducerConfig
-from .topic import TopicConfig
-from .values import ConfigError, as_strings, quote
+from kafkasim_protocol.settings.broker import BrokerConfig
+from kafkasim_protocol.settings.client import ClientConfig
+from kafkasim_protocol.settings.consumer import ConsumerConfig
+from kafkasim_protocol.settings.declared import attribute, parse_given, parsers
+from kafkasim_protocol.settings.names import Kind
+from kafkasim_protocol.settings.producer import ProducerConfig
+from kafkasim_protocol.settings.topic import TopicConfig
+from kafkasim_protocol.settings.values import ConfigError, as_strings, quote
 
 _CLASSES: dict[Kind, type] = {
     "broker": BrokerConfig,

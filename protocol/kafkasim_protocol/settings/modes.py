@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .values import ConfigError
+from kafkasim_protocol.settings.values import ConfigError
 
 _ONLY_UNDER = {
     "kraft": (

@@ -4,8 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from .client import ClientConfig, parse_client
-from .values import INT_MAX, ConfigError, boolean, integer, long, optional, read_number
+from kafkasim_protocol.settings.client import ClientConfig, parse_client
+from kafkasim_protocol.settings.values import (
+    INT_MAX,
+    ConfigError,
+    boolean,
+    integer,
+    long,
+    optional,
+    read_number,
+)
 
 _MAX_IDEMPOTENT_IN_FLIGHT = 5
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
-from .broker import MIN_SEGMENT_BYTES, BrokerConfig
-from .declared import attribute, parse_given, require_at_most
-from .names import TOPIC_SYNONYMS
-from .values import boolean, cleanup_policies, integer, long, ratio
+from kafkasim_protocol.settings.broker import MIN_SEGMENT_BYTES, BrokerConfig
+from kafkasim_protocol.settings.declared import attribute, parse_given, require_at_most
+from kafkasim_protocol.settings.names import TOPIC_SYNONYMS
+from kafkasim_protocol.settings.values import boolean, cleanup_policies, integer, long, ratio
 
 _BROKER = BrokerConfig()
 

@@ -1,13 +1,13 @@
 import pytest
 
-from kafkasim_actors.broker.fetch import check_position
-from kafkasim_actors.broker.leadership import Leadership
-from kafkasim_actors.broker.offsets import list_offset
-from kafkasim_actors.broker.produce import check_batch
-from kafkasim_actors.broker.replica_fetcher import truncation_offset
+from kafkasim_actors.broker.apis.fetch import check_position
+from kafkasim_actors.broker.apis.offsets import list_offset
+from kafkasim_actors.broker.apis.produce import check_batch
+from kafkasim_actors.broker.replication.leadership import Leadership
+from kafkasim_actors.broker.replication.replica_fetcher import truncation_offset
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.messages.fetch import EARLIEST, LATEST
-from kafkasim_protocol.records import BrokerRecord, PartitionRecord
+from kafkasim_protocol.messages.list_offsets import EARLIEST, LATEST
+from kafkasim_protocol.metadata.records import BrokerRecord, PartitionRecord
 from tests.actors.batches import batch_of, new_log, write
 
 LAG_TIME = 30

@@ -2,7 +2,11 @@ from random import Random
 
 import pytest
 
-from kafkasim_actors.consumer.assignors import ASSIGNORS, GroupMember, assign_cooperative_sticky
+from kafkasim_actors.clients.consumer.assignors import (
+    ASSIGNORS,
+    GroupMember,
+    assign_cooperative_sticky,
+)
 from kafkasim_protocol.consumer_protocol import Subscription
 from kafkasim_protocol.names import topic_of
 from tests.vectors import VECTORS

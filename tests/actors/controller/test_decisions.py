@@ -7,10 +7,11 @@ import pytest
 from kafkasim_actors.controller import replication, topics
 from kafkasim_actors.controller.view import View
 from kafkasim_protocol.errors import ApiError, Error
-from kafkasim_protocol.image import MetadataImage
-from kafkasim_protocol.messages.admin import CreatePartitionsRequest, CreateTopicsRequest
-from kafkasim_protocol.messages.control import IsrProposal
-from kafkasim_protocol.records import BrokerRecord, PartitionRecord, TopicRecord
+from kafkasim_protocol.messages.alter_partition import IsrProposal
+from kafkasim_protocol.messages.create_partitions import CreatePartitionsRequest
+from kafkasim_protocol.messages.create_topics import CreateTopicsRequest
+from kafkasim_protocol.metadata.image import MetadataImage
+from kafkasim_protocol.metadata.records import BrokerRecord, PartitionRecord, TopicRecord
 
 
 @pytest.fixture

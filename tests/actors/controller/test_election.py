@@ -1,6 +1,6 @@
 from kafkasim_actors.controller.election import Election, change_partition, without
+from kafkasim_protocol.metadata.records import PartitionRecord
 from kafkasim_protocol.names import NO_LEADER
-from kafkasim_protocol.records import PartitionRecord
 
 HEALTHY = PartitionRecord("t/0", 1, replicas=(1, 2, 3), isr=(1, 2, 3), leader=1)
 

@@ -1,13 +1,17 @@
 import pytest
 
-from kafkasim_actors.controller.groups.group import ClassicGroup
-from kafkasim_actors.controller.groups.offset_expiry import expired_offsets
-from kafkasim_actors.runtime.time import NEVER, SECOND, timestamp_at
+from kafkasim_actors.coordinator.group.group import ClassicGroup
+from kafkasim_actors.coordinator.group.offset_expiry import expired_offsets
+from kafkasim_actors.kernel.time import NEVER, SECOND, timestamp_at
 from kafkasim_protocol.consumer_protocol import Subscription, encode_subscription
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.image import GroupImage
-from kafkasim_protocol.messages import group as messages
-from kafkasim_protocol.records import GroupRecord, OffsetCommitRecord
+from kafkasim_protocol.messages.heartbeat import HeartbeatRequest
+from kafkasim_protocol.messages.join_group import GroupProtocol, JoinGroupRequest
+from kafkasim_protocol.messages.leave_group import LeaveGroupRequest
+from kafkasim_protocol.messages.offset_commit import CommittedOffset, OffsetCommitRequest
+from kafkasim_protocol.messages.sync_group import SyncGroupRequest
+from kafkasim_protocol.metadata.image import GroupImage
+from kafkasim_protocol.metadata.records import GroupRecord, OffsetCommitRecord
 from kafkasim_protocol.settings import BrokerConfig
 
 REBALANCING = Error.REBALANCE_IN_PROGRESS
@@ -59,11 +63,11 @@ class Coordinator:
             self.ids[name] = response.member_id
 
         metadata = encode_subscription(Subscription((topic,)))
-        offered = tuple(messages.GroupProtocol(protocol, metadata) for protocol in protocols)
+        offered = tuple(GroupProtocol(protocol, metadata) for protocol in protocols)
         self.joined.pop(name, None)
         identity = self.identity(name)
         self.group.join(
-            messages.JoinGroupRequest(*identity, name, 10_000, 20_000, "consumer", offered), respond
+            JoinGroupRequest(*identity, name, 10_000, 20_000, "consumer", offered), respond
         )
         return self.joined.get(name)
 
@@ -75,22 +79,22 @@ class Coordinator:
 
     def sync(self, name):
         assignments = {member_id: each.encode() for each, member_id in self.ids.items()}
-        request = messages.SyncGroupRequest(*self.identity(name), self.generation, assignments)
+        request = SyncGroupRequest(*self.identity(name), self.generation, assignments)
         self.synced.pop(name, None)
         self.group.sync(request, lambda response: self.synced.update({name: response}))
         return self.synced.get(name)
 
     def heartbeat(self, name, behind=0):
         generation = self.generation - behind
-        return self.group.heartbeat(messages.HeartbeatRequest(*self.identity(name), generation))
+        return self.group.heartbeat(HeartbeatRequest(*self.identity(name), generation))
 
     def commit(self, name):
         generation = self.generation if name else -1
-        request = messages.OffsetCommitRequest(*self.identity(name), generation, ())
+        request = OffsetCommitRequest(*self.identity(name), generation, ())
         return self.group.check_commit(request)
 
     def leave(self, name):
-        return self.group.leave(messages.LeaveGroupRequest(*self.identity(name), ""))
+        return self.group.leave(LeaveGroupRequest(*self.identity(name), ""))
 
     @property
     def generation(self):
@@ -279,7 +283,7 @@ def test_a_stored_generation_carries_on_under_a_new_coordinator():
 
 def test_offsets_expire_if_unsubscribed_and_then_from_when_the_group_emptied():
     host = stable("a")
-    offsets = (messages.CommittedOffset("t/0", 1), messages.CommittedOffset("old/0", 1))
+    offsets = (CommittedOffset("t/0", 1), CommittedOffset("old/0", 1))
     committed = timestamp_at(host.time)
     host.image.apply(OffsetCommitRecord("g", offsets, committed))
     assert expired_offsets(host.group, host.image, committed - 1) == ()

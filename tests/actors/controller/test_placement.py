@@ -5,7 +5,7 @@ import pytest
 
 from kafkasim_actors.controller.placement import place_replicas
 from kafkasim_protocol.errors import ApiError
-from kafkasim_protocol.records import BrokerRecord
+from kafkasim_protocol.metadata.records import BrokerRecord
 
 SEEDS = range(10)
 

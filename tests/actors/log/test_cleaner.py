@@ -1,5 +1,5 @@
-from kafkasim_actors.log.cleaner import maybe_compact
-from kafkasim_protocol.batch import records_of
+from kafkasim_actors.storage.cleaner import maybe_compact
+from kafkasim_protocol.records.batch import records_of
 from tests.actors.batches import bases, batch_of, new_log, reopen, write
 
 

@@ -1,5 +1,5 @@
-from kafkasim_actors.log.epoch_cache import UNDEFINED, LeaderEpochCache
 from kafkasim_actors.runtime.disk import Folder
+from kafkasim_actors.storage.epoch_cache import UNDEFINED, LeaderEpochCache
 
 
 def cache_of(*entries):

@@ -1,4 +1,4 @@
-from kafkasim_actors.runtime.time import NEVER, SECOND
+from kafkasim_actors.kernel.time import NEVER, SECOND
 from tests.actors.batches import bases, new_log, reopen, write
 
 

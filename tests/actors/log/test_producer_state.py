@@ -1,6 +1,6 @@
 import pytest
 
-from kafkasim_actors.log.producer_state import ProducerState
+from kafkasim_actors.storage.producer_state import ProducerState
 from kafkasim_protocol.errors import Error
 from tests.actors.batches import batch_of, new_log, reopen, write
 

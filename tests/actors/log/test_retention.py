@@ -1,4 +1,4 @@
-from kafkasim_actors.log.retention import delete_old_segments
+from kafkasim_actors.storage.retention import delete_old_segments
 from tests.actors.batches import bases, new_log, reopen, write
 
 

@@ -1,8 +1,8 @@
 """The accumulator, and the sequence numbers that its batches are given."""
 
-from kafkasim_actors.producer.accumulator import Accumulator
-from kafkasim_actors.producer.idempotence import Idempotence
-from kafkasim_protocol.batch import batch_size
+from kafkasim_actors.clients.producer.accumulator import Accumulator
+from kafkasim_actors.clients.producer.idempotence import Idempotence
+from kafkasim_protocol.records.batch import batch_size
 from kafkasim_protocol.settings import ProducerConfig
 
 

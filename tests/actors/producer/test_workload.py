@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from kafkasim_actors.producer.workload import Arrivals, Workload
-from kafkasim_actors.runtime.time import SECOND
+from kafkasim_actors.apps.workload import Arrivals, Workload
+from kafkasim_actors.kernel.time import SECOND
 
 
 def test_an_even_rate_does_not_drift():

@@ -1,12 +1,12 @@
 import anyio
 import pytest
 
+from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.observer import Observer
 from kafkasim_actors.runtime.bus import Bus
 from kafkasim_actors.runtime.link import Network
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_actors.runtime.node import Node
-from kafkasim_actors.runtime.time import MS
 
 
 class Script:

@@ -1,12 +1,13 @@
 import pytest
 
+from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime.bus import Socket
 from kafkasim_actors.runtime.channel import Channel
 from kafkasim_actors.runtime.link import Impairment
 from kafkasim_actors.runtime.server import listen
-from kafkasim_actors.runtime.time import MS
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.messages.group import GroupResponse, HeartbeatRequest
+from kafkasim_protocol.messages.common import GroupResponse
+from kafkasim_protocol.messages.heartbeat import HeartbeatRequest
 from kafkasim_protocol.settings import ClientConfig
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from kafkasim_actors.kernel.time import MS, SECOND
 from kafkasim_actors.runtime.disk import Disk, File, Slowdown
-from kafkasim_actors.runtime.time import MS, SECOND
 
 
 def test_a_power_loss_keeps_only_what_was_flushed():

@@ -3,8 +3,8 @@ import gc
 import anyio
 import pytest
 
+from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime import loop as loop_module
-from kafkasim_actors.runtime.time import MS
 from kafkasim_actors.runtime.timers import Alarm
 
 

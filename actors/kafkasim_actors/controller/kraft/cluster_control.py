@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from kafkasim_actors.controller import replication
 from kafkasim_actors.controller.view import View
 from kafkasim_protocol.errors import ApiError, Error
-from kafkasim_protocol.image import MetadataImage
-from kafkasim_protocol.messages.control import (
+from kafkasim_protocol.messages.broker_heartbeat import (
     BrokerHeartbeatRequest,
     BrokerHeartbeatResponse,
+)
+from kafkasim_protocol.messages.broker_registration import (
     BrokerRegistrationRequest,
     BrokerRegistrationResponse,
 )
-from kafkasim_protocol.records import BrokerRecord, MetadataRecord
+from kafkasim_protocol.metadata.image import MetadataImage
+from kafkasim_protocol.metadata.records import BrokerRecord, MetadataRecord
 
 Records = list[MetadataRecord]
 

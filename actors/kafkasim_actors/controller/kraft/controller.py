@@ -11,17 +11,15 @@ from kafkasim_actors.controller.kraft.leader import QuorumLeader
 from kafkasim_actors.controller.kraft.metadata_polls import MetadataPolls
 from kafkasim_actors.controller.kraft.voter import Voter
 from kafkasim_actors.controller.replication import elect_preferred_leaders, elect_where_leaderless
+from kafkasim_actors.kernel.time import MS, SECOND
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.time import MS, SECOND
 from kafkasim_actors.runtime.timers import every
-from kafkasim_protocol.image import ClusterImage
-from kafkasim_protocol.messages.admin import CLUSTER_DEFAULT
-from kafkasim_protocol.messages.control import (
-    BrokerHeartbeatRequest,
-    BrokerRegistrationRequest,
-    FetchMetadataRequest,
-)
-from kafkasim_protocol.records import ConfigRecord
+from kafkasim_protocol.messages.broker_heartbeat import BrokerHeartbeatRequest
+from kafkasim_protocol.messages.broker_registration import BrokerRegistrationRequest
+from kafkasim_protocol.messages.common import CLUSTER_DEFAULT
+from kafkasim_protocol.messages.fetch_metadata import FetchMetadataRequest
+from kafkasim_protocol.metadata.image import ClusterImage
+from kafkasim_protocol.metadata.records import ConfigRecord
 from kafkasim_protocol.settings import broker_config
 
 UNCLEAN_ELECTION_INTERVAL = 300 * SECOND

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from kafkasim_actors.controller.kraft.raft_log import RaftLog
+from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime.channel import Channel
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.time import MS
 from kafkasim_protocol.messages.quorum import QuorumFetchRequest, QuorumFetchResponse
 
 MAX_WAIT_MS = 500

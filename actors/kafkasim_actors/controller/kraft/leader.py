@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from kafkasim_actors.controller.kraft.raft_log import RaftLog
+from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call
-from kafkasim_actors.runtime.time import MS
 from kafkasim_protocol.codec import encode
 from kafkasim_protocol.messages.quorum import Entry, QuorumFetchRequest, QuorumFetchResponse
-from kafkasim_protocol.records import LogRecord
+from kafkasim_protocol.metadata.records import LogRecord
 
 
 @dataclass

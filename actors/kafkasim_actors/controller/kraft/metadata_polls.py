@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from kafkasim_actors.controller.metadata_feed import MetadataFeed
+from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call
-from kafkasim_actors.runtime.time import MS
-from kafkasim_protocol.image import MetadataImage
-from kafkasim_protocol.messages.control import FetchMetadataRequest, FetchMetadataResponse
-from kafkasim_protocol.records import LogRecord
+from kafkasim_protocol.messages.fetch_metadata import FetchMetadataRequest, FetchMetadataResponse
+from kafkasim_protocol.metadata.image import MetadataImage
+from kafkasim_protocol.metadata.records import LogRecord
 
 
 class MetadataPolls:

@@ -7,9 +7,9 @@ from operator import attrgetter
 from kafkasim_actors.runtime.disk import File
 from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.codec import decode_body, encode
-from kafkasim_protocol.image import ClusterImage
 from kafkasim_protocol.messages.quorum import Entry
-from kafkasim_protocol.records import LogRecord
+from kafkasim_protocol.metadata.image import ClusterImage
+from kafkasim_protocol.metadata.records import LogRecord
 
 MIN_RECORDS_BETWEEN_SNAPSHOTS = 1000
 _SNAPSHOT = "snapshot"

@@ -13,10 +13,10 @@ from kafkasim_actors.controller.kraft.follower import (
 from kafkasim_actors.controller.kraft.leader import QuorumLeader
 from kafkasim_actors.controller.kraft.raft_log import RaftLog
 from kafkasim_actors.events import QuorumElectionStarted, QuorumLeaderResigned
+from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime.channel import QUORUM_PORT, Channel
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, listen
-from kafkasim_actors.runtime.time import MS
 from kafkasim_actors.runtime.timers import Alarm, every
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.quorum import (
@@ -27,7 +27,7 @@ from kafkasim_protocol.messages.quorum import (
     QuorumResponse,
     VoteRequest,
 )
-from kafkasim_protocol.records import ControllerEpochRecord
+from kafkasim_protocol.metadata.records import ControllerEpochRecord
 from kafkasim_protocol.settings import BrokerConfig, ClientConfig
 
 _QUORUM_STATE = "quorum-state"

@@ -2,21 +2,22 @@
 
 from functools import partial
 
+from kafkasim_actors.clients.zookeeper_session import ZooKeeperSession
 from kafkasim_actors.controller import replication
 from kafkasim_actors.controller.active import ActiveController, Decision
 from kafkasim_actors.controller.election import without
 from kafkasim_actors.controller.on_zookeeper.pusher import MetadataPusher
 from kafkasim_actors.controller.on_zookeeper.store import ZooKeeperStore
 from kafkasim_actors.controller.view import View
-from kafkasim_actors.runtime.time import SECOND
-from kafkasim_actors.zookeeper_session import ZooKeeperSession
-from kafkasim_protocol import zpaths
-from kafkasim_protocol.image import ClusterImage, MetadataImage
-from kafkasim_protocol.messages.control import ControlledShutdownRequest, ControlResponse
+from kafkasim_actors.kernel.time import SECOND
+from kafkasim_protocol.messages.common import ControlResponse
+from kafkasim_protocol.messages.controlled_shutdown import ControlledShutdownRequest
 from kafkasim_protocol.messages.zookeeper import Op, Verb, Znode, ZooKeeperResponse
+from kafkasim_protocol.metadata import zpaths
+from kafkasim_protocol.metadata.image import ClusterImage, MetadataImage
+from kafkasim_protocol.metadata.records import BrokerRecord, PartitionRecord, SnapshotFooterRecord
+from kafkasim_protocol.metadata.ztree import Tree
 from kafkasim_protocol.names import NO_LEADER
-from kafkasim_protocol.records import BrokerRecord, PartitionRecord, SnapshotFooterRecord
-from kafkasim_protocol.ztree import Tree
 
 _FIRST_IMBALANCE_CHECK = 5 * SECOND
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from kafkasim_actors.controller.metadata_feed import MetadataFeed
+from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime.channel import CONTROL_PLANE_PORT, Channel
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.time import MS
-from kafkasim_protocol.image import MetadataImage
-from kafkasim_protocol.messages.control import ControlResponse, UpdateMetadataRequest
+from kafkasim_protocol.messages.common import ControlResponse
+from kafkasim_protocol.messages.update_metadata import UpdateMetadataRequest
+from kafkasim_protocol.metadata.image import MetadataImage
+from kafkasim_protocol.metadata.records import LogRecord
 from kafkasim_protocol.names import broker_name
-from kafkasim_protocol.records import LogRecord
 from kafkasim_protocol.settings import ClientConfig
 
 _TIMEOUT_MS = 30_000

@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from kafkasim_actors.clients.zookeeper_session import ZooKeeperSession
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.zookeeper_session import ZooKeeperSession
-from kafkasim_protocol.image import MetadataImage
 from kafkasim_protocol.messages.zookeeper import Op, Verb, ZooKeeperResponse
-from kafkasim_protocol.records import CoordinatorRecord, LogRecord
-from kafkasim_protocol.zpaths import CONTROLLER_EPOCH, Layout
+from kafkasim_protocol.metadata.image import MetadataImage
+from kafkasim_protocol.metadata.records import CoordinatorRecord, LogRecord
+from kafkasim_protocol.metadata.zpaths import CONTROLLER_EPOCH, Layout
 
 
 class ZooKeeperStore:

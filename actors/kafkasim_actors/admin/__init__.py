@@ -1,1 +1,0 @@
-"""The admin actor, which stands for an operator's command-line tools."""

@@ -1,0 +1,1 @@
+"""The actors that are built on the client libraries."""

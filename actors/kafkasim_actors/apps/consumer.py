@@ -1,0 +1,100 @@
+"""The consumer actor: an application that polls, processes and commits."""
+
+from dataclasses import dataclass
+
+import anyio
+
+from kafkasim_actors.clients.cluster_client import Bootstrap
+from kafkasim_actors.clients.consumer.client import ConsumerClient
+from kafkasim_actors.clients.consumer.subscriptions import Position, Records
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.timers import Signal
+from kafkasim_protocol.messages.offset_commit import CommittedOffset
+from kafkasim_protocol.settings import consumer_config
+
+
+@dataclass
+class ConsumerSetup:
+    group: str
+    topics: tuple[str, ...]
+    interval: int
+    commit_every: int | None
+    config: dict[str, str]
+    bootstrap: Bootstrap
+
+
+class Consumer:
+    """A crash loses its progress since the last commit, and tells the group nothing."""
+
+    def __init__(self, setup: ConsumerSetup, process: Process) -> None:
+        self._setup = setup
+        self._process = process
+        self._commit_every = setup.commit_every
+        by_count = {"enable.auto.commit": "false"} if setup.commit_every else {}
+        self._config = consumer_config(setup.config | by_count)
+        self.client = ConsumerClient(
+            process, self._config, setup.group, setup.topics, setup.bootstrap
+        )
+        self._working = Signal(process)
+        self._uncommitted: dict[Position, CommittedOffset] = {}
+        self._since_commit = 0
+
+    async def run(self) -> None:
+        membership = self.client.membership
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(membership.keep_joined)
+            tasks.start_soon(membership.keep_heartbeating)
+            tasks.start_soon(self._interrupt_poll_on_stop)
+            # Like most applications, it finishes the records in hand before it closes.
+            while polled := await self.client.poll():
+                for records in polled:
+                    if self._setup.interval or self._commit_every:
+                        await self._work_through(records)
+                    else:
+                        self._processed(records, 0, records.length)
+            await membership.close()
+            self._process.exit("closed")
+
+    async def _interrupt_poll_on_stop(self) -> None:
+        await self._process.stopping()
+        self.client.wake()
+
+    async def _work_through(self, records: Records) -> None:
+        done = 0
+        while done < records.length:
+            count = records.length - done
+            if self._commit_every:
+                self._commit_every = self._setup.commit_every or self._commit_every
+                count = min(count, max(self._commit_every - self._since_commit, 1))
+            if self._setup.interval:
+                count = 1
+                await self._working.wait(self._process.loop.now + self._setup.interval)
+            self._processed(records, done, count)
+            done += count
+            if self._commit_every:
+                position = records.position
+                self._uncommitted[position] = CommittedOffset(
+                    position.partition, records.offset + done, records.batch.leader_epoch
+                )
+                self._since_commit += count
+                if self._since_commit >= self._commit_every:
+                    await self._commit()
+
+    def _processed(self, records: Records, skip: int, count: int) -> None:
+        position, batch, since, offset, _, timestamp = records
+        self._process.observer.processed(
+            self._process.name,
+            self._setup.group,
+            position.partition,
+            batch,
+            offset + skip if skip else since,
+            offset + skip,
+            count,
+            timestamp,
+        )
+
+    async def _commit(self) -> None:
+        offsets = tuple(offset for position, offset in self._uncommitted.items() if position.owned)
+        self._uncommitted.clear()
+        self._since_commit = 0
+        await self.client.membership.commit_sync(offsets, self._config.default_api_timeout_ms)

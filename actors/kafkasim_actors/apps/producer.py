@@ -1,0 +1,106 @@
+"""The producer actor: an application that sends its workload through a client."""
+
+from collections import deque
+from dataclasses import dataclass
+
+from kafkasim_actors.apps.workload import Arrivals, Workload
+from kafkasim_actors.clients.cluster_client import Bootstrap
+from kafkasim_actors.clients.producer.client import ProducerClient
+from kafkasim_actors.kernel.time import MS, NEVER
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.timers import Alarm, Signal
+from kafkasim_protocol.records.batch import Value
+from kafkasim_protocol.settings import producer_config
+
+_POSITION = "records-generated"
+
+
+@dataclass
+class ProducerSetup:
+    workload: Workload
+    config: dict[str, str]
+    bootstrap: Bootstrap
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        return self.workload.topics
+
+
+class Producer:
+    """A crash loses the buffered records. The next process carries on after the last one made."""
+
+    def __init__(self, setup: ProducerSetup, process: Process) -> None:
+        self._setup = setup
+        self._process = process
+        self._loop = process.loop
+        self._config = producer_config(setup.config)
+        self._client = ProducerClient(process, self._config, setup.bootstrap, self._on_progress)
+        self._progress = process.disk.root.checkpoints
+        self._arrivals = Arrivals(setup.workload, self._loop.now, process.random)
+        self._outbox: deque[tuple[str, int | None, bytes | None, Value]] = deque()
+        self._gives_up_at = NEVER  # While send() blocks.
+        self._next_send = Alarm(process, self._produce)
+        self._flushed = Signal(process)
+
+    async def run(self) -> None:
+        self._produce()
+        await self._process.stopping()
+        sender = self._client.sender
+        sender.flushing = True
+        sender.wake()
+        while sender.accumulator.incomplete or self._outbox:
+            await self._flushed.wait()
+        self._process.exit("flushed and closed")
+
+    def send(self, topic: str, partition: int | None, key: bytes | None, value: Value) -> None:
+        """One record, on top of the workload."""
+        self._outbox.append((topic, partition, key, value))
+        self._produce()
+
+    def on_rate_change(self) -> None:
+        workload = self._setup.workload
+        first_at = self._loop.now + int(workload.period or 0)
+        self._arrivals = Arrivals(workload, first_at, self._process.random)
+        self._produce()
+
+    def _on_progress(self) -> None:
+        if self._gives_up_at != NEVER:
+            self._next_send.no_later_than(self._loop.now)
+        self._flushed.notify()
+
+    def _produce(self) -> None:
+        workload, now = self._setup.workload, self._loop.now
+        while self._empty_outbox():
+            position = self._progress.get(_POSITION, 0)
+            left = NEVER if workload.limit is None else workload.limit - position
+            if left <= 0 or self._process.stop_requested:
+                return
+            due = min(self._arrivals.due(now), left)
+            if not due:
+                # Timestamps are whole milliseconds, so faster records go out together.
+                self._next_send.set(max(self._arrivals.next_at, now - now % MS + MS))
+                return
+            key, value = workload.record(position, self._process.random)
+            taken = 0
+            if key is None and len(workload.topics) == 1:
+                taken = self._client.send(workload.topics[0], workload.partition, None, value, due)
+            if not taken:
+                taken = 1
+                self._outbox += [(t, workload.partition, key, value) for t in workload.topics]
+            self._arrivals.take(taken)
+            self._progress[_POSITION] = position + taken
+
+    def _empty_outbox(self) -> bool:
+        """False while send() blocks, which it does for `max.block.ms` at most."""
+        client, now = self._client, self._loop.now
+        while self._outbox:
+            if not client.send(*self._outbox[0]):
+                self._gives_up_at = min(self._gives_up_at, now + self._config.max_block_ms * MS)
+                if now < self._gives_up_at:
+                    self._next_send.set(self._gives_up_at)
+                    return False
+                client.reject(1, client.blocked_on)
+                self._flushed.notify()
+            self._gives_up_at = NEVER
+            self._outbox.popleft()
+        return True

@@ -1,0 +1,71 @@
+"""What a producing application sends, and when."""
+
+from bisect import bisect
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
+from random import Random
+
+from kafkasim_actors.kernel.time import NEVER
+from kafkasim_protocol.records.batch import Value
+
+
+@dataclass(frozen=True)
+class Workload:
+    topics: tuple[str, ...] = ()
+    period: Fraction | None = None  # Nanoseconds between records. None sends nothing.
+    poisson: bool = False
+    limit: int | None = None
+    record_size: int = 100
+    keys: int | tuple[str, ...] | None = None
+    key_skew: float | None = None
+    tombstones: float = 0
+    partition: int | None = None
+
+    def record(self, number: int, random: Random) -> tuple[bytes | None, Value]:
+        if not self.keys:
+            return None, self.record_size
+        if self.key_skew is None:
+            rank = number % self._key_count
+        else:
+            rank = bisect(self._zipf, random.random() * self._zipf[-1], hi=self._key_count - 1)
+        key = f"key-{rank}" if isinstance(self.keys, int) else self.keys[rank]
+        deleted = self.tombstones and random.random() < self.tombstones
+        return key.encode(), None if deleted else self.record_size
+
+    @cached_property
+    def _key_count(self) -> int:
+        return self.keys if isinstance(self.keys, int) else len(self.keys or ())
+
+    @cached_property
+    def _zipf(self) -> list[float]:
+        skew = self.key_skew or 0
+        return list(accumulate(rank**-skew for rank in range(1, self._key_count + 1)))
+
+
+class Arrivals:
+    """When records fall due. Those that are late stay due, so an application catches up."""
+
+    def __init__(self, workload: Workload, first_at: int, random: Random) -> None:
+        self._first_at = first_at
+        self._period = (workload.period or Fraction(1)).as_integer_ratio()
+        self._random = random if workload.poisson else None
+        self._arrived = 0
+        self._taken = 0
+        self.next_at = first_at if workload.period else NEVER
+
+    def due(self, now: int) -> int:
+        if self.next_at <= now:
+            time, records = self._period
+            if self._random:
+                while self.next_at <= now:
+                    self._arrived += 1
+                    self.next_at += round(self._random.expovariate(records / time))
+            else:
+                self._arrived = (now - self._first_at) * records // time + 1
+                self.next_at = self._first_at - (-self._arrived * time // records)
+        return self._arrived - self._taken
+
+    def take(self, count: int) -> None:
+        self._taken += count

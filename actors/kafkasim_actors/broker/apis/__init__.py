@@ -1,0 +1,1 @@
+"""A broker's answers, in a file for each request."""

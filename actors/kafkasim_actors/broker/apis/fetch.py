@@ -1,0 +1,231 @@
+"""Fetch: sessions and long polls. Only partitions with news are looked at."""
+
+from functools import partial
+
+from kafkasim_actors.broker.context import BrokerContext
+from kafkasim_actors.broker.replication.partition import Partition
+from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
+from kafkasim_actors.kernel.time import MS
+from kafkasim_actors.runtime.server import Call, Connection
+from kafkasim_actors.runtime.timers import Alarm
+from kafkasim_actors.storage.log import Log
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.fetch import (
+    CONSUMER,
+    FetchedPartition,
+    FetchPartition,
+    FetchRequest,
+    FetchResponse,
+)
+
+_NOTHING = FetchResponse(0)
+
+
+class FetchHandler:
+    def __init__(self, context: BrokerContext, replicas: ReplicaManager) -> None:
+        self._context = context
+        self._replicas = replicas
+        self._sessions: dict[Connection, FetchSession] = {}
+
+    def __call__(self, request: FetchRequest, call: Call) -> None:
+        connection = call.connection
+        session = self._sessions.get(connection)
+        if session is None:
+            if not request.full or connection.socket.closed:
+                call.reply(request.refuse(Error.FETCH_SESSION_ID_NOT_FOUND))
+                return
+            session = FetchSession(self._context, self._replicas, request)
+            self._sessions[connection] = session
+            connection.on_close.append(partial(self._close, connection))
+        session.fetch(request, call)
+
+    def _close(self, connection: Connection) -> None:
+        self._sessions.pop(connection).close()
+
+
+class _Entry:
+    __slots__ = ("asked", "partition", "start_told_at", "told")
+
+    def __init__(self, asked: FetchPartition) -> None:
+        self.asked = asked
+        self.partition: Partition | None = None
+        self.told = (-1, -1)  # The high watermark and log start offset last sent.
+        self.start_told_at = 0
+
+
+class FetchSession:
+    def __init__(
+        self, context: BrokerContext, replicas: ReplicaManager, request: FetchRequest
+    ) -> None:
+        self._context = context
+        self._loop = context.loop
+        self._replicas = replicas
+        self._request = request
+        self._replica_id = request.replica_id
+        self._entries: dict[str, _Entry] = {}
+        self._dirty: dict[str, _Entry] = {}
+        self._call: Call | None = None
+        self._max_wait = Alarm(context.process, partial(self._try_complete, True))
+        self.last_fetch_at = context.loop.now
+
+    def fetch(self, request: FetchRequest, call: Call) -> None:
+        if request.replica_epoch != self._request.replica_epoch:
+            # It has registered again, which each leadership must hear.
+            self._dirty |= self._entries
+        self._request = request
+        self.last_fetch_at = now = self._loop.now
+        for name in list(self._entries) if request.full else request.forgotten:
+            self._forget(name)
+        for asked in request.partitions:
+            if entry := self._entries.get(asked.partition):
+                entry.asked = asked
+            else:
+                entry = self._entries[asked.partition] = _Entry(asked)
+            self._dirty[asked.partition] = entry
+        self._call = call
+        self._max_wait.set(now + request.max_wait_ms * MS)
+        if self._dirty:
+            self._try_complete(request.max_wait_ms <= 0, arriving=True)
+            self._replicas.complete_delayed_fetches()
+
+    def changed(self, partition: str, wake: bool) -> None:
+        self._dirty[partition] = self._entries[partition]
+        if wake and self._call:
+            self._replicas.woken[self._try_complete] = None
+
+    def known_start_offset(self, partition: str) -> int:
+        """The log start offset that the fetcher has been told, once it has come back for more."""
+        entry = self._entries.get(partition)
+        return max(entry.told[1], 0) if entry and self.last_fetch_at > entry.start_told_at else 0
+
+    def close(self) -> None:
+        self._call = None
+        for name in list(self._entries):
+            self._forget(name)
+
+    def _try_complete(self, expired: bool = False, arriving: bool = False) -> None:
+        call = self._call
+        if call is None:
+            return
+        if not self._dirty:
+            if expired:
+                self._call = None
+                call.reply(_NOTHING)
+            return
+        request = self._request
+        found: list[tuple[_Entry, FetchedPartition]] = []
+        size, in_frame, urgent = 0, 0, expired
+        for entry in list(self._dirty.values()):
+            fetched = self._read(entry, request.max_bytes - size, not size, arriving)
+            if fetched:
+                found.append((entry, fetched))
+                for batch in fetched.batches:
+                    size += batch.size
+                    if batch.verbatim:
+                        in_frame += batch.size
+                if fetched.error or fetched.end_offset >= 0:
+                    urgent = True
+        if urgent or size >= request.min_bytes:
+            self._call = None
+            for entry, fetched in found:
+                self._record_as_told(entry, fetched)
+            call.reply(FetchResponse(0, tuple([fetched for _, fetched in found])), size - in_frame)
+
+    def _read(
+        self, entry: _Entry, room: int, first: bool, arriving: bool
+    ) -> FetchedPartition | None:
+        """What there is to say of a partition. One with nothing to come stops being dirty."""
+        name, topic_id, leader_epoch, offset, last_epoch, max_bytes = entry.asked
+        partition = self._replicas.partitions.get(name)
+        if partition is None:
+            return self._refusal(name, self._replicas.missing_error(name))
+        if partition is not entry.partition:
+            self._watch(entry, partition)
+        log, leadership = partition.log, partition.leadership
+        if topic_id != log.topic_id and topic_id >= 0:
+            return self._refusal(name, Error.UNKNOWN_TOPIC_ID)
+        if leadership is None or (leader_epoch != leadership.epoch and leader_epoch >= 0):
+            return self._refusal(name, partition.check_leader(leader_epoch))
+        if (
+            0 <= last_epoch != leadership.epoch or not log.start_offset <= offset <= log.end_offset
+        ) and (mismatch := check_position(log, offset, last_epoch)):
+            return mismatch
+
+        settled = True
+        if self._replica_id == CONSUMER:
+            readable = log.high_watermark
+        else:
+            readable = log.end_offset
+            follower = leadership.followers.get(self._replica_id)
+            if follower is None:
+                return self._refusal(name, Error.UNKNOWN_LEADER_EPOCH)
+            if arriving:
+                if self._request.replica_epoch < follower.broker_epoch:
+                    return self._refusal(name, Error.NOT_LEADER_OR_FOLLOWER)
+                follower.broker_epoch = self._request.replica_epoch
+                follower.session = self
+                self._replicas.on_follower_fetch(partition, leadership, follower, offset)
+            # Each fetch by a replica outside the ISR is a new chance to join it.
+            settled = follower.session is self and self._replica_id in leadership.state.isr
+
+        if offset < readable:
+            batches = tuple(log.read(offset, readable, min(max_bytes, room), first))
+            return FetchedPartition(name, 0, log.high_watermark, log.start_offset, batches)
+        if entry.told != (log.high_watermark, log.start_offset):
+            return FetchedPartition(name, 0, log.high_watermark, log.start_offset)
+        if settled:
+            del self._dirty[name]
+        return None
+
+    def _record_as_told(self, entry: _Entry, fetched: FetchedPartition) -> None:
+        if entry.told[1] != fetched.log_start_offset:
+            entry.start_told_at = self._loop.now
+        entry.told = (fetched.high_watermark, fetched.log_start_offset)
+        partition = entry.partition
+        if partition is None:
+            return
+        partition.metrics.total_fetch_requests += 1
+        if fetched.batches:
+            # To the back of the queue, so that max_bytes starves no partition.
+            self._dirty[partition.name] = self._dirty.pop(partition.name)
+            if self._replica_id == CONSUMER:
+                for batch in fetched.batches:
+                    partition.metrics.bytes_out += batch.size
+                self._context.process.observer.served(partition.log, batch.end_offset)
+        elif fetched.error:
+            partition.metrics.failed_fetch_requests += 1
+
+    def _refusal(self, name: str, error: int) -> FetchedPartition:
+        leader, epoch = self._replicas.leader_hint(name)
+        return FetchedPartition(name, error, leader=leader, leader_epoch=epoch)
+
+    def _watch(self, entry: _Entry, partition: Partition) -> None:
+        entry.partition = partition
+        consumer = self._replica_id == CONSUMER
+        (partition.consumer_watchers if consumer else partition.follower_watchers)[self] = None
+
+    def _forget(self, name: str) -> None:
+        entry = self._entries.pop(name, None)
+        self._dirty.pop(name, None)
+        if entry and (partition := entry.partition):
+            partition.consumer_watchers.pop(self, None)
+            partition.follower_watchers.pop(self, None)
+            leadership = partition.leadership
+            follower = leadership.followers.get(self._replica_id) if leadership else None
+            if follower and follower.session is self:
+                follower.session = None
+
+
+def check_position(log: Log, offset: int, last_fetched_epoch: int) -> FetchedPartition | None:
+    """The reply to a fetch from outside this log, or from a log that has diverged from it."""
+    known = FetchedPartition(log.partition, 0, log.high_watermark, log.start_offset)
+    out_of_range = known._replace(error=Error.OFFSET_OUT_OF_RANGE, end_offset=log.end_offset)
+    if offset < log.start_offset:
+        return out_of_range
+    if last_fetched_epoch >= 0:
+        epoch, end = log.epochs.end_offset_for(last_fetched_epoch, log.end_offset)
+        if end < 0:
+            return out_of_range
+        if epoch < last_fetched_epoch or end < offset:
+            return known._replace(diverging_epoch=epoch, end_offset=end)
+    return out_of_range if offset > log.end_offset else None

@@ -1,0 +1,40 @@
+"""InitProducerId: hands out ids from blocks that the controller allocates."""
+
+from kafkasim_actors.broker.context import BrokerContext
+from kafkasim_actors.runtime.channel import Channel
+from kafkasim_actors.runtime.server import Call
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.allocate_producer_ids import (
+    PRODUCER_ID_BLOCK,
+    AllocateProducerIdsRequest,
+    AllocateProducerIdsResponse,
+)
+from kafkasim_protocol.messages.init_producer_id import (
+    InitProducerIdRequest,
+    InitProducerIdResponse,
+)
+
+
+class ProducerIdManager:
+    def __init__(self, context: BrokerContext, controller: Channel) -> None:
+        self._context = context
+        self._controller = controller
+        self._block = range(0)
+        self._allocating = False
+
+    def __call__(self, request: InitProducerIdRequest, call: Call) -> None:
+        if self._block:
+            call.reply(InitProducerIdResponse(0, self._block[0]))
+            self._block = self._block[1:]
+            return
+        if not self._allocating:
+            self._allocating = True
+            context = self._context
+            allocate = AllocateProducerIdsRequest(context.broker_id, context.epoch)
+            self._controller.send(allocate, context.config.request_timeout_ms, self._on_block)
+        call.reply(request.refuse(Error.COORDINATOR_LOAD_IN_PROGRESS))
+
+    def _on_block(self, response: AllocateProducerIdsResponse) -> None:
+        self._allocating = False
+        if not response.error:
+            self._block = range(response.first, response.first + PRODUCER_ID_BLOCK)

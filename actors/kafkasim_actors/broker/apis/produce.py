@@ -1,0 +1,156 @@
+"""Produce: validate, append, and answer as `acks` asks."""
+
+from functools import partial
+
+from kafkasim_actors.broker.context import BrokerContext
+from kafkasim_actors.broker.replication.leadership import Leadership
+from kafkasim_actors.broker.replication.partition import Partition
+from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
+from kafkasim_actors.kernel.time import MS
+from kafkasim_actors.runtime.server import Call
+from kafkasim_actors.runtime.timers import Alarm
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.produce import (
+    ACKS_ALL,
+    ProduceRequest,
+    ProduceResponse,
+    ProduceResult,
+)
+from kafkasim_protocol.records.batch import Batch
+
+
+def check_batch(leadership: Leadership, batch: Batch, acks: int, timestamp: int) -> int:
+    """The error that keeps a batch out of the log, apart from its sequence number."""
+    config = leadership.log.config
+    if acks == ACKS_ALL and leadership.under_min_isr:
+        return Error.NOT_ENOUGH_REPLICAS
+    if batch.size > config.max_message_bytes:
+        return Error.MESSAGE_TOO_LARGE
+    if not batch.records:  # It stands for a real client's bytes that cannot be read.
+        return Error.CORRUPT_MESSAGE
+    if not batch.keyed and "compact" in config.cleanup_policy:
+        return Error.INVALID_RECORD
+    if batch.max_timestamp - timestamp > config.message_timestamp_after_max_ms:
+        return Error.INVALID_TIMESTAMP
+    if batch.size > config.segment_bytes:
+        return Error.RECORD_LIST_TOO_LARGE
+    return 0
+
+
+class DelayedProduce:
+    """A response that is waiting for high watermarks."""
+
+    __slots__ = ("call", "deadline", "results", "waiting")
+
+    def __init__(self, call: Call, deadline: int) -> None:
+        self.call = call
+        self.deadline = deadline
+        self.results: list[ProduceResult] = []
+        self.waiting: dict[int, None] = {}
+
+
+class ProduceHandler:
+    def __init__(self, context: BrokerContext, replicas: ReplicaManager) -> None:
+        self._context = context
+        self._process = context.process
+        self._replicas = replicas
+        self._purgatory: dict[DelayedProduce, None] = {}
+        self._timeout = Alarm(context.process, self._expire)
+
+    def __call__(self, request: ProduceRequest, call: Call) -> None:
+        if request.acks not in (0, 1, ACKS_ALL):
+            call.reply(
+                ProduceResponse(tuple(self._bad_acks(name) for name, _ in request.partitions))
+            )
+            return
+        produce = DelayedProduce(call, self._process.loop.now + request.timeout_ms * MS)
+        for name, batch in request.partitions:
+            produce.results.append(result := self._produce(produce, name, batch, request.acks))
+            if result.error:
+                self._process.observer.refused(self._context.broker_id, name, result.error)
+        if produce.waiting:
+            self._purgatory[produce] = None
+            self._timeout.no_later_than(produce.deadline)
+        else:
+            if request.acks == 0 and any(result.error for result in produce.results):
+                call.connection.hang_up()  # The only way to tell a client that wants no reply.
+            call.reply(ProduceResponse(tuple(produce.results)))
+        self._replicas.complete_delayed_fetches()
+
+    def _bad_acks(self, name: str) -> ProduceResult:
+        if name in self._context.image.partitions:
+            return ProduceResult(name, Error.INVALID_REQUIRED_ACKS)
+        return ProduceResult(name, Error.UNKNOWN_TOPIC_OR_PARTITION)
+
+    def _produce(
+        self, produce: DelayedProduce, name: str, batch: Batch, acks: int
+    ) -> ProduceResult:
+        partition = self._replicas.partitions.get(name)
+        if partition is None:
+            return self._failure(name, self._replicas.missing_error(name))
+        leadership = partition.leadership
+        if leadership is None:
+            return self._failure(name, Error.NOT_LEADER_OR_FOLLOWER)
+        log = partition.log
+        partition.metrics.total_produce_requests += 1
+        error = check_batch(leadership, batch, acks, self._process.timestamp)
+        stored = None
+        if not error and batch.producer_id >= 0:
+            error = log.producers.check_sequence(batch)
+            if error and (stored := log.producers.find_duplicate(batch)):
+                error = 0
+        if error:
+            partition.metrics.failed_produce_requests += 1
+            return ProduceResult(name, error)
+        stored = stored or self._append(partition, leadership, batch)
+        if acks == ACKS_ALL:
+            end_offset = stored.base_offset + stored.span
+            if end_offset > log.high_watermark:
+                self._wait(produce, partition, end_offset)
+            else:
+                error = partition.outcome_of_committed_write(leadership)
+        return ProduceResult(name, error, stored.base_offset)
+
+    def _append(self, partition: Partition, leadership: Leadership, batch: Batch) -> Batch:
+        log = partition.log
+        batch = Batch._make((log.end_offset, leadership.epoch, *batch[2:]))
+        leadership.before_append()
+        log.append(batch, self._process.loop.now)
+        partition.metrics.bytes_in += batch.size
+        partition.metrics.messages_in += batch.records
+        self._process.observer.appended(log, batch)
+        partition.on_append()
+        self._replicas.maybe_increment_high_watermark(partition, leadership)
+        return batch
+
+    def _wait(self, produce: DelayedProduce, partition: Partition, end_offset: int) -> None:
+        position = len(produce.results)
+        produce.waiting[position] = None
+        queue = partition.delayed_produces
+        place = len(queue)
+        while place and queue[place - 1][0] > end_offset:  # A duplicate waits for an older offset.
+            place -= 1
+        queue.insert(place, (end_offset, partial(self._settle, produce, position)))
+
+    def _settle(self, produce: DelayedProduce, position: int, error: int) -> None:
+        if position not in produce.waiting:
+            return
+        del produce.waiting[position]
+        if error:
+            produce.results[position] = self._failure(produce.results[position].partition, error)
+        if not produce.waiting:
+            del self._purgatory[produce]
+            produce.call.reply(ProduceResponse(tuple(produce.results)))
+
+    def _expire(self) -> None:
+        for produce in list(self._purgatory):
+            if produce.deadline > self._process.loop.now:
+                self._timeout.no_later_than(produce.deadline)
+                continue
+            for position in list(produce.waiting):
+                self._settle(produce, position, Error.REQUEST_TIMED_OUT)
+
+    def _failure(self, name: str, error: int) -> ProduceResult:
+        if error == Error.NOT_LEADER_OR_FOLLOWER:
+            return ProduceResult(name, error, -1, *self._replicas.leader_hint(name))
+        return ProduceResult(name, error)

@@ -1,0 +1,1 @@
+"""How a broker joins its cluster, hears of changes, and leaves."""

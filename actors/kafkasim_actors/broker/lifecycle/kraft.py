@@ -1,0 +1,132 @@
+"""Under KRaft: registration, heartbeats and controlled shutdown."""
+
+from collections.abc import Callable
+
+import anyio
+
+from kafkasim_actors.broker.context import BrokerContext, OnKRaft
+from kafkasim_actors.broker.lifecycle.metadata_listener import MetadataListener
+from kafkasim_actors.broker.lifecycle.metadata_publisher import MetadataPublisher
+from kafkasim_actors.broker.log_manager import LogManager
+from kafkasim_actors.events import RegistrationRefused
+from kafkasim_actors.kernel.time import MS
+from kafkasim_actors.runtime.timers import Alarm, Signal
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.broker_heartbeat import (
+    BrokerHeartbeatRequest,
+    BrokerHeartbeatResponse,
+)
+from kafkasim_protocol.messages.broker_registration import BrokerRegistrationRequest
+
+CONTROLLED_SHUTDOWN_TIMEOUT_S = 300
+_WHILE_STARTING = 10 * MS
+_AFTER_ASKING_TO_STOP = 50 * MS
+
+
+class KRaftLifecycle:
+    """A broker never fences itself: without a controller it carries on as it was."""
+
+    def __init__(
+        self,
+        context: BrokerContext,
+        plane: OnKRaft,
+        logs: LogManager,
+        publisher: MetadataPublisher,
+        on_running: Callable[[], None],
+        on_controller_lost: Callable[[], None],
+    ) -> None:
+        self._publisher = publisher
+        self._listener = MetadataListener(
+            context, plane.voters, publisher, self._on_found, on_controller_lost
+        )
+        self._found = Signal(context.process)
+        self._context = context
+        self._logs = logs
+        self._on_running = on_running
+        self._channel = context.controller_channel()
+        self._timeout_ms = context.config.broker_session_timeout_ms // 2
+        self._next_heartbeat = Alarm(context.process, self._heartbeat)
+        self._in_flight = False
+        self._heartbeat_again = False
+        self._shutdown_answers = 0
+        self._may_shut_down: anyio.Event | None = None
+        self.running = False
+
+    async def start(self) -> None:
+        self._listener.fetch()
+        if await self._register():
+            self._publisher.publish()
+            self._heartbeat()
+        else:
+            self._context.process.exit("exited, because it could not register in time")
+
+    def report_offline_replicas(self) -> None:
+        self._heartbeat()
+
+    def _on_found(self, controller: str) -> None:
+        self._found.notify()
+        if self._context.follow_controller(controller):
+            self._heartbeat()
+
+    async def _register(self) -> bool:
+        context = self._context
+        request = BrokerRegistrationRequest(
+            context.broker_id,
+            context.process.random.getrandbits(63),
+            context.setup.rack,
+            self._logs.previous_broker_epoch,
+        )
+        refused = False
+        with anyio.move_on_after(context.config.initial_broker_registration_timeout_ms / 1000):
+            await self._found.wait()
+            while (response := await self._channel.request(request, self._timeout_ms)).error:
+                if response.error == Error.DUPLICATE_BROKER_REGISTRATION and not refused:
+                    refused = True
+                    context.process.emit(RegistrationRefused())
+                await anyio.sleep(context.config.broker_heartbeat_interval_ms / 1000)
+            context.epoch = response.broker_epoch
+            return True
+        return False
+
+    async def shut_down(self) -> None:
+        """Wait until the controller has moved this broker's leaderships."""
+        if not (self.running and self._context.config.controlled_shutdown_enable):
+            return
+        self._may_shut_down = anyio.Event()
+        self._heartbeat()
+        with anyio.move_on_after(CONTROLLED_SHUTDOWN_TIMEOUT_S):
+            await self._may_shut_down.wait()
+
+    def _heartbeat(self) -> None:
+        context = self._context
+        self._heartbeat_again = self._in_flight
+        if self._in_flight or context.epoch < 0:
+            return
+        self._in_flight = True
+        self._next_heartbeat.clear()
+        request = BrokerHeartbeatRequest(
+            context.broker_id,
+            context.epoch,
+            context.image.offset,
+            self._may_shut_down is not None,
+            tuple(self._logs.offline_partitions),
+        )
+        self._channel.send(request, self._timeout_ms, self._on_response)
+
+    def _on_response(self, response: BrokerHeartbeatResponse) -> None:
+        self._in_flight = False
+        delay = self._context.config.broker_heartbeat_interval_ms * MS
+        if not response.error:
+            if self._heartbeat_again:
+                delay = 0
+            elif self._may_shut_down:
+                self._shutdown_answers += 1
+                delay = _AFTER_ASKING_TO_STOP if self._shutdown_answers == 1 else delay
+            elif response.fenced and not self.running:
+                delay = _WHILE_STARTING
+            if response.should_shut_down and self._may_shut_down:
+                self._may_shut_down.set()
+            if not response.fenced and not self.running:
+                self.running = True
+                self._on_running()
+        self._next_heartbeat.set(self._context.loop.now + delay)

@@ -1,0 +1,60 @@
+"""Under KRaft: finds the active controller, and pulls its committed metadata."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from kafkasim_actors.broker.context import BrokerContext
+from kafkasim_actors.broker.lifecycle.metadata_publisher import MetadataPublisher
+from kafkasim_actors.kernel.time import MS
+from kafkasim_actors.runtime.channel import CONTROLLER_PORT, Channel
+from kafkasim_protocol.messages.fetch_metadata import FetchMetadataRequest, FetchMetadataResponse
+
+# News ends the wait at once, so a longer one than Kafka's 500 ms only saves idle traffic.
+MAX_WAIT_MS = 1500
+REQUEST_TIMEOUT_MS = 2000
+_RETRY_AFTER = 20 * MS
+
+
+class MetadataListener:
+    """Only the active controller answers, so a broker that has lost it asks them all."""
+
+    def __init__(
+        self,
+        context: BrokerContext,
+        voters: Sequence[str],
+        publisher: MetadataPublisher,
+        on_found: Callable[[str], None],
+        on_lost: Callable[[], None],
+    ) -> None:
+        self._context = context
+        self._publisher = publisher
+        self._on_found = on_found
+        self._on_lost = on_lost
+        self._channels = [context.channel(voter, CONTROLLER_PORT) for voter in voters]
+        self._active: Channel | None = None
+
+    def fetch(self) -> None:
+        request = FetchMetadataRequest(
+            self._context.image.offset, MAX_WAIT_MS if self._active else 0
+        )
+        for channel in [self._active] if self._active else self._channels:
+            if not channel.pending:
+                channel.send(
+                    request, REQUEST_TIMEOUT_MS, partial(self._on_response, channel, request)
+                )
+
+    def _on_response(
+        self, channel: Channel, request: FetchMetadataRequest, response: FetchMetadataResponse
+    ) -> None:
+        if response.error:
+            if self._active in (channel, None):
+                self._active = None
+                self._on_lost()
+                self._context.process.call_later(_RETRY_AFTER, self.fetch)
+            return
+        if response.records and request.offset == self._context.image.offset:
+            self._publisher.apply(response.snapshot, response.records)
+        if self._active is None:
+            self._active = channel
+            self._on_found(channel.peer)
+        self.fetch()

@@ -1,0 +1,51 @@
+"""Applies the controller's records to this broker's view, and then to its replicas."""
+
+from kafkasim_actors.broker.context import BrokerContext
+from kafkasim_actors.broker.log_manager import LogManager
+from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
+from kafkasim_protocol.codec import decode_body
+from kafkasim_protocol.metadata.image import MetadataImage
+from kafkasim_protocol.metadata.records import ConfigRecord, PartitionRecord, RemoveTopicRecord
+
+
+class MetadataPublisher:
+    def __init__(self, context: BrokerContext, logs: LogManager, replicas: ReplicaManager) -> None:
+        self._context = context
+        self._logs = logs
+        self._replicas = replicas
+        self._changed: dict[str, None] = {}
+        self._reconfigure = False
+
+    def apply(self, snapshot: bool, records: tuple[bytes, ...]) -> None:
+        context, changed = self._context, self._changed
+        if snapshot:
+            context.image = MetadataImage()
+            changed |= dict.fromkeys(self._logs.logs)  # Some of these may be strays by now.
+            self._reconfigure = True
+        for record in map(decode_body, records):
+            if isinstance(record, PartitionRecord):
+                if context.broker_id in record.replicas or record.name in self._logs.logs:
+                    changed[record.name] = None
+            elif isinstance(record, RemoveTopicRecord):
+                changed |= {p.name: None for p in context.image.partitions_of(record.name)}
+                self._reconfigure = True
+            elif isinstance(record, ConfigRecord):
+                self._reconfigure = True
+            context.image.apply(record)
+        self.publish()
+
+    def publish(self) -> None:
+        context = self._context
+        registration = context.image.brokers.get(context.broker_id)
+        # Metadata from before its registration could name this broker's last process as a leader.
+        if context.epoch < 0 or (registration and registration.epoch < context.epoch):
+            return
+        changed, self._changed = self._changed, {}
+        reconfigure, self._reconfigure = self._reconfigure, False
+        if reconfigure:
+            context.reconfigure()
+        self._replicas.apply_metadata(changed)
+        if reconfigure:
+            self._replicas.apply_configs()
+            for topic in [t for t in context.topic_metrics if t not in context.image.topics]:
+                del context.topic_metrics[topic]

@@ -1,0 +1,143 @@
+"""A leader's rules: who is in sync, and how much is committed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from kafkasim_actors.kernel.time import LONG_AGO
+from kafkasim_actors.storage.log import Log
+from kafkasim_protocol.messages.alter_partition import IsrProposal
+from kafkasim_protocol.metadata.records import BrokerRecord, PartitionRecord
+
+
+class Fetching(Protocol):
+    last_fetch_at: int
+
+    def known_start_offset(self, partition: str) -> int: ...
+
+
+@dataclass(slots=True)
+class Follower:
+    """What the leader knows of another replica."""
+
+    broker_id: int
+    caught_up_at: int
+    end_offset: int = -1
+    broker_epoch: int = -1
+    last_fetch_at: int = LONG_AGO
+    leader_end_at_last_fetch: int = -1
+    session: Fetching | None = None
+
+
+class Leadership:
+    """One broker's term as the leader of one partition."""
+
+    def __init__(
+        self,
+        state: PartitionRecord,
+        log: Log,
+        lag_time: int,
+        registration: Callable[[int], BrokerRecord | None],
+        now: int,
+    ) -> None:
+        self.log = log
+        self.epoch = state.leader_epoch
+        self.epoch_start_offset = log.end_offset
+        self.followers: dict[int, Follower] = {}
+        self._lag_time = lag_time
+        self._registration = registration
+        log.epochs.assign(self.epoch, log.end_offset)
+        self.update(state, now)
+
+    def update(self, state: PartitionRecord, now: int) -> None:
+        """Take in a state that the controller has committed, which ends any proposal."""
+        self.state = state
+        self.proposal: IsrProposal | None = None
+        self.maximal_isr = state.isr
+        self.followers = {
+            replica: self.followers.get(replica)
+            or Follower(replica, now if replica in state.isr else LONG_AGO)
+            for replica in state.replicas
+            if replica != state.leader
+        }
+
+    @property
+    def min_isr(self) -> int:
+        return min(self.log.config.min_insync_replicas, len(self.state.replicas))
+
+    @property
+    def under_min_isr(self) -> bool:
+        in_sync = len(self.state.isr)
+        return in_sync < self.log.config.min_insync_replicas and in_sync < len(self.state.replicas)
+
+    def on_fetch(self, follower: Follower, offset: int, now: int) -> None:
+        """Asking for an offset is a follower's only way to say that it has all before it."""
+        if offset >= self.log.end_offset:
+            follower.caught_up_at = now
+        elif offset >= follower.leader_end_at_last_fetch:
+            follower.caught_up_at = max(follower.caught_up_at, follower.last_fetch_at)
+        follower.end_offset = offset
+        follower.last_fetch_at = now
+        follower.leader_end_at_last_fetch = self.log.end_offset
+
+    def before_append(self) -> None:
+        """Credit followers with the fetches that passed over this partition while it was idle."""
+        end = self.log.end_offset
+        for follower in self.followers.values():
+            if follower.end_offset == end and follower.session:
+                follower.caught_up_at = follower.last_fetch_at = follower.session.last_fetch_at
+
+    def maybe_increment_high_watermark(self, now: int) -> bool:
+        log = self.log
+        reached = log.end_offset
+        if reached == log.high_watermark:
+            return False
+        for follower in self.followers.values():
+            # Wait too for a replica that is about to join, or it would never catch up.
+            if follower.end_offset < reached and (
+                follower.broker_id in self.maximal_isr
+                or (self._caught_up(follower, now) and self._eligible(follower))
+            ):
+                reached = follower.end_offset
+        if reached <= log.high_watermark or self.under_min_isr:
+            return False
+        log.high_watermark = reached
+        return True
+
+    def maybe_expand_isr(self, follower: Follower) -> IsrProposal | None:
+        if (
+            self.proposal
+            or follower.end_offset < max(self.log.high_watermark, self.epoch_start_offset)
+            or not self._eligible(follower)
+        ):
+            return None
+        # The controller may commit this at any moment, so the newcomer counts from now.
+        self.maximal_isr = (*self.state.isr, follower.broker_id)
+        return self._propose(self.maximal_isr)
+
+    def maybe_shrink_isr(self, now: int) -> IsrProposal | None:
+        isr = self.state.isr
+        staying = tuple(
+            member
+            for member in isr
+            if member not in self.followers or self._caught_up(self.followers[member], now)
+        )
+        return None if self.proposal or staying == isr else self._propose(staying)
+
+    def _propose(self, isr: tuple[int, ...]) -> IsrProposal:
+        state, followers = self.state, self.followers
+        epochs = tuple(followers[m].broker_epoch if m in followers else -1 for m in isr)
+        self.proposal = IsrProposal(
+            state.name, state.topic_id, state.leader_epoch, state.partition_epoch, isr, epochs
+        )
+        return self.proposal
+
+    def _caught_up(self, follower: Follower, now: int) -> bool:
+        return (
+            follower.end_offset == self.log.end_offset
+            or now - follower.caught_up_at <= self._lag_time
+        )
+
+    def _eligible(self, follower: Follower) -> bool:
+        broker = self._registration(follower.broker_id)
+        return broker is not None and broker.active and broker.epoch == follower.broker_epoch

@@ -1,0 +1,176 @@
+"""Followers pull: one fetcher for each leader, whatever the number of partitions."""
+
+from kafkasim_actors.broker.context import BrokerContext
+from kafkasim_actors.broker.replication.partition import Partition
+from kafkasim_actors.clients.fetch_session import FetchSessionHandler
+from kafkasim_actors.events import LogRestarted, LogTruncated
+from kafkasim_actors.kernel.time import MS
+from kafkasim_actors.storage.epoch_cache import UNDEFINED
+from kafkasim_actors.storage.log import Log
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.fetch import (
+    FetchedPartition,
+    FetchPartition,
+    FetchRequest,
+    FetchResponse,
+)
+from kafkasim_protocol.names import NO_LEADER
+
+
+def truncation_offset(log: Log, diverging_epoch: int, leader_end: int) -> int:
+    """Where a follower's log stops agreeing with a leader whose epoch ends at `leader_end`."""
+    own = log.epochs.end_offset_for(diverging_epoch, log.end_offset)
+    return min(leader_end, log.end_offset if own == UNDEFINED else own[1])
+
+
+class ReplicaFetchers:
+    def __init__(self, context: BrokerContext) -> None:
+        self._context = context
+        self._by_leader: dict[int, ReplicaFetcher] = {}
+        self._by_partition: dict[str, ReplicaFetcher] = {}
+
+    def follow(self, partition: Partition) -> None:
+        self.unfollow(partition.name)
+        leader = partition.state.leader
+        if leader != NO_LEADER:
+            if leader not in self._by_leader:
+                self._by_leader[leader] = ReplicaFetcher(self._context, leader)
+            self._by_partition[partition.name] = self._by_leader[leader]
+            self._by_leader[leader].add(partition)
+
+    def unfollow(self, name: str) -> None:
+        if fetcher := self._by_partition.pop(name, None):
+            fetcher.remove(name)
+
+    def fetch(self) -> None:
+        for leader, fetcher in list(self._by_leader.items()):
+            if fetcher.partitions:
+                fetcher.fetch()
+            else:
+                del self._by_leader[leader]
+                fetcher.close()
+
+
+class ReplicaFetcher:
+    def __init__(self, context: BrokerContext, leader: int) -> None:
+        self._context = context
+        self._process = context.process
+        self._channel = context.broker_channel(leader)
+        self._session = FetchSessionHandler()
+        self._busy = False
+        self.partitions: dict[str, Partition] = {}
+
+    def add(self, partition: Partition) -> None:
+        self.partitions[partition.name] = partition
+        self._want(partition)
+
+    def remove(self, name: str) -> None:
+        del self.partitions[name]
+        self._session.forget(name)
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def fetch(self) -> None:
+        if self._busy or not self._session.wanted:
+            return
+        self._busy = True
+        context = self._context
+        config = context.config
+        request = FetchRequest(
+            context.broker_id,
+            context.epoch,
+            config.replica_fetch_wait_max_ms,
+            config.replica_fetch_min_bytes,
+            config.replica_fetch_response_max_bytes,
+            *self._session.next_request(),
+        )
+        self._channel.send(request, config.replica_socket_timeout_ms, self._on_response)
+
+    def _want(self, partition: Partition) -> None:
+        log = partition.log
+        self._session.want(
+            FetchPartition(
+                partition.name,
+                log.topic_id,
+                partition.state.leader_epoch,
+                log.end_offset,
+                log.epochs.latest,
+                self._context.config.replica_fetch_max_bytes,
+            )
+        )
+
+    def _on_response(self, response: FetchResponse) -> None:
+        if response.error:
+            self._session.reset()
+            lost_session = response.error == Error.FETCH_SESSION_ID_NOT_FOUND
+            backoff = 0 if lost_session else self._context.config.replica_fetch_backoff_ms * MS
+            self._process.call_later(backoff, self._store, ())
+        elif self._process.disk.slowdowns and any(p.batches for p in response.partitions):
+            size = sum(batch.size for fetched in response.partitions for batch in fetched.batches)
+            delay = self._process.disk.write_delay(size)
+            self._process.call_later(delay, self._store, response.partitions)
+        else:
+            self._store(response.partitions)
+
+    def _store(self, partitions: tuple[FetchedPartition, ...]) -> None:
+        for fetched in partitions:
+            if not self._session.still_wants(fetched.partition):
+                continue
+            partition = self.partitions[fetched.partition]
+            if fetched.error == Error.OFFSET_OUT_OF_RANGE and fetched.end_offset >= 0:
+                self._handle_out_of_range(partition, fetched)
+            elif fetched.error:
+                self._delay(partition)
+            elif fetched.end_offset >= 0:
+                log = partition.log
+                self._truncate(
+                    partition, truncation_offset(log, fetched.diverging_epoch, fetched.end_offset)
+                )
+            else:
+                self._append(partition, fetched)
+        self._busy = False
+        self.fetch()
+
+    def _append(self, partition: Partition, fetched: FetchedPartition) -> None:
+        log = partition.log
+        if fetched.batches:
+            if fetched.batches[0].base_offset < log.end_offset == log.start_offset:
+                # The leader's log starts in the middle of this batch.
+                log.truncate_fully_and_start_at(fetched.batches[0].base_offset)
+            for batch in fetched.batches:
+                log.append(batch, self._process.loop.now)
+            self._want(partition)
+        log.set_high_watermark(fetched.high_watermark)
+        if fetched.log_start_offset > log.start_offset:
+            log.raise_start_offset(fetched.log_start_offset)
+
+    def _truncate(self, partition: Partition, offset: int) -> None:
+        log = partition.log
+        end = log.end_offset
+        log.truncate_to(offset)
+        if log.end_offset < end:
+            self._process.emit(LogTruncated(partition.name, log.end_offset, end))
+        self._want(partition)
+
+    def _handle_out_of_range(self, partition: Partition, fetched: FetchedPartition) -> None:
+        log = partition.log
+        if fetched.end_offset < log.end_offset:
+            self._truncate(partition, fetched.end_offset)
+        elif fetched.log_start_offset > log.end_offset:
+            log.truncate_fully_and_start_at(fetched.log_start_offset)
+            self._process.emit(LogRestarted(partition.name, log.start_offset))
+            self._want(partition)
+        else:
+            self._delay(partition)
+
+    def _delay(self, partition: Partition) -> None:
+        self._session.forget(partition.name)
+        backoff = self._context.config.replica_fetch_backoff_ms * MS
+        self._process.call_later(backoff, self._resume, partition)
+
+    def _resume(self, partition: Partition) -> None:
+        name = partition.name
+        if self.partitions.get(name) is partition and name not in self._session.wanted:
+            self._want(partition)
+            self.fetch()

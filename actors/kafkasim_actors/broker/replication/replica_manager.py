@@ -1,0 +1,167 @@
+"""Makes this broker's replicas lead or follow as the metadata says."""
+
+from collections.abc import Callable, Iterable
+
+from kafkasim_actors.broker.context import BrokerContext, TopicMetrics
+from kafkasim_actors.broker.log_manager import LogManager
+from kafkasim_actors.broker.replication.alter_partition import AlterPartitionManager
+from kafkasim_actors.broker.replication.leadership import Follower, Leadership
+from kafkasim_actors.broker.replication.partition import Partition
+from kafkasim_actors.broker.replication.replica_fetcher import ReplicaFetchers
+from kafkasim_actors.kernel.time import MS
+from kafkasim_actors.runtime.timers import every
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.alter_partition import IsrDecision, IsrProposal
+from kafkasim_protocol.metadata.records import BrokerRecord, PartitionRecord
+from kafkasim_protocol.names import topic_of
+
+
+class ReplicaManager:
+    def __init__(self, context: BrokerContext, logs: LogManager) -> None:
+        self._context = context
+        self._loop = context.loop
+        self._logs = logs
+        self._fetchers = ReplicaFetchers(context)
+        self._alter_partition = AlterPartitionManager(context, self._on_isr_decision)
+        self._lag_time = context.config.replica_lag_time_max_ms * MS
+        self.partitions: dict[str, Partition] = {}
+        # Long polls to look at again once the work in hand is done, so that each sees all of it.
+        self.woken: dict[Callable[[], None], None] = {}
+        self.isr_shrinks = 0
+        self.isr_expands = 0
+        every(context.process, self._lag_time // 2, self._maybe_shrink_isrs)
+
+    @property
+    def logs(self) -> LogManager:
+        return self._logs
+
+    def missing_error(self, name: str) -> int:
+        """Why this broker has no such replica."""
+        if name in self._logs.offline_partitions:
+            return Error.KAFKA_STORAGE_ERROR
+        known = name in self._context.image.partitions
+        return Error.NOT_LEADER_OR_FOLLOWER if known else Error.UNKNOWN_TOPIC_OR_PARTITION
+
+    def leader_hint(self, name: str) -> tuple[int, int]:
+        state = self._context.image.partitions.get(name)
+        return (state.leader, state.leader_epoch) if state else (-1, -1)
+
+    def complete_delayed_fetches(self) -> None:
+        while self.woken:
+            woken, self.woken = self.woken, {}
+            for try_complete in woken:
+                try_complete()
+
+    def apply_metadata(self, changed: Iterable[str]) -> None:
+        for name in changed:
+            state = self._context.image.partitions.get(name)
+            if state and self._context.broker_id not in state.replicas:
+                state = None
+            log = self._logs.logs.get(name)
+            if log and (state is None or state.topic_id != log.topic_id):
+                self._stop(name)
+                self._logs.delete(name)
+            if name in self._logs.offline_partitions:
+                self._stop(name)
+            elif state:
+                self._host(state)
+        self._fetchers.fetch()
+        self.complete_delayed_fetches()
+
+    def apply_configs(self) -> None:
+        for partition in self.partitions.values():
+            partition.log.config = self._context.topic_config(topic_of(partition.name))
+            if partition.leadership:
+                self.maybe_increment_high_watermark(partition, partition.leadership)
+        self.complete_delayed_fetches()
+
+    def maybe_increment_high_watermark(self, partition: Partition, leadership: Leadership) -> None:
+        if leadership.maybe_increment_high_watermark(self._loop.now):
+            self._context.process.observer.high_watermark_moved(partition.log)
+            partition.on_high_watermark(leadership)
+
+    def on_follower_fetch(
+        self, partition: Partition, leadership: Leadership, follower: Follower, offset: int
+    ) -> None:
+        leadership.on_fetch(follower, offset, self._loop.now)
+        if follower.broker_id not in leadership.maximal_isr and (
+            proposal := leadership.maybe_expand_isr(follower)
+        ):
+            self._alter_partition.submit(proposal)
+        if offset > partition.log.high_watermark:
+            self.maybe_increment_high_watermark(partition, leadership)
+
+    def _host(self, state: PartitionRecord) -> None:
+        context = self._context
+        partition = self.partitions.get(state.name)
+        if partition is None:
+            topic = topic_of(state.name)
+            log = self._logs.get_or_create(state.name, state.topic_id)
+            log.config = context.topic_config(topic)
+            metrics = context.topic_metrics.setdefault(topic, TopicMetrics())
+            partition = self.partitions[state.name] = Partition(state, log, metrics)
+            new_epoch = True
+        elif state.partition_epoch <= partition.state.partition_epoch:
+            return
+        else:
+            new_epoch = state.leader_epoch != partition.state.leader_epoch
+        if state.leader == context.broker_id:
+            self._make_leader(partition, state, new_epoch)
+        else:
+            partition.state = state
+            partition.leadership = None
+            if new_epoch:
+                self._fetchers.follow(partition)
+        if new_epoch:
+            partition.wake_everyone()
+
+    def _make_leader(self, partition: Partition, state: PartitionRecord, new_epoch: bool) -> None:
+        context, now = self._context, self._loop.now
+        partition.state = state
+        if partition.leadership and not new_epoch:
+            self._update_isr(partition, partition.leadership)
+        else:
+            self._fetchers.unfollow(partition.name)
+            log = partition.log
+            partition.leadership = Leadership(state, log, self._lag_time, self._registration, now)
+            context.process.observer.became_leader(context.broker_id, log, state.leader_epoch)
+        self.maybe_increment_high_watermark(partition, partition.leadership)
+
+    def _update_isr(self, partition: Partition, leadership: Leadership) -> None:
+        growth = len(partition.state.isr) - len(leadership.state.isr)
+        self.isr_expands += growth > 0
+        self.isr_shrinks += growth < 0
+        leadership.update(partition.state, self._loop.now)
+        partition.recheck_followers()
+
+    def _stop(self, name: str) -> None:
+        if partition := self.partitions.pop(name, None):
+            self._fetchers.unfollow(name)
+            partition.leadership = None
+            partition.wake_everyone()
+
+    def _registration(self, broker_id: int) -> BrokerRecord | None:
+        return self._context.image.brokers.get(broker_id)
+
+    def _maybe_shrink_isrs(self) -> None:
+        for partition in self.partitions.values():
+            if leadership := partition.leadership:
+                if proposal := leadership.maybe_shrink_isr(self._loop.now):
+                    self._alter_partition.submit(proposal)
+                self.maybe_increment_high_watermark(partition, leadership)
+        self.complete_delayed_fetches()
+
+    def _on_isr_decision(self, proposal: IsrProposal, decision: IsrDecision) -> None:
+        partition = self.partitions.get(proposal.partition)
+        leadership = partition.leadership if partition else None
+        if partition is None or leadership is None or leadership.proposal is not proposal:
+            return
+        if not decision.error:
+            partition.state = partition.state._replace(
+                isr=decision.isr, partition_epoch=decision.partition_epoch
+            )
+        elif decision.error != Error.INELIGIBLE_REPLICA:
+            return  # It may have been committed all the same, so it stands until metadata tells.
+        self._update_isr(partition, leadership)
+        self.maybe_increment_high_watermark(partition, leadership)
+        self.complete_delayed_fetches()

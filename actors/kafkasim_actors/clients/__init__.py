@@ -1,0 +1,1 @@
+"""Kafka's client libraries, and what they share."""

@@ -1,0 +1,140 @@
+"""What all clients share: connections to brokers, and a cache of metadata that can go stale."""
+
+from collections.abc import Callable, Iterable
+
+from kafkasim_actors.kernel.time import LONG_AGO, MS
+from kafkasim_actors.runtime.channel import BROKER_PORT, Channel
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.timers import Alarm, exponential_backoff
+from kafkasim_protocol.errors import INVALID_METADATA
+from kafkasim_protocol.messages.metadata import MetadataRequest, MetadataResponse, TopicMetadata
+from kafkasim_protocol.names import NO_LEADER, broker_name, partition_name
+from kafkasim_protocol.settings import ClientConfig
+
+Bootstrap = Callable[[], Iterable[int]]  # bootstrap.servers, resolved afresh like a DNS name.
+UNKNOWN_LEADER = (NO_LEADER, -1)
+
+
+class ClusterClient:
+    def __init__(
+        self,
+        process: Process,
+        config: ClientConfig,
+        bootstrap: Bootstrap,
+        auto_create: bool = False,
+        on_metadata: Callable[[], None] = lambda: None,
+        on_connected: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._process = process
+        self._config = config
+        self._bootstrap = bootstrap
+        self._auto_create = auto_create
+        self._on_metadata = on_metadata
+        self._on_connected = on_connected
+        self._channels: dict[int, Channel] = {}
+        self._brokers: tuple[int, ...] = ()
+        self._topic_ids: dict[str, int] = {}
+        self._refresh = Alarm(process, self._send)
+        self._updating = False
+        self._update_again = False
+        self._not_before = LONG_AGO
+        self._fruitless = 0  # Updates in a row that failed or brought nothing new.
+        # Each topic of interest and its error, or None until a broker has said.
+        self.topics: dict[str, int | None] = {}
+        self.partitions: dict[str, list[str]] = {}
+        self.leaders: dict[str, tuple[int, int]] = {}  # The leader and its epoch.
+
+    def channel(self, broker_id: int) -> Channel:
+        if (channel := self._channels.get(broker_id)) is None:
+            channel = self._channels[broker_id] = self.new_channel(broker_id)
+        return channel
+
+    def new_channel(self, broker_id: int) -> Channel:
+        name = broker_name(broker_id)
+        return Channel(self._process, name, BROKER_PORT, self._config, self._on_channel_change)
+
+    def least_loaded(self) -> Channel:
+        """Prefers an open connection, then an idle one, then the one that failed longest ago."""
+        now = self._process.loop.now
+        channels = [self.channel(broker) for broker in self._brokers]
+        if all(not channel.ready and channel.retry_at > LONG_AGO for channel in channels):
+            channels = [self.channel(broker) for broker in self._bootstrap()]
+        start = self._process.random.randrange(len(channels))
+        return min(
+            channels[start:] + channels[:start],
+            key=lambda c: (not c.ready, len(c.pending), c.retry_at > now, c.retry_at),
+        )
+
+    def backoff(self, attempts: int) -> int:
+        config = self._config
+        return exponential_backoff(
+            self._process.random, config.retry_backoff_ms, config.retry_backoff_max_ms, attempts
+        )
+
+    def want(self, topics: Iterable[str]) -> None:
+        for topic in topics:
+            if topic not in self.topics:
+                self.topics[topic] = None
+                self._not_before = LONG_AGO
+                self.request_update()
+
+    def request_update(self) -> None:
+        if self._updating:
+            self._update_again = True
+        elif self.topics:
+            self._refresh.no_later_than(max(self._not_before, self._process.loop.now))
+
+    def take_hint(self, partition: str, leader: int, epoch: int) -> None:
+        """A broker that refuses a request may know the new leader (KIP-951)."""
+        if leader != NO_LEADER and partition in self.leaders and epoch > self.leaders[partition][1]:
+            self.leaders[partition] = (leader, epoch)
+
+    def saw_epoch(self, partition: str, epoch: int) -> None:
+        """A committed offset can prove that the leader we know has been deposed (KIP-320)."""
+        if partition in self.leaders and epoch > self.leaders[partition][1]:
+            self.leaders[partition] = (NO_LEADER, epoch)
+            self.request_update()
+
+    def _on_channel_change(self, channel: Channel) -> None:
+        if not channel.ready:
+            self.request_update()
+        self._on_connected()
+
+    def _send(self) -> None:
+        self._updating, self._update_again = True, False
+        request = MetadataRequest(tuple(self.topics), self._auto_create)
+        self.least_loaded().send(request, self._config.request_timeout_ms, self._on_response)
+
+    def _on_response(self, response: MetadataResponse) -> None:
+        self._updating = False
+        self._brokers = response.brokers or self._brokers
+        news = [self._update_topic(topic, set(response.brokers)) for topic in response.topics]
+        self._fruitless = 0 if any(news) else self._fruitless + 1
+        now = self._process.loop.now
+        self._not_before = now + self.backoff(max(self._fruitless - 1, 0))
+        self._refresh.set(max(self._not_before, now + self._config.metadata_max_age_ms * MS))
+        incomplete = any(e is None or e in INVALID_METADATA for e in self.topics.values())
+        if response.error or incomplete or self._update_again:
+            self.request_update()
+        if not response.error:
+            self._on_metadata()
+
+    def _update_topic(self, topic: TopicMetadata, alive: set[int]) -> bool:
+        self.topics[topic.name] = topic.error
+        if topic.topic_id != self._topic_ids.get(topic.name):
+            self._topic_ids[topic.name] = topic.topic_id
+            for name in self.partitions.pop(topic.name, ()):
+                del self.leaders[name]
+        if topic.error:
+            return False
+        names = self.partitions.setdefault(topic.name, [])
+        names += (partition_name(topic.name, n) for n in range(len(names), len(topic.partitions)))
+        news = False
+        for name, partition in zip(names, topic.partitions, strict=False):
+            known = self.leaders.get(name, UNKNOWN_LEADER)
+            # A broker that lags behind must not undo what a fresher one has said.
+            if partition.leader_epoch >= known[1]:
+                leader = partition.leader if partition.leader in alive else NO_LEADER
+                self.leaders[name] = (leader, partition.leader_epoch)
+                news = news or self.leaders[name] != known
+        return news

@@ -1,0 +1,1 @@
+"""A consumer library that behaves as the Java one."""

@@ -1,0 +1,67 @@
+"""Kafka's KafkaConsumer.poll: the one place where a consumer makes progress."""
+
+from kafkasim_actors.clients.cluster_client import Bootstrap, ClusterClient
+from kafkasim_actors.clients.consumer.fetcher import Fetcher
+from kafkasim_actors.clients.consumer.membership import Membership
+from kafkasim_actors.clients.consumer.offset_fetcher import OffsetFetcher
+from kafkasim_actors.clients.consumer.subscriptions import Records, Subscriptions
+from kafkasim_actors.clients.coordinator_link import CoordinatorLink
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.timers import Signal
+from kafkasim_protocol.settings import ConsumerConfig
+
+
+class ConsumerClient:
+    def __init__(
+        self,
+        process: Process,
+        config: ConsumerConfig,
+        group: str,
+        topics: tuple[str, ...],
+        bootstrap: Bootstrap,
+    ) -> None:
+        self._process = process
+        self._loop = process.loop
+        self._news = Signal(process)
+        self.wake = self._news.notify
+        self.subscriptions = subscriptions = Subscriptions(self.wake)
+        auto_create = config.allow_auto_create_topics
+        cluster = ClusterClient(process, config, bootstrap, auto_create, self._on_metadata)
+        cluster.want(topics)
+        coordinator = CoordinatorLink(process, config, cluster, group)
+        offsets = OffsetFetcher(process, config, group, cluster, coordinator, subscriptions)
+        self._fetcher = Fetcher(process, config, cluster, subscriptions, offsets, self._on_fetched)
+        self.membership = Membership(
+            process, config, (group, topics), cluster, coordinator, subscriptions, self.wake
+        )
+
+    async def poll(self) -> list[Records]:
+        """Wait for records. It returns none only when the process has been told to stop."""
+        membership, fetcher = self.membership, self._fetcher
+        membership.enter_poll()
+        records: list[Records] = []
+        while not self._process.stop_requested:
+            if membership.holds_poll:
+                await self._news.wait()
+                continue
+            if self._loop.now >= membership.next_auto_commit:
+                membership.auto_commit()
+            if self.subscriptions.changed:
+                fetcher.update_positions()
+            records = fetcher.collect()
+            fetcher.send_fetches()
+            if records:
+                break
+            await self._news.wait(membership.next_auto_commit)
+        membership.leave_poll()
+        return records
+
+    def _on_fetched(self) -> None:
+        if self._fetcher.buffered:
+            self.wake()
+        elif self.membership.polling:
+            self._fetcher.send_fetches()
+
+    def _on_metadata(self) -> None:
+        self.membership.on_metadata()
+        self.subscriptions.touch(*self.subscriptions.positions.values())

@@ -1,0 +1,184 @@
+"""Fetches from each leader, and buffers what comes until poll() takes it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from kafkasim_actors.clients.cluster_client import UNKNOWN_LEADER, ClusterClient
+from kafkasim_actors.clients.consumer.offset_fetcher import OffsetFetcher
+from kafkasim_actors.clients.consumer.subscriptions import (
+    FetchState,
+    Position,
+    Records,
+    Subscriptions,
+)
+from kafkasim_actors.clients.fetch_session import FetchSessionHandler
+from kafkasim_actors.runtime.channel import Channel
+from kafkasim_actors.runtime.node import Process
+from kafkasim_protocol.errors import RETRIABLE, Error
+from kafkasim_protocol.messages.fetch import (
+    CONSUMER,
+    FetchedPartition,
+    FetchPartition,
+    FetchRequest,
+    FetchResponse,
+)
+from kafkasim_protocol.names import NO_LEADER
+from kafkasim_protocol.settings import ConsumerConfig
+
+
+class _Source:
+    """The fetch session with one broker."""
+
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
+        self.session = FetchSessionHandler()
+        self.in_flight = False
+        self.buffered = 0  # Partitions whose last fetch poll() has yet to finish.
+
+
+class Fetcher:
+    def __init__(
+        self,
+        process: Process,
+        config: ConsumerConfig,
+        cluster: ClusterClient,
+        subscriptions: Subscriptions,
+        offsets: OffsetFetcher,
+        on_response: Callable[[], None],
+    ) -> None:
+        self._process = process
+        self._config = config
+        self._cluster = cluster
+        self._subscriptions = subscriptions
+        self._offsets = offsets
+        self._on_response = on_response
+        self._sources: dict[int, _Source] = {}
+        self.buffered: dict[Position, _Source] = {}
+
+    def send_fetches(self) -> None:
+        if self._subscriptions.changed:
+            self.update_positions()
+        config = self._config
+        for source in self._sources.values():
+            if not source.in_flight and not source.buffered and source.session.wanted:
+                source.in_flight = True
+                request = FetchRequest(
+                    CONSUMER,
+                    -1,
+                    config.fetch_max_wait_ms,
+                    config.fetch_min_bytes,
+                    config.fetch_max_bytes,
+                    *source.session.next_request(),
+                )
+                on_reply = partial(self._on_fetched, source)
+                source.channel.send(request, config.request_timeout_ms, on_reply)
+
+    def update_positions(self) -> None:
+        changed, self._subscriptions.changed = self._subscriptions.changed, {}
+        # Those given up go first: the same partition may be back, with a new position.
+        for position in changed:
+            if not position.owned:
+                self._withdraw(position)
+                position.leader = NO_LEADER
+        if unresolved := [p for p in changed if p.owned and self._needs_lookup(p)]:
+            self._offsets.resolve(unresolved)
+
+    def collect(self) -> list[Records]:
+        """Up to `max.poll.records`, emptying one partition's buffer before the next."""
+        room = self._config.max_poll_records
+        collected: list[Records] = []
+        while self.buffered and room:
+            position = next(iter(self.buffered))
+            buffer = position.buffer
+            while buffer and room:
+                batch, offset, count, timestamp = buffer.popleft()
+                if count > room:
+                    buffer.appendleft((batch, offset + room, count - room, timestamp))
+                    count = room
+                collected.append(
+                    Records(position, batch, position.offset, offset, count, timestamp)
+                )
+                position.offset, position.epoch = offset + count, batch.leader_epoch
+                room -= count
+            # A poll that fills up on a fetch's last record leaves its end for the next to find.
+            if room:
+                self.buffered.pop(position).buffered -= 1
+                self._subscriptions.changed[position] = None
+        return collected
+
+    def _needs_lookup(self, position: Position) -> bool:
+        """Put a position in its leader's session if it is ready for that."""
+        leader, epoch = self._cluster.leaders.get(position.partition, UNKNOWN_LEADER)
+        if leader != position.leader or epoch != position.leader_epoch:
+            self._withdraw(position)
+            position.leader, position.leader_epoch = leader, epoch
+            if position.state is FetchState.FETCHING and position.epoch >= 0:
+                position.state = FetchState.AWAIT_VALIDATION
+        if position.waiting or position in self.buffered:
+            return False
+        if leader == NO_LEADER:
+            self._cluster.request_update()
+            return position.state is FetchState.INITIALIZING
+        if position.state is not FetchState.FETCHING:
+            return True
+        if leader not in self._sources:
+            self._sources[leader] = _Source(self._cluster.channel(leader))
+        session = self._sources[leader].session
+        max_bytes = self._config.max_partition_fetch_bytes
+        entry = FetchPartition(position.partition, -1, epoch, position.offset, -1, max_bytes)
+        if session.wanted.get(position.partition) != entry:
+            session.want(entry)
+        return False
+
+    def _withdraw(self, position: Position) -> None:
+        if source := self._sources.get(position.leader):
+            source.session.forget(position.partition)
+        if source := self.buffered.pop(position, None):
+            source.buffered -= 1
+            position.buffer.clear()
+
+    def _on_fetched(self, source: _Source, response: FetchResponse) -> None:
+        source.in_flight = False
+        partitions = response.partitions
+        if response.error:
+            source.session.reset()
+            partitions = tuple(FetchedPartition(p, response.error) for p in source.session.wanted)
+        for fetched in partitions:
+            position = self._subscriptions.positions.get(fetched.partition)
+            if position is None or not source.session.still_wants(fetched.partition):
+                continue
+            if position.state is not FetchState.FETCHING:
+                continue
+            if fetched.error:
+                self._on_error(position, fetched)
+            elif fetched.batches:
+                self._buffer(source, position, fetched)
+        self._on_response()
+
+    def _buffer(self, source: _Source, position: Position, fetched: FetchedPartition) -> None:
+        wanted = position.offset
+        for batch in fetched.batches:
+            for delta, count, timestamp, _, _ in batch.runs():
+                offset = batch.base_offset + delta
+                if offset < wanted:  # A fetch returns whole batches.
+                    offset, count = wanted, offset + count - wanted
+                if count > 0:
+                    position.buffer.append((batch, offset, count, timestamp))
+        if position.buffer:
+            self.buffered[position] = source
+            source.buffered += 1
+        else:  # Compaction has removed the rest of the batch.
+            position.offset = fetched.batches[-1].end_offset
+            self._subscriptions.changed[position] = None
+
+    def _on_error(self, position: Position, fetched: FetchedPartition) -> None:
+        self._withdraw(position)
+        if fetched.error == Error.OFFSET_OUT_OF_RANGE:
+            position.state = FetchState.AWAIT_RESET
+            self._subscriptions.changed[position] = None
+        elif fetched.error in RETRIABLE or fetched.error == Error.UNKNOWN_SERVER_ERROR:
+            self._cluster.take_hint(position.partition, fetched.leader, fetched.leader_epoch)
+            self._cluster.request_update()
+            self._offsets.retry_later(position)
+        else:
+            self._process.give_up(f"failed: a fetch was refused with {Error(fetched.error).name}")

@@ -1,0 +1,73 @@
+"""Kafka's SubscriptionState: the partitions that a consumer owns, and its place in each."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from kafkasim_protocol.messages.offset_commit import CommittedOffset
+from kafkasim_protocol.names import NO_LEADER
+from kafkasim_protocol.records.batch import Batch
+
+
+class FetchState(Enum):
+    INITIALIZING = auto()
+    AWAIT_RESET = auto()
+    AWAIT_VALIDATION = auto()
+    FETCHING = auto()
+
+
+class Position:
+    def __init__(self, partition: str) -> None:
+        self.partition = partition
+        self.owned = True
+        self.state = FetchState.INITIALIZING
+        self.offset = -1  # Of the next record to hand to the application.
+        self.epoch = -1  # Of the last one handed over.
+        self.leader = NO_LEADER
+        self.leader_epoch = -1
+        self.waiting = False  # For a lookup's answer, or for a backoff to pass.
+        self.buffer: deque[tuple[Batch, int, int, int]] = deque()  # Batch, offset, count, time.
+
+
+class Records(NamedTuple):
+    """Neighbouring records of one batch, as poll() returns them."""
+
+    position: Position
+    batch: Batch
+    since: int  # The position before them, which is lower after a gap.
+    offset: int
+    length: int
+    timestamp: int
+
+
+class Subscriptions:
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self._on_change = on_change
+        self.positions: dict[str, Position] = {}
+        self.changed: dict[Position, None] = {}  # For the next poll() to act on.
+
+    def assign(self, partitions: Iterable[str]) -> None:
+        old = self.positions
+        self.positions = {name: old.get(name) or Position(name) for name in partitions}
+        for name, position in old.items():
+            position.owned = name in self.positions
+        self.touch(*old.values(), *self.positions.values())
+
+    def touch(self, *positions: Position) -> None:
+        for position in positions:
+            self.changed[position] = None
+        self._on_change()
+
+    def resume(self, *positions: Position) -> None:
+        for position in positions:
+            position.waiting = False
+        self.touch(*positions)
+
+    def all_consumed(self) -> tuple[CommittedOffset, ...]:
+        """What auto-commit stores: everything that poll() has returned, processed or not."""
+        return tuple(
+            CommittedOffset(name, position.offset, position.epoch)
+            for name, position in self.positions.items()
+            if position.state is FetchState.FETCHING
+        )

@@ -1,0 +1,92 @@
+"""A client's way to its group's coordinator, found again whenever it is lost."""
+
+from collections.abc import Callable
+from typing import Protocol, TypeVar
+
+import anyio
+
+from kafkasim_actors.clients.cluster_client import ClusterClient
+from kafkasim_actors.runtime.channel import Channel
+from kafkasim_actors.runtime.node import Process
+from kafkasim_protocol.errors import NO_REPLY, Error
+from kafkasim_protocol.messages import Request
+from kafkasim_protocol.messages.find_coordinator import (
+    FindCoordinatorRequest,
+    FindCoordinatorResponse,
+)
+from kafkasim_protocol.settings import ClientConfig
+
+_COORDINATOR_LOST = NO_REPLY | {Error.COORDINATOR_NOT_AVAILABLE, Error.NOT_COORDINATOR}
+
+
+class _HasError(Protocol):
+    @property
+    def error(self) -> int: ...
+
+
+R = TypeVar("R", bound=_HasError)
+
+
+class CoordinatorLink:
+    """It has a connection of its own, so that heartbeats never queue behind a long poll."""
+
+    def __init__(
+        self, process: Process, config: ClientConfig, cluster: ClusterClient, group: str
+    ) -> None:
+        self._process = process
+        self._config = config
+        self._cluster = cluster
+        self._group = group
+        self._channel: Channel | None = None
+        self._lookup: anyio.Event | None = None
+        self._failures = 0
+
+    async def request(self, request: Request[R], timeout_ms: int | None = None) -> R:
+        """Waits as long as it takes to find a coordinator, then makes one attempt."""
+        while self._channel is None:
+            if self._lookup is None:
+                self._lookup = anyio.Event()
+                self._find_after_backoff()
+            await self._lookup.wait()
+        channel = self._channel
+        response = await channel.request(request, timeout_ms or self._config.request_timeout_ms)
+        self._note(channel, response.error)
+        return response
+
+    def send(self, request: Request[R], on_reply: Callable[[R], None]) -> bool:
+        """Send without waiting, if the coordinator is known."""
+        channel = self._channel
+        if channel is None:
+            return False
+
+        def on_response(response: R) -> None:
+            self._note(channel, response.error)
+            on_reply(response)
+
+        channel.send(request, self._config.request_timeout_ms, on_response)
+        return True
+
+    def _note(self, channel: Channel, error: int) -> None:
+        if error not in _COORDINATOR_LOST:
+            self._failures = 0
+        elif channel is self._channel:
+            self._failures += 1
+            self._channel = None
+            channel.close()
+
+    def _find_after_backoff(self) -> None:
+        delay = self._cluster.backoff(self._failures - 1) if self._failures else 0
+        self._process.call_later(delay, self._find)
+
+    def _find(self) -> None:
+        request = FindCoordinatorRequest(self._group)
+        self._cluster.least_loaded().send(request, self._config.request_timeout_ms, self._on_found)
+
+    def _on_found(self, response: FindCoordinatorResponse) -> None:
+        if response.error:
+            self._failures += 1
+            self._find_after_backoff()
+        elif self._lookup:
+            self._channel = self._cluster.new_channel(response.broker)
+            self._lookup.set()
+            self._lookup = None

@@ -1,0 +1,1 @@
+"""A producer library that behaves as the Java one."""

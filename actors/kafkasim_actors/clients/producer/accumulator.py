@@ -1,0 +1,188 @@
+"""Kafka's RecordAccumulator: a queue of batches for each partition, in bounded memory."""
+
+from collections import deque
+from collections.abc import Callable
+
+from kafkasim_actors.kernel.time import EPOCH_MS, LONG_AGO, timestamp_at
+from kafkasim_protocol.records.batch import (
+    BATCH_OVERHEAD,
+    MAX_RECORD_OVERHEAD,
+    NO_PRODUCER_ID,
+    Batch,
+    Run,
+    Value,
+    batch_size,
+    content_size,
+    fit_records,
+    pack_runs,
+)
+from kafkasim_protocol.settings import ProducerConfig
+
+NO_SEQUENCE = -1
+
+
+def size_upper_bound(content: int) -> int:
+    return BATCH_OVERHEAD + MAX_RECORD_OVERHEAD + content
+
+
+class ProducerBatch:
+    def __init__(self, partition: str, serial: int, memory: int, now: int) -> None:
+        self.partition = partition
+        self.serial = serial
+        self.memory = memory
+        self.created = now
+        self.runs: list[Run] = []
+        self.sent_at: list[tuple[int, int]] = []
+        self.records = 0
+        self.size = BATCH_OVERHEAD
+        self.keyed = True
+        self.full = False
+        self.done = False
+        self.attempts = 0
+        self.retry_at = LONG_AGO
+        self.leader_epoch = -1  # At its last attempt.
+        self.producer_id = NO_PRODUCER_ID
+        self.producer_epoch = -1
+        self.sequence = NO_SEQUENCE
+        self.renumbered = False
+
+    def append(
+        self,
+        key: bytes | None,
+        value: Value,
+        content: int,
+        count: int,
+        now: int,
+        epoch_ms: int = EPOCH_MS,
+    ) -> int:
+        timestamp = timestamp_at(now, epoch_ms)
+        since_first = timestamp - self.runs[0][2] if self.runs else 0
+        taken, size = fit_records(
+            self.memory - self.size, count, content, since_first, self.records
+        )
+        if taken:
+            self.runs.append((self.records, taken, timestamp, key, value))
+            self.sent_at.append((now, taken))
+            self.records += taken
+            self.size += size
+            self.keyed = self.keyed and key is not None
+        self.full = not taken or self.size >= self.memory
+        return taken
+
+    def build(self, origin: str) -> Batch:
+        self.full = True
+        return Batch(
+            0,
+            -1,
+            self.records,
+            self.records,
+            self.size,
+            self.runs[-1][2],
+            self.producer_id,
+            self.producer_epoch,
+            self.sequence,
+            origin,
+            self.serial,
+            self.keyed,
+            pack_runs(self.runs),
+        )
+
+    def part(self, first: int, end: int, memory: int) -> "ProducerBatch":
+        part = ProducerBatch(self.partition, self.serial + first, memory, self.created)
+        for run, (when, _) in zip(self.runs, self.sent_at, strict=True):
+            delta, count = run[:2]
+            if (count := min(delta + count, end) - max(delta, first)) > 0:
+                part.runs.append((part.records, count, *run[2:]))
+                part.sent_at.append((when, count))
+                part.records += count
+        part.size = batch_size(part.runs)
+        part.keyed = all(run[3] is not None for run in part.runs)
+        part.full = True
+        if self.sequence != NO_SEQUENCE:
+            part.producer_id, part.producer_epoch = self.producer_id, self.producer_epoch
+            part.sequence = self.sequence + first
+        return part
+
+
+class Accumulator:
+    def __init__(
+        self,
+        config: ProducerConfig,
+        on_batch: Callable[[ProducerBatch], None],
+        epoch_ms: int = EPOCH_MS,
+    ) -> None:
+        self._config = config
+        self._epoch_ms = epoch_ms
+        self._on_batch = on_batch  # A batch is new, or has filled up.
+        self._serials: dict[str, int] = {}
+        self.free_memory = config.buffer_memory
+        self.exhausted = False
+        self.queues: dict[str, deque[ProducerBatch]] = {}  # Only those that are not empty.
+        self.incomplete: dict[ProducerBatch, None] = {}  # Queued or in flight, oldest first.
+
+    def open_batch(self, partition: str) -> ProducerBatch | None:
+        queue = self.queues.get(partition)
+        return queue[-1] if queue and not queue[-1].full else None
+
+    def append_to_open_batch(
+        self, partition: str, key: bytes | None, value: Value, count: int, now: int
+    ) -> tuple[int, int]:
+        """How many records fitted, and their bytes."""
+        batch = self.open_batch(partition)
+        if batch is None:
+            return 0, 0
+        size = batch.size
+        taken = batch.append(key, value, content_size(key, value), count, now, self._epoch_ms)
+        self._serials[partition] += taken
+        if batch.full:
+            self._on_batch(batch)
+        return taken, batch.size - size
+
+    def append_to_new_batch(
+        self, partition: str, key: bytes | None, value: Value, count: int, now: int
+    ) -> tuple[int, int]:
+        """A batch takes `batch.size` bytes of the buffer, however little it holds."""
+        content = content_size(key, value)
+        memory = max(self._config.batch_size, size_upper_bound(content))
+        self.exhausted = memory > self.free_memory
+        if self.exhausted:
+            return 0, 0
+        self.free_memory -= memory
+        batch = ProducerBatch(partition, self._serials.get(partition, 0), memory, now)
+        taken = batch.append(key, value, content, count, now, self._epoch_ms)
+        self._serials[partition] = batch.serial + taken
+        self.queues.setdefault(partition, deque()).append(batch)
+        self.incomplete[batch] = None
+        self._on_batch(batch)
+        return taken, batch.size
+
+    def dequeue(self, batch: ProducerBatch) -> None:
+        queue = self.queues.get(batch.partition)
+        if queue and batch in queue:
+            queue.remove(batch)
+            if not queue:
+                del self.queues[batch.partition]
+
+    def reenqueue(self, batch: ProducerBatch) -> None:
+        """Without sequence numbers a retry goes first, so several retries swap places."""
+        queue = self.queues.setdefault(batch.partition, deque())
+        place = 0
+        if batch.sequence != NO_SEQUENCE:
+            while place < len(queue) and NO_SEQUENCE < queue[place].sequence < batch.sequence:
+                place += 1
+        queue.insert(place, batch)
+
+    def split(self, batch: ProducerBatch) -> list[ProducerBatch]:
+        half = batch.records // 2
+        parts = [batch.part(0, half, 0), batch.part(half, batch.records, batch.memory)]
+        self.incomplete = {
+            each: None for old in self.incomplete for each in (parts if old is batch else [old])
+        }
+        for part in reversed(parts):
+            self.reenqueue(part)
+        return parts
+
+    def complete(self, batch: ProducerBatch) -> None:
+        batch.done = True
+        del self.incomplete[batch]
+        self.free_memory += batch.memory

@@ -1,0 +1,111 @@
+"""Kafka's KafkaProducer.send: choose a partition and put records in the accumulator."""
+
+from collections.abc import Callable
+
+from kafkasim_actors.clients.cluster_client import Bootstrap, ClusterClient
+from kafkasim_actors.clients.producer.accumulator import size_upper_bound
+from kafkasim_actors.clients.producer.partitioner import RoundRobinPartitioner, StickyPartitioner
+from kafkasim_actors.clients.producer.sender import Sender
+from kafkasim_actors.runtime.node import Process
+from kafkasim_protocol.errors import BUFFER_EXHAUSTED, METADATA_TIMEOUT, RETRIABLE, Error
+from kafkasim_protocol.hashing import partition_for_key
+from kafkasim_protocol.records.batch import Value, content_size
+from kafkasim_protocol.settings import ProducerConfig
+
+
+class ProducerClient:
+    def __init__(
+        self,
+        process: Process,
+        config: ProducerConfig,
+        bootstrap: Bootstrap,
+        on_progress: Callable[[], None],
+    ) -> None:
+        self._process = process
+        self._config = config
+        self._on_progress = on_progress  # A send that blocked might now go through.
+        self._cluster = ClusterClient(
+            process, config, bootstrap, True, self._on_metadata, lambda: self.sender.wake()
+        )
+        self.sender = Sender(process, config, self._cluster, on_progress)
+        self._accumulator = self.sender.accumulator
+        self._sticky: dict[str, StickyPartitioner] = {}
+        self._round_robin: dict[str, RoundRobinPartitioner] = {}
+        self.blocked_on = METADATA_TIMEOUT  # The error if the last send that blocked times out.
+
+    def send(
+        self, topic: str, partition: int | None, key: bytes | None, value: Value, count: int = 1
+    ) -> int:
+        """Take up to `count` like records, and say how many. None means that send() blocks."""
+        config = self._config
+        partitions = self._cluster.partitions.get(topic)
+        if partitions is None or (partition or 0) >= len(partitions):
+            return self._wait_for_metadata(topic, count)
+        largest = size_upper_bound(content_size(key, value))
+        if largest > config.max_request_size or largest > config.buffer_memory:
+            return self.reject(count, Error.MESSAGE_TOO_LARGE.name)
+        if partition is not None:
+            taken = self._append(partitions[partition], key, value, count)
+        elif config.partitioner_class:
+            taken = self._append_round_robin(topic, key, value)
+        elif key is not None and not config.partitioner_ignore_keys:
+            taken = self._append(
+                partitions[partition_for_key(key, len(partitions))], key, value, count
+            )
+        else:
+            taken = self._append_sticky(topic, key, value, count)
+        if taken:
+            self._process.observer.sent(self._process.name, taken)
+        else:
+            self.blocked_on = BUFFER_EXHAUSTED
+            self.sender.wake()
+        return taken
+
+    def reject(self, count: int, error: str) -> int:
+        self._accumulator.exhausted = False
+        self._process.observer.sent(self._process.name, count)
+        self._process.observer.failed(self._process.name, count, error)
+        return count
+
+    def _wait_for_metadata(self, topic: str, count: int) -> int:
+        error = self._cluster.topics.get(topic)
+        if error and error not in RETRIABLE:
+            return self.reject(count, Error(error).name)
+        self._cluster.want([topic])
+        self._cluster.request_update()
+        self.blocked_on = METADATA_TIMEOUT
+        return 0
+
+    def _append(self, name: str, key: bytes | None, value: Value, count: int) -> int:
+        accumulator, now = self._accumulator, self._process.loop.now
+        return (
+            accumulator.append_to_open_batch(name, key, value, count, now)[0]
+            or accumulator.append_to_new_batch(name, key, value, count, now)[0]
+        )
+
+    def _append_round_robin(self, topic: str, key: bytes | None, value: Value) -> int:
+        if topic not in self._round_robin:
+            self._round_robin[topic] = RoundRobinPartitioner(self._cluster, topic)
+        partitioner = self._round_robin[topic]
+        taken = self._append(partitioner.partition(), key, value, 1)
+        partitioner.turn += taken
+        return taken
+
+    def _append_sticky(self, topic: str, key: bytes | None, value: Value, count: int) -> int:
+        accumulator, now = self._accumulator, self._process.loop.now
+        if (sticky := self._sticky.get(topic)) is None:
+            sticky = self._sticky[topic] = StickyPartitioner(
+                self._cluster, accumulator, self._config, topic, self._process.random
+            )
+        taken, size = accumulator.append_to_open_batch(sticky.partition(), key, value, count, now)
+        if not taken:
+            # Asked again, because a batch that has just filled up is its cue to move on.
+            taken, size = accumulator.append_to_new_batch(
+                sticky.partition(), key, value, count, now
+            )
+        sticky.produced += size
+        return taken
+
+    def _on_metadata(self) -> None:
+        self.sender.wake()
+        self._on_progress()

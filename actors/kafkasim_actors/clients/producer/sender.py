@@ -1,0 +1,213 @@
+"""Kafka's Sender: drains ready batches to their leaders, retries them, and gives up on time."""
+
+from collections.abc import Callable
+from functools import partial
+
+from kafkasim_actors.clients.cluster_client import UNKNOWN_LEADER, ClusterClient
+from kafkasim_actors.clients.producer.accumulator import Accumulator, ProducerBatch
+from kafkasim_actors.clients.producer.idempotence import Idempotence
+from kafkasim_actors.events import ProducerEpochBumped
+from kafkasim_actors.kernel.time import MS, NEVER
+from kafkasim_actors.runtime.channel import Channel
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.timers import Alarm
+from kafkasim_protocol.errors import DELIVERY_TIMEOUT, INVALID_METADATA, RETRIABLE, Error
+from kafkasim_protocol.messages.init_producer_id import (
+    InitProducerIdRequest,
+    InitProducerIdResponse,
+)
+from kafkasim_protocol.messages.produce import (
+    ProducePartition,
+    ProduceRequest,
+    ProduceResponse,
+    ProduceResult,
+)
+from kafkasim_protocol.names import NO_LEADER, origin_name
+from kafkasim_protocol.records.batch import Batch
+from kafkasim_protocol.settings import ProducerConfig
+
+
+class Sender:
+    def __init__(
+        self,
+        process: Process,
+        config: ProducerConfig,
+        cluster: ClusterClient,
+        on_memory_freed: Callable[[], None],
+    ) -> None:
+        self._process = process
+        self._loop = process.loop
+        self._config = config
+        self._cluster = cluster
+        self._on_memory_freed = on_memory_freed
+        self._origin = (
+            process.name if process.life == 1 else origin_name(process.name, process.life)
+        )
+        self._idempotence = Idempotence() if config.enable_idempotence else None
+        self._muted: set[str] = set()  # With one request in flight, partitions that have it.
+        self._next_run = Alarm(process, self._run)
+        self._next_expiry = Alarm(process, self._expire)
+        self.accumulator = Accumulator(config, self._on_batch, process.loop.epoch_ms)
+        self.flushing = False
+        if self._idempotence:
+            process.call_later(0, self._init_producer_id)
+
+    def wake(self) -> None:
+        if self.accumulator.queues:
+            self._next_run.no_later_than(self._loop.now)
+
+    def _on_batch(self, batch: ProducerBatch) -> None:
+        config = self._config
+        backlog = batch.full or len(self.accumulator.queues[batch.partition]) > 1
+        self._next_run.no_later_than(self._loop.now + (0 if backlog else config.linger_ms * MS))
+        self._next_expiry.no_later_than(batch.created + config.delivery_timeout_ms * MS)
+
+    def _init_producer_id(self) -> None:
+        channel = self._cluster.least_loaded()
+        channel.send(InitProducerIdRequest(), self._config.request_timeout_ms, self._on_producer_id)
+
+    def _on_producer_id(self, response: InitProducerIdResponse) -> None:
+        if response.error:
+            self._process.call_later(self._config.retry_backoff_ms * MS, self._init_producer_id)
+        elif self._idempotence:
+            self._idempotence.producer_id = response.producer_id
+            self.wake()
+
+    def _run(self) -> None:
+        if self._idempotence and self._idempotence.maybe_bump_epoch():
+            self._process.emit(ProducerEpochBumped(self._idempotence.epoch))
+        while self.accumulator.queues:
+            sent = [self._drain(leader, heads) for leader, heads in self._ready().items()]
+            if not any(sent):
+                break
+
+    def _ready(self) -> dict[int, list[ProducerBatch]]:
+        """The leaders that have a batch ready, each with all the batches that can ride along."""
+        now, linger = self._loop.now, self._config.linger_ms * MS
+        hurry = self.flushing or self.accumulator.exhausted
+        heads: dict[int, list[ProducerBatch]] = {}
+        ready: dict[int, list[ProducerBatch]] = {}
+        soonest = NEVER
+        for name, queue in self.accumulator.queues.items():
+            leader, epoch = self._cluster.leaders.get(name, UNKNOWN_LEADER)
+            head = queue[0]
+            if leader == NO_LEADER:
+                self._cluster.request_update()
+            elif head.retry_at > now and head.leader_epoch >= epoch:
+                soonest = min(soonest, head.retry_at)
+            elif name not in self._muted:
+                heads.setdefault(leader, []).append(head)
+                if hurry or head.full or head.created + linger <= now:
+                    ready[leader] = heads[leader]
+                else:
+                    soonest = min(soonest, head.created + linger)
+        self._next_run.set(soonest)
+        return ready
+
+    def _drain(self, leader: int, heads: list[ProducerBatch]) -> bool:
+        config, queues = self._config, self.accumulator.queues
+        channel = self._cluster.channel(leader)
+        if not channel.ready:
+            channel.connect()
+            return False
+        if channel.full or len(channel.pending) >= config.max_in_flight_requests_per_connection:
+            return False
+        batches: list[tuple[ProducerBatch, Batch]] = []
+        size = 0
+        for head in heads:
+            if batches and size + head.size > config.max_request_size:
+                break
+            if self._idempotence is None or self._idempotence.prepare(head):
+                name = head.partition
+                self.accumulator.dequeue(head)
+                if name in queues:
+                    queues[name] = queues.pop(name)  # To the back, so that others get a turn.
+                head.leader_epoch = self._cluster.leaders[name][1]
+                head.renumbered = False
+                batches.append((head, head.build(self._origin)))
+                size += head.size
+        if batches:
+            self._send(channel, batches, size)
+        return bool(batches)
+
+    def _send(
+        self, channel: Channel, batches: list[tuple[ProducerBatch, Batch]], size: int
+    ) -> None:
+        config = self._config
+        partitions = tuple([ProducePartition(batch.partition, built) for batch, built in batches])
+        request = ProduceRequest(config.acks, config.request_timeout_ms, partitions)
+        if config.acks:
+            if config.max_in_flight_requests_per_connection == 1:
+                self._muted.update(batch.partition for batch, _ in batches)
+            channel.send(
+                request, config.request_timeout_ms, partial(self._on_response, batches), size
+            )
+            return
+        in_transit = channel.send_one_way(request, size)
+        for batch, built in batches:
+            self._succeed(batch, built, in_transit)
+        self._on_memory_freed()
+
+    def _on_response(
+        self, batches: list[tuple[ProducerBatch, Batch]], response: ProduceResponse
+    ) -> None:
+        for (batch, built), result in zip(batches, response.partitions, strict=True):
+            self._muted.discard(batch.partition)
+            if result.error:
+                self._on_error(batch, result)
+                continue
+            if self._idempotence:
+                self._idempotence.on_success(batch)
+            if not batch.done:
+                self._succeed(batch, built)
+        self.wake()
+        self._on_memory_freed()
+
+    def _on_error(self, batch: ProducerBatch, result: ProduceResult) -> None:
+        error, idempotence = result.error, self._idempotence
+        if error in INVALID_METADATA:
+            self._cluster.take_hint(batch.partition, result.leader, result.leader_epoch)
+            self._cluster.request_update()
+        if batch.done:
+            return
+        out_of_order = error == Error.OUT_OF_ORDER_SEQUENCE_NUMBER
+        may_retry = batch.attempts < self._config.retries
+        if error == Error.MESSAGE_TOO_LARGE and batch.records > 1:
+            parts = self.accumulator.split(batch)
+            if idempotence:
+                idempotence.on_split(batch, parts)
+        elif may_retry and (error in RETRIABLE or (out_of_order and idempotence)):
+            if out_of_order and idempotence:
+                idempotence.on_out_of_order(batch)
+            batch.retry_at = self._loop.now + self._cluster.backoff(batch.attempts)
+            batch.attempts += 1
+            self._process.observer.retried(self._process.name, batch.partition, error)
+            self.accumulator.reenqueue(batch)
+        else:
+            self._fail(batch, Error(error).name, may_retry or out_of_order)
+
+    def _succeed(
+        self, batch: ProducerBatch, built: Batch, in_transit: Callable[[], bool] | None = None
+    ) -> None:
+        self.accumulator.complete(batch)
+        self._process.observer.acked(
+            self._process.name, batch.partition, built, self._config.acks, batch.sent_at, in_transit
+        )
+
+    def _fail(self, batch: ProducerBatch, error: str, certainly_unwritten: bool) -> None:
+        if self._idempotence:
+            self._idempotence.on_failure(batch, certainly_unwritten)
+        self.accumulator.complete(batch)
+        self._process.observer.failed(self._process.name, batch.records, error)
+
+    def _expire(self) -> None:
+        """The delivery timeout also ends a batch that is in flight, and may yet be written."""
+        while batch := next(iter(self.accumulator.incomplete), None):
+            deadline = batch.created + self._config.delivery_timeout_ms * MS
+            if deadline > self._loop.now:
+                self._next_expiry.set(deadline)
+                break
+            self.accumulator.dequeue(batch)
+            self._fail(batch, DELIVERY_TIMEOUT, certainly_unwritten=False)
+        self.wake()
+        self._on_memory_freed()

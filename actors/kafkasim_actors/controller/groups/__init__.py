@@ -1,1 +1,0 @@
-"""The group coordinator: a state machine over records, hosted by the controller."""

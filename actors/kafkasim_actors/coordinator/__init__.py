@@ -1,0 +1,1 @@
+"""Coordinators: state machines over records, which know nothing of their host."""

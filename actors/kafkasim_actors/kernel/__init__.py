@@ -1,0 +1,1 @@
+"""The clock, timers, links and sockets. No asyncio and no Kafka."""

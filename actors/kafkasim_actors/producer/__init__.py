@@ -1,1 +1,0 @@
-"""The producer actor: an application, and a client that behaves as the Java one."""

@@ -1,0 +1,175 @@
+"""A partition's log: batches in segments, rebuilt from its folder whenever it is opened."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from operator import attrgetter
+
+from kafkasim_actors.kernel.time import NEVER
+from kafkasim_actors.runtime.disk import Folder
+from kafkasim_actors.storage.epoch_cache import LeaderEpochCache
+from kafkasim_actors.storage.producer_state import ProducerState
+from kafkasim_actors.storage.segment import Segment
+from kafkasim_protocol.records.batch import Batch
+from kafkasim_protocol.settings import TopicConfig
+
+TOPIC_ID = "partition.metadata"
+_START_OFFSET = "log-start-offset"
+_HIGH_WATERMARK = "replication-offset"
+_base_offset = attrgetter("base_offset")
+
+
+class Log:
+    def __init__(self, partition: str, log_dir: str, folder: Folder, config: TopicConfig) -> None:
+        self.partition = partition
+        self.log_dir = log_dir
+        self.folder = folder
+        self.config = config
+        self.topic_id: int = folder.checkpoints[TOPIC_ID]
+        bases = sorted(int(name.removesuffix(".log")) for name in folder.files) or [0]
+        self.segments = [self._segment(base) for base in bases]
+        self.active = active = self.segments[-1]
+        self.end_offset = active.batches[-1].end_offset if active.batches else active.base_offset
+        start = max(folder.checkpoints.get(_START_OFFSET, 0), bases[0])
+        self.start_offset: int = min(start, self.end_offset)
+        # Recovery trusts the checkpointed high watermark, but does not cut the log back to it.
+        self.high_watermark = 0
+        self.set_high_watermark(folder.checkpoints.get(_HIGH_WATERMARK, 0))
+        self.epochs = LeaderEpochCache(folder)
+        self.epochs.truncate_from_end(self.end_offset)
+        self.flushed_offset = self.end_offset
+        self.flushed_at = 0
+        self._rebuild_producer_state()
+
+    @property
+    def size(self) -> int:
+        return sum(segment.size for segment in self.segments)
+
+    def append(self, batch: Batch, now: int) -> None:
+        """Add a batch that has its offset and epoch already."""
+        active, config = self.active, self.config
+        if active.batches and (
+            active.size + batch.size > config.segment_bytes
+            or (age := batch.max_timestamp - active.batches[0].max_timestamp) > config.segment_ms
+            or (age > config.max_compaction_lag_ms and "compact" in config.cleanup_policy)
+        ):
+            active = self.roll(batch.base_offset)
+        if batch.leader_epoch != self.epochs.latest:
+            self.epochs.assign(batch.leader_epoch, batch.base_offset)
+        active.append(batch, now)
+        self.end_offset = batch.base_offset + batch.span
+        if batch.producer_id >= 0:
+            self.producers.update(batch)
+        if self.end_offset - self.flushed_offset >= config.flush_messages:
+            self.flush(now)
+
+    def read(self, offset: int, below: int, max_bytes: int, at_least_one: bool) -> list[Batch]:
+        """Whole batches from the one that holds `offset`, or the next one after a gap."""
+        found: list[Batch] = []
+        for batch in self.batches_from(offset):
+            max_bytes -= batch.size
+            if batch.base_offset + batch.span > below or (
+                max_bytes < 0 and (found or not at_least_one)
+            ):
+                break
+            found.append(batch)
+        return found
+
+    def batches_from(self, offset: int) -> Iterator[Batch]:
+        segments = self.segments
+        if offset >= self.active.base_offset:
+            first = len(segments) - 1
+        else:
+            first = max(bisect_right(segments, offset, key=_base_offset) - 1, 0)
+        for number in range(first, len(segments)):
+            batches = segments[number].batches
+            for position in range(segments[number].position(offset), len(batches)):
+                yield batches[position]
+
+    def offset_for_timestamp(self, timestamp: int) -> tuple[int, int]:
+        """The first record at or after a time, and its time; (NEVER, -1) if there is none."""
+        segment = next((s for s in self.segments if s.max_timestamp >= timestamp), self.active)
+        for batch in self.batches_from(max(segment.base_offset, self.start_offset)):
+            if batch.max_timestamp >= timestamp:
+                for delta, count, written, _, _ in batch.runs():
+                    deleted = batch.base_offset + delta + count <= self.start_offset
+                    if written >= timestamp and not deleted:
+                        return max(batch.base_offset + delta, self.start_offset), written
+        return NEVER, -1
+
+    def roll(self, base_offset: int) -> Segment:
+        self.active.file.flush()
+        self.flushed_offset = self.end_offset
+        self.folder.checkpoints[f"{base_offset}.snapshot"] = self.producers.snapshot()
+        self.active = self._segment(base_offset)
+        self.segments.append(self.active)
+        return self.active
+
+    def flush(self, now: int) -> None:
+        self.active.file.flush()
+        self.flushed_offset = self.end_offset
+        self.flushed_at = now
+
+    def set_high_watermark(self, offset: int) -> None:
+        self.high_watermark = max(self.start_offset, min(offset, self.end_offset))
+
+    def checkpoint_high_watermark(self) -> None:
+        self.folder.checkpoints[_HIGH_WATERMARK] = self.high_watermark
+
+    def raise_start_offset(self, offset: int) -> None:
+        offset = min(offset, self.high_watermark)
+        if offset > self.start_offset:
+            self._set_start_offset(offset)
+            self.epochs.truncate_from_start(offset)
+
+    def delete_oldest_segments(self, count: int) -> None:
+        if count == len(self.segments):
+            self.roll(self.end_offset)
+        self.remove_segments(0, count)
+        self.raise_start_offset(self.segments[0].base_offset)
+
+    def truncate_to(self, offset: int) -> None:
+        if offset < self.segments[0].base_offset:
+            self.truncate_fully_and_start_at(offset)
+            return
+        if offset < self.end_offset:
+            keep = bisect_right(self.segments, offset, key=_base_offset)
+            self.remove_segments(keep, len(self.segments))
+            self.active = self.segments[-1]
+            self.end_offset = self.active.truncate(offset)
+            self._set_start_offset(min(self.start_offset, self.end_offset))
+            self._after_truncation()
+        self.epochs.truncate_from_end(self.end_offset)
+
+    def truncate_fully_and_start_at(self, offset: int) -> None:
+        self.remove_segments(0, len(self.segments))
+        self.active = self._segment(offset)
+        self.segments.append(self.active)
+        self.end_offset = offset
+        self._set_start_offset(offset)
+        self.epochs.clear()
+        self._after_truncation()
+
+    def remove_segments(self, first: int, last: int) -> None:
+        for segment in self.segments[first:last]:
+            del self.folder.files[f"{segment.base_offset}.log"]
+            self.folder.checkpoints.pop(f"{segment.base_offset}.snapshot", None)
+        del self.segments[first:last]
+
+    def _after_truncation(self) -> None:
+        self.set_high_watermark(self.high_watermark)
+        self.checkpoint_high_watermark()
+        self.flushed_offset = min(self.flushed_offset, self.end_offset)
+        self._rebuild_producer_state()
+
+    def _rebuild_producer_state(self) -> None:
+        snapshot = self.folder.checkpoints.get(f"{self.active.base_offset}.snapshot", {})
+        self.producers = ProducerState(snapshot)
+        for batch in self.active.batches:
+            if batch.producer_id >= 0:
+                self.producers.update(batch)
+
+    def _set_start_offset(self, offset: int) -> None:
+        self.start_offset = self.folder.checkpoints[_START_OFFSET] = offset
+
+    def _segment(self, base_offset: int) -> Segment:
+        return Segment(base_offset, self.folder.file(f"{base_offset}.log"))

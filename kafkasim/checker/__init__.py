@@ -1,1 +1,0 @@
-"""Watches a run, and keeps its own account of every record."""

@@ -1,0 +1,1 @@
+"""What harm was done, and its story."""

@@ -1,0 +1,94 @@
+"""One run under a fault schedule, followed by a calm period."""
+
+from dataclasses import dataclass, field
+
+from kafkasim.engine import PATROL_EVERY, Engine
+from kafkasim.errors import InputError, SimulationError
+from kafkasim.lab.pool import Stopped
+from kafkasim.observe.report import Data
+from kafkasim.spec.actions.base import Fault
+from kafkasim.spec.actions.changes import Heal
+from kafkasim.spec.clients import ProducerSpec
+from kafkasim.spec.loader import load_scenario
+from kafkasim.spec.reading.units import format_duration
+from kafkasim.spec.scenario import Scenario
+from kafkasim_actors.kernel.time import NEVER, SECOND
+
+NOTHING_LOST = {"records.lost": 0}
+SHORTEST_CALM = 10 * SECOND
+LONGEST_CALM = 1200 * SECOND
+
+
+def calm_version(scenario: Scenario) -> Data:
+    """The cluster and workload without the scenario's own faults. Producing ends at `duration`."""
+    steps = [s for s in scenario.timeline if s.action and not isinstance(s.action, Fault | Heal)]
+    data = scenario.to_data()
+
+    def closing(producer: object) -> Data:
+        if not isinstance(producer, ProducerSpec) or (producer.stop or NEVER) < scenario.duration:
+            return {}
+        return {"stop": format_duration(max(scenario.duration, producer.start + 1))}
+
+    data["timeline"] = [
+        {key: value for key, value in step.to_data().items() if key not in ("expect", "note")}
+        | closing(step.action)
+        for step in steps
+        if step.at < scenario.duration
+    ]
+    for name, producer in scenario.producers.items():
+        data["producers"][name] |= closing(producer)
+    data["expect"] = data.get("expect") or NOTHING_LOST
+    return data
+
+
+@dataclass(frozen=True)
+class Trial:
+    base: Data
+    seed: int
+    faults: list[Data]
+
+    def scenario(self) -> Data:
+        return self.base | {"seed": self.seed, "timeline": [*self.base["timeline"], *self.faults]}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    duration: int
+    failed: list[Data] = field(default_factory=list)  # Expectations.
+    findings: list[Data] = field(default_factory=list)
+    violations: list[Data] = field(default_factory=list)
+
+    @property
+    def symptoms(self) -> set[str]:
+        """What a smaller schedule has to show, in order to count as the same failure."""
+        return {v["invariant"] for v in self.violations} or {e["path"] for e in self.failed}
+
+
+def judge(trial: Trial) -> Verdict:
+    """The calm lasts until all is well again, or long enough to show that it never will be."""
+    scenario = load_scenario(trial.scenario())
+    ends = [
+        s.at + (s.action.duration or 0) for s in scenario.timeline if isinstance(s.action, Fault)
+    ]
+    calm_from = max([scenario.duration, *ends])
+    end = -(-(calm_from + SHORTEST_CALM) // PATROL_EVERY) * PATROL_EVERY
+    engine = None
+    try:
+        engine = Engine(scenario)
+        engine.advance_to(end)
+        while not engine.health.settled() and end < calm_from + LONGEST_CALM:
+            end += PATROL_EVERY
+            engine.advance_to(end)
+        report = engine.finish()
+    except InputError as error:
+        raise Stopped(f"the run with seed {trial.seed}: {error}") from None
+    except SimulationError as error:
+        at = engine.now / SECOND if engine else 0
+        return Verdict(
+            end, violations=[{"invariant": "internal_error", "at": at, "detail": str(error)}]
+        )
+    finally:
+        if engine:
+            engine.close()
+    failed = [outcome for outcome in report["expectations"] if not outcome["passed"]]
+    return Verdict(end, failed, report["findings"], report["violations"])

@@ -1,0 +1,100 @@
+"""Draws random fault schedules."""
+
+from dataclasses import dataclass
+from random import Random
+
+from kafkasim.errors import InputError, suggestion
+from kafkasim.observe.report import Data
+from kafkasim.spec.actions.base import Fault
+from kafkasim.spec.actions.catalog import ACTIONS
+from kafkasim.spec.inventory import CLIENTS, Inventory
+from kafkasim.spec.preflight import opening_inventory
+from kafkasim.spec.reading.units import format_duration
+from kafkasim.spec.scenario import Scenario
+from kafkasim_actors.kernel.time import MS, SECOND
+
+FAULTS: dict[str, type[Fault]] = {
+    name: action for name, action in ACTIONS.items() if issubclass(action, Fault)
+}
+_WEIGHT_OF_ROLE = {"broker": 6, "controller": 2, "zookeeper": 2, "producer": 1, "consumer": 1}
+_WEIGHT_OF_FAULT = {"crash": 3, "isolate": 4, "freeze": 2}
+# Either side of a broker's session, the replica lag time and a consumer's session.
+_LENGTHS = [(0.2, 3), (3, 12), (3, 12), (12, 35), (12, 35), (35, 60)]
+_ERRORS = ["REQUEST_TIMED_OUT", "NOT_LEADER_OR_FOLLOWER", "disconnect"]
+
+
+@dataclass(frozen=True)
+class Storm:
+    """The faults that a schedule may hold. Each strikes one node."""
+
+    kinds: tuple[str, ...] = tuple(FAULTS)
+    overlap: int = 2
+    max_faults: int = 6
+    recovery: int = 30 * SECOND  # For how long a healed fault still counts towards the overlap.
+
+    def __post_init__(self) -> None:
+        for kind in self.kinds:
+            if kind not in FAULTS:
+                hint = suggestion(kind, FAULTS) or f"; the faults are {', '.join(FAULTS)}"
+                raise InputError(f"--faults: there is no fault called {kind}{hint}")
+
+    def draw(self, scenario: Scenario, random: Random) -> list[Data]:
+        """Timeline entries that all start within the scenario's duration."""
+        cast = opening_inventory(scenario)
+        spans: list[tuple[int, int]] = []
+        steps = []
+        starts = [
+            random.randrange(scenario.duration) for _ in range(random.randint(1, self.max_faults))
+        ]
+        for start in sorted(start // MS * MS for start in starts):
+            if sum(end > start for _, end in spans) >= self.overlap:
+                continue
+            length = round(random.uniform(*random.choice(_LENGTHS)) * 10) * 100 * MS
+            spans.append((start, start + length + self.recovery))
+            times = {"at": format_duration(start), "duration": format_duration(length)}
+            steps.append(times | self._fault(cast, random))
+        return steps
+
+    def _fault(self, cast: Inventory, random: Random) -> Data:
+        (kind,) = random.choices(self.kinds, [_WEIGHT_OF_FAULT.get(k, 1) for k in self.kinds])
+        roles = [role for role in FAULTS[kind].roles if cast.with_role(role)]
+        if kind == "fail_requests":
+            roles = ["broker"]
+        (role,) = random.choices(roles, [_WEIGHT_OF_ROLE[role] for role in roles])
+        target = random.choice(cast.with_role(role))
+        return {"action": kind, "target": target} | _details(kind, target, cast, random)
+
+
+def _details(kind: str, target: str, cast: Inventory, random: Random) -> Data:
+    match kind:
+        case "isolate":
+            servers = [
+                n for n, part in cast.parts.items() if part.role not in CLIENTS and n != target
+            ]
+            others = [
+                {},
+                {"from": "servers"},
+                {"from": "servers"},
+                {"from": random.choice(servers)},
+            ]
+            return random.choice(others) | ({"one_way": True} if random.random() < 0.2 else {})
+        case "slow_network":
+            return random.choice(
+                [
+                    {"latency": f"{random.choice([20, 100, 500, 2000])}ms", "jitter": "10ms"},
+                    {"loss": random.choice([0.05, 0.2, 0.5])},
+                    {"bandwidth": f"{random.choice([5, 50, 500])}kB/s"},
+                ]
+            )
+        case "slow_disk":
+            return {"latency": f"{random.choice([20, 200, 2000])}ms"}
+        case "fail_disk":
+            return {"dir": random.choice(cast.parts[target].log_dirs)}
+        case "fail_requests":
+            return {
+                "api": random.choice(["Produce", "Produce", "Fetch"]),
+                "error": random.choice(_ERRORS),
+                "probability": random.choice([0.1, 0.5, 1]),
+                "after_write": random.random() < 0.5,
+            }
+    return {}

@@ -1,0 +1,307 @@
+"""The observer: writes the ledger and the journal, and calls the invariants."""
+
+from collections.abc import Callable, Sequence
+
+from kafkasim.check.control_plane import ControlPlane
+from kafkasim.check.invariants import Invariants
+from kafkasim.findings.evidence import Evidence
+from kafkasim.observe.events import RecordsFailed, metadata_events
+from kafkasim.observe.journal import Journal
+from kafkasim.observe.ledger import Ledger, PartitionLedger
+from kafkasim_actors.controller.kraft.raft_log import RaftLog
+from kafkasim_actors.events import (
+    Event,
+    GroupJoined,
+    NodeDown,
+    PartitionsAssigned,
+    UncleanElectionRequested,
+)
+from kafkasim_actors.kernel.time import MS, SECOND
+from kafkasim_actors.observer import Observer
+from kafkasim_actors.runtime.loop import VirtualLoop
+from kafkasim_actors.storage.log import Log
+from kafkasim_protocol.errors import PRODUCER_DIED
+from kafkasim_protocol.messages.produce import ACKS_ALL
+from kafkasim_protocol.metadata.image import ClusterImage
+from kafkasim_protocol.metadata.records import (
+    BrokerRecord,
+    LogRecord,
+    OffsetCommitRecord,
+    PartitionRecord,
+    RemoveGroupRecord,
+    RemoveTopicRecord,
+)
+from kafkasim_protocol.metadata.ztree import Tree
+from kafkasim_protocol.names import NO_LEADER, broker_name
+from kafkasim_protocol.records.batch import Batch
+
+_REPEAT_FAILURES_AFTER = 30 * SECOND
+
+
+class Checker(Observer):
+    def __init__(self, loop: VirtualLoop, config: dict[str, str]) -> None:
+        self._loop = loop
+        self.image = ClusterImage()  # What is committed.
+        self.journal = Journal()
+        self.ledger = Ledger()
+        self.invariants = Invariants(loop, self.ledger, self.image, config, self.journal)
+        self.evidence = Evidence(loop, self.image, config)
+        self.control_plane = ControlPlane(self.image, self.invariants, self._commit)
+        self._partitions = self.ledger.partitions
+
+    def event(self, node: str, event: Event) -> None:
+        if self._loop.now >= 0:
+            self.journal.add(self._loop.now, node, event)
+            self.evidence.event(node, event)
+        match event:
+            case NodeDown():
+                self._node_down(node)
+            case GroupJoined():
+                self.ledger.group(event.group).rebalances += 1
+            case PartitionsAssigned():
+                self.invariants.assigned(event)
+            case UncleanElectionRequested():
+                self.invariants.unclean_requested.update(event.partitions)
+
+    def raft_log_opened(self, node: str, log: RaftLog) -> None:
+        self.control_plane.raft_logs[node] = log
+
+    def committed(self, node: str, offset: int, epoch: int, records: Sequence[LogRecord]) -> None:
+        self.control_plane.raft_committed(node, offset, epoch, records)
+
+    def znode_changed(self, client: str, tree: Tree, path: str) -> None:
+        self.control_plane.znode_changed(client, tree, path)
+
+    def took_charge(self, node: str, epoch: int) -> None:
+        self.control_plane.took_charge(node, epoch)
+
+    def acknowledged(self, node: str, records: Sequence[LogRecord]) -> None:
+        self.control_plane.acknowledged(node, records)
+
+    def _commit(self, node: str, record: LogRecord) -> None:
+        if isinstance(record, OffsetCommitRecord):
+            self._offsets_committed(record)
+        else:
+            self._metadata_committed(record)
+            for event in metadata_events(self.image.metadata, record):
+                self.event(node, event)
+        self.image.apply(record)
+
+    def log_opened(self, broker: int, log: Log) -> None:
+        partition = self._partitions[log.partition]
+        if before := partition.replicas.get(broker):
+            self.invariants.forget(before)
+            if log.end_offset < before.end_offset and self.image.metadata.controller.zookeeper:
+                partition.trusted_after_loss.add(broker)
+        partition.replicas[broker] = log
+
+    def log_deleted(self, broker: int, log: Log) -> None:
+        del self._partitions[log.partition].replicas[broker]
+        self.invariants.forget(log)
+
+    def became_leader(self, broker: int, log: Log, epoch: int) -> None:
+        partition = self._partitions[log.partition]
+        if log.topic_id != partition.topic_id or epoch < partition.epoch:
+            return
+        if epoch == partition.epoch:
+            self.invariants.same_epoch(partition, broker)
+        history = partition.history
+        partition.catch_up_with_retention()
+        cut = history.divergence(log)
+        gone = history.truncate(cut)
+        for batch in log.batches_from(cut):
+            history.append(batch)
+        gone = gone.minus(history.stored)
+        if broker in partition.trusted_after_loss:
+            partition.trusted_after_loss.remove(broker)
+            partition.unclean_epoch = max(partition.unclean_epoch, epoch)
+            partition.rewritten = partition.rewritten or epoch == partition.epoch
+            self.evidence.trusted_after_loss(partition.name)
+        else:
+            self.invariants.new_leader(partition, broker, cut, gone)
+        if self.image.metadata.partitions[partition.name].leader_epoch == epoch:
+            partition.unavailable.run(False, self._loop.now)
+        self.evidence.succession(partition, broker, epoch, cut, gone)
+        for group in self.ledger.groups.values():
+            if reading := group.readings.get(partition.name):
+                reading.frontier = min(reading.frontier, cut)
+        partition.leader, partition.epoch, partition.log = broker, epoch, log
+        partition.committed = max(min(partition.committed, cut), log.high_watermark)
+
+    def appended(self, log: Log, batch: Batch) -> None:
+        partition = self._partitions[log.partition]
+        copies = len(partition.replicas)
+        self.ledger.copies_written += copies
+        self.ledger.payload_written += copies * len(batch.payload)
+        if log is partition.log and batch.leader_epoch == partition.epoch:
+            span = partition.history.append(batch)
+            if span.duplicate or span.reordered:
+                self.invariants.out_of_place(partition, span, batch)
+                self.evidence.out_of_place(partition, span, batch)
+        elif log.topic_id == partition.topic_id:
+            self.evidence.written_by_deposed_leader(partition, batch)
+        else:  # It goes with its deleted topic.
+            partition.history.stored[batch.origin].add(batch.serial, batch.serial + batch.span)
+
+    def refused(self, broker: int, partition: str, error: int) -> None:
+        self.evidence.refused(broker, partition, error)
+
+    def high_watermark_moved(self, log: Log) -> None:
+        partition = self._partitions[log.partition]
+        if log is partition.log and log.high_watermark > partition.committed:
+            partition.committed = log.high_watermark
+            self.invariants.high_watermark(partition, log.high_watermark)
+
+    def served(self, log: Log, end_offset: int) -> None:
+        self.invariants.read(self._partitions[log.partition], log, end_offset)
+
+    def sent(self, producer: str, count: int) -> None:
+        self.ledger.producer(producer).sent += count
+
+    def acked(
+        self,
+        producer: str,
+        partition: str,
+        batch: Batch,
+        acks: int,
+        sent_at: Sequence[tuple[int, int]],
+        in_transit: Callable[[], bool] | None = None,
+    ) -> None:
+        account, now = self.ledger.producers[producer], self._loop.now
+        account.acked += batch.span
+        for when, count in sent_at:
+            account.latencies.add(now - when, count)
+        ledger = self._partitions[partition]
+        ledger.acked[batch.origin].add(batch.serial, batch.serial + batch.span)
+        self.ledger.acks[batch.origin] = acks
+        if acks == ACKS_ALL:
+            self.invariants.acked_by_all(ledger, batch)
+        elif in_transit:
+            while ledger.in_transit and not ledger.in_transit[0][1]():
+                ledger.in_transit.popleft()
+            ledger.in_transit.append((batch, in_transit))
+            self.evidence.sent_unconfirmed(ledger, batch)
+
+    def retried(self, producer: str, partition: str, error: int) -> None:
+        self.evidence.retried(producer, partition, error)
+
+    def failed(self, producer: str, count: int, error: str) -> None:
+        account, now = self.ledger.producer(producer), self._loop.now
+        account.errors[error] += count
+        last_error, when = account.last_failure
+        account.last_failure = (error, now)
+        if error != last_error or now - when > _REPEAT_FAILURES_AFTER:
+            self.event(producer, RecordsFailed(error))
+
+    def processed(
+        self,
+        consumer: str,
+        group: str,
+        partition: str,
+        batch: Batch,
+        since: int,
+        offset: int,
+        count: int,
+        timestamp: int,
+    ) -> None:
+        reading = self.ledger.reading(group, partition)
+        account = self.ledger.groups[group]
+        self.ledger.processed[consumer] += count
+        account.processed += count
+        written_at = (timestamp - self._loop.epoch_ms) * MS
+        account.latencies.add(max(self._loop.now - written_at, 0), count)
+        if since != reading.frontier:
+            self._move(group, partition, since, processing=batch)
+        if since == reading.frontier or offset + count > reading.frontier >= since:
+            reading.frontier = offset + count
+        serial = batch.serial + offset - batch.base_offset
+        new = reading.processed[batch.origin].add(serial, serial + count)
+        if repeats := reading.repeats(batch.leader_epoch, offset, count, new):
+            account.redelivered += repeats
+            self.evidence.redelivered(group, partition, consumer, reading.reader, offset, repeats)
+        else:
+            reading.reader = consumer
+
+    def patrol(self) -> None:
+        for partition in self._partitions.values():
+            partition.catch_up_with_retention()
+            if partition.committed:
+                self.invariants.audit(partition)
+        for group in self.ledger.groups.values():
+            for name, reading in group.readings.items():
+                reading.forget_below(self._partitions[name].history.start)
+
+    def _move(self, group: str, name: str, offset: int, processing: Batch | None = None) -> None:
+        """A group is at `offset`. If that is further on than it has read, it skipped records."""
+        partition, reading = self._partitions[name], self.ledger.reading(group, name)
+        # An offset from a log that has since been truncated says nothing about this one.
+        if offset <= reading.frontier or offset > partition.committed:
+            return
+        if processing is None or partition.history.holds(processing):
+            start = reading.frontier
+            if passed := reading.jump(partition.history, offset):
+                self.evidence.skipped(group, partition, start, offset, passed)
+
+    def _offsets_committed(self, record: OffsetCommitRecord) -> None:
+        self.invariants.offset_commit(record)
+        for offset in record.offsets:
+            log = self._partitions[offset.partition].log
+            if offset.leader_epoch < 0 or (
+                log
+                and log.epochs.end_offset_for(offset.leader_epoch, log.end_offset)[1]
+                >= offset.offset
+            ):
+                self._move(record.group, offset.partition, offset.offset)
+
+    def _metadata_committed(self, record: LogRecord) -> None:
+        metadata = self.image.metadata
+        match record:
+            case PartitionRecord():
+                self._partition_changed(metadata.partitions.get(record.name), record)
+            case BrokerRecord():
+                known = metadata.brokers.get(record.broker_id)
+                if known is None or known.epoch != record.epoch:
+                    self.invariants.dead_since_registering.discard(broker_name(record.broker_id))
+            case RemoveTopicRecord():
+                for state in metadata.partitions_of(record.name):
+                    self._end_topic(self._partitions[state.name])
+            case RemoveGroupRecord():
+                self.invariants.group_removed(record.group)
+
+    def _partition_changed(self, old: PartitionRecord | None, new: PartitionRecord) -> None:
+        if new.name not in self._partitions:
+            self._partitions[new.name] = PartitionLedger(new.name)
+        partition, now = self._partitions[new.name], self._loop.now
+        partition.topic_id = new.topic_id
+        if old:
+            partition.trusted_after_loss -= set(new.isr) - set(old.isr)  # These have caught up.
+        if old and old.leader != new.leader:
+            self.invariants.audit(partition)
+            unclean = self.invariants.election(old, new)
+            if unclean:
+                partition.unclean_epoch = new.leader_epoch
+            if new.leader != NO_LEADER:
+                self.ledger.elections["unclean" if unclean else "clean"] += 1
+            self.evidence.leader_changed(old, new, unclean)
+        offline = new.leader == NO_LEADER
+        dead = broker_name(new.leader) in self.invariants.dead_since_registering
+        partition.leaderless.run(offline, now)
+        partition.unavailable.run(offline or dead, now)
+
+    def _end_topic(self, partition: PartitionLedger) -> None:
+        partition.end_topic()
+        partition.leaderless.run(False, self._loop.now)
+        partition.unavailable.run(False, self._loop.now)
+        self.evidence.topic_ended(partition.name)
+        for group in self.ledger.groups.values():
+            if reading := group.readings.get(partition.name):
+                reading.start_over()
+
+    def _node_down(self, node: str) -> None:
+        if (account := self.ledger.producers.get(node)) and account.pending:
+            self.failed(node, account.pending, PRODUCER_DIED)
+        if node.startswith("broker-"):
+            self.invariants.dead_since_registering.add(node)
+            for state in self.image.metadata.partitions.values():
+                if broker_name(state.leader) == node:
+                    self._partitions[state.name].unavailable.run(True, self._loop.now)

@@ -1,1 +1,0 @@
-"""Many runs of one scenario: side by side, or under random faults."""

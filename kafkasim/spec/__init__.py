@@ -1,0 +1,1 @@
+"""Scenarios and actions as plain data: reading, validating and writing them."""

@@ -1,0 +1,1 @@
+"""The faults and changes, as data. `world/` knows how to apply them."""

@@ -1,0 +1,136 @@
+"""Who and what a run has, for checking names before anything is touched."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from kafkasim.errors import InputError, suggestion
+from kafkasim_protocol.names import broker_name
+
+SERVERS = ("broker", "controller", "zookeeper")
+CLIENTS = ("producer", "consumer")
+EXTERNAL = "external"  # The role of a real client.
+ANY_NODE = (*SERVERS, *CLIENTS, EXTERNAL)
+PLURALS = {
+    "brokers": ("broker",),
+    "controllers": ("controller",),
+    "servers": SERVERS,
+    "clients": (*CLIENTS, EXTERNAL),
+}
+
+
+MAX_REAL_CLIENTS = 1000
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a real client of this name could be taken for a server or a selector."""
+    word = name.lower()
+    return word in (*PLURALS, *SERVERS[1:], "admin") or word.startswith(
+        tuple(f"{s}-" for s in SERVERS)
+    )
+
+
+@dataclass(frozen=True)
+class NodeInfo:
+    role: str
+    family: str | None = None  # The name that a client's instances share.
+    rack: str | None = None
+    group: str | None = None
+    log_dirs: tuple[str, ...] = ()
+
+
+@dataclass
+class Inventory:
+    parts: dict[str, NodeInfo] = field(default_factory=dict)
+    topics: set[str] = field(default_factory=set)
+    cluster_config: dict[str, str] = field(default_factory=dict)
+    real_clients: bool = False  # They can connect, under any id.
+    # Removal takes time, so a timeline may name these nodes again, or reuse their names.
+    leaving: set[str] = field(default_factory=set)
+
+    def staying(self) -> dict[str, NodeInfo]:
+        return {name: part for name, part in self.parts.items() if name not in self.leaving}
+
+    def add(self, parts: dict[str, NodeInfo]) -> None:
+        self.parts |= parts
+        self.leaving -= parts.keys()
+
+    def with_role(self, *roles: str) -> list[str]:
+        return [name for name, part in self.parts.items() if part.role in roles]
+
+    def candidates(self, target: str) -> list[str]:
+        """The nodes that a target stands for or, if that depends on the moment, could."""
+        if target in self.parts:
+            return [target]
+        if target == "controller":
+            return self.with_role("controller") or self.with_role("broker")
+        if target == "zookeeper":
+            raise InputError("target: there is no zookeeper, because cluster.metadata is kraft")
+        if re.fullmatch(r"controller(s|-[0-9]+)", target) and "zookeeper" in self.parts:
+            cause = "under ZooKeeper a broker is the controller; the target controller finds it"
+            raise InputError(f"target: there is no {target}: {cause}")
+        if target in PLURALS:
+            return self.with_role(*PLURALS[target])
+        selector, colon, argument = target.partition(":")
+        if selector in ("leader", "follower") and colon:
+            self.check_partition(argument)
+            return self.with_role("broker")
+        if selector == "client" and colon:
+            return [self._real_client(argument)]
+        if not colon:
+            selector, argument = "family", target
+        elif selector not in ("rack", "group"):
+            known = "leader:, follower:, rack:, group: and client:"
+            raise InputError(f"target: {selector}: is no selector; the selectors are {known}")
+        if found := [n for n, part in self.parts.items() if getattr(part, selector) == argument]:
+            return found
+        if colon:
+            names = {getattr(part, selector) or "" for part in self.parts.values()}
+            raise InputError(
+                f"target: there is no {selector} {argument}{suggestion(argument, names)}"
+            )
+        hint = suggestion(target, [*self.parts, *PLURALS, "controller"])
+        if self.real_clients and not hint:
+            hint = f"; a real client that has yet to connect is client:{target}"
+        raise InputError(f"target: there is no node {target}{hint}")
+
+    def _real_client(self, name: str) -> str:
+        """It joins the cast by being named, whether or not it ever connects."""
+        if name not in self.parts:
+            families = {part.family for part in self.parts.values()}
+            if (
+                not re.fullmatch(r"[A-Za-z0-9._@-]{1,100}", name)
+                or is_reserved(name)
+                or name in families
+            ):
+                raise InputError(f"target: client:{name} cannot be the name of a real client")
+            if len(self.with_role(EXTERNAL)) >= MAX_REAL_CLIENTS:
+                raise InputError(f"target: the limit is {MAX_REAL_CLIENTS:,} real clients")
+            self.parts[name] = NodeInfo(EXTERNAL)
+        return name
+
+    def check_targets(
+        self, targets: Iterable[str], roles: tuple[str, ...], action: str
+    ) -> list[str]:
+        found = [(target, name) for target in targets for name in self.candidates(target)]
+        names = [name for target, name in found if name == target or name not in self.leaving]
+        for name in names:
+            if (role := self.parts[name].role) not in roles:
+                kinds = " or a ".join(roles)
+                role = "real client" if role == EXTERNAL else role
+                raise InputError(f"target: {action} applies to a {kinds}, and {name} is a {role}")
+        return names
+
+    def check_topic(self, topic: str) -> None:
+        if topic not in self.topics:
+            hint = suggestion(topic, sorted(self.topics))
+            raise InputError(f"UNKNOWN_TOPIC_OR_PARTITION: there is no topic {topic}{hint}")
+
+    def check_partition(self, partition: str) -> None:
+        if not re.fullmatch(r".+/[0-9]+", partition):
+            raise InputError(f"target: {partition} is not a partition, which is written orders/0")
+        self.check_topic(partition.rpartition("/")[0])
+
+    def check_broker(self, broker_id: int, field: str) -> None:
+        if broker_name(broker_id) not in self.parts:
+            raise InputError(f"{field}: there is no broker {broker_id}")

@@ -1,0 +1,28 @@
+"""Checks a timeline's names before the run starts, so that a slip costs no waiting."""
+
+from kafkasim.errors import InputError
+from kafkasim.spec.inventory import Inventory
+from kafkasim.spec.scenario import Scenario
+from kafkasim_protocol.names import broker_name
+
+
+def opening_inventory(scenario: Scenario) -> Inventory:
+    cluster = scenario.cluster
+    cast = Inventory(cluster.control_plane(), set(scenario.topics), cluster.config)
+    cast.parts |= {broker_name(spec.id): spec.part(cluster.config) for spec in cluster.brokers}
+    for clients in (scenario.producers, scenario.consumers):
+        for name, spec in clients.items():
+            cast.parts |= spec.parts(name)
+            cast.topics.update(spec.topics)
+    return cast
+
+
+def check_timeline(scenario: Scenario) -> None:
+    cast = opening_inventory(scenario)
+    for number, step in sorted(enumerate(scenario.timeline), key=lambda entry: entry[1].at):
+        if step.action:
+            try:
+                step.action.check(cast)
+            except InputError as error:
+                raise scenario.error(("timeline", number), str(error)) from None
+            step.action.add_to(cast)

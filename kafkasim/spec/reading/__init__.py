@@ -1,0 +1,1 @@
+"""Reads values as people write them, and says where one is wrong."""

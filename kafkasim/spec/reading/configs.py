@@ -1,0 +1,86 @@
+"""The `config` fields, which hold Kafka's own settings.
+
+A real setting that is not modelled may be a password, so its value is dropped as it is read."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Annotated
+
+from pydantic import BeforeValidator, WithJsonSchema
+
+from kafkasim.errors import InputError, escape
+from kafkasim.spec.reading import readers
+from kafkasim.spec.reading.problems import within
+from kafkasim_protocol.settings import ConfigError, Kind, as_strings, is_modelled, is_real
+from kafkasim_protocol.settings.names import why_unknown
+
+IGNORED = "(ignored)"
+
+_SCHEMA = WithJsonSchema(
+    {
+        "type": "object",
+        "additionalProperties": {"type": ["string", "number", "boolean", "array", "null"]},
+    }
+)
+
+
+def read_config(value: object, *kinds: Kind) -> dict[str, str | None]:
+    """Check the names against these kinds, and give the values in Kafka's string form."""
+    config: dict[str, str | None] = {}
+    for name, item in readers.mapping(value).items():
+        if not any(is_real(kind, name) for kind in kinds):
+            raise ConfigError(name, why_unknown(name, *kinds))
+        if item is None:
+            config[name] = None
+        elif any(is_modelled(kind, name) for kind in kinds):
+            config[name] = readers.text(as_strings({name: item})[name])
+        else:
+            config[name] = IGNORED
+    return config
+
+
+def given(config: Mapping[str, str | None]) -> dict[str, str]:
+    """The settings that have a value."""
+    return {name: value for name, value in config.items() if value is not None}
+
+
+def ignored_in(config: Mapping[str, str | None]) -> list[str]:
+    return [name for name, value in config.items() if value == IGNORED]
+
+
+def ignored_warning(where: str, name: str) -> str:
+    return escape(f"{where}: {name} is a Kafka setting that is not simulated, so it is ignored")
+
+
+@contextmanager
+def refusing_config() -> Iterator[None]:
+    try:
+        yield
+    except ConfigError as error:
+        raise InputError(f"config: {error}") from None
+
+
+def _reader(kind: Kind) -> Callable[[object], dict[str, str]]:
+    return lambda value: given(read_config(value, kind))
+
+
+BrokerSettings = Annotated[dict[str, str], BeforeValidator(_reader("broker")), _SCHEMA]
+TopicSettings = Annotated[dict[str, str], BeforeValidator(_reader("topic")), _SCHEMA]
+ProducerSettings = Annotated[dict[str, str], BeforeValidator(_reader("producer")), _SCHEMA]
+ConsumerSettings = Annotated[dict[str, str], BeforeValidator(_reader("consumer")), _SCHEMA]
+SettingChanges = Annotated[dict[str, str | None], _SCHEMA]
+
+
+def lift_setting(value: object, setting: str, field: str) -> object:
+    """Move a setting out of `config` into the field that means the same."""
+    if not isinstance(value, Mapping) or not isinstance(value.get("config"), Mapping):
+        return value
+    config = dict(value["config"])
+    lifted = config.pop(setting, None)
+    if lifted is None:
+        return value
+    with within("config", setting):
+        lifted = readers.name(lifted)
+        if value.get(field) is not None and str(value[field]).strip() != lifted:
+            raise ValueError(f"means the same as {field}, but has another value; give only one")
+    return {**value, field: lifted, "config": config}

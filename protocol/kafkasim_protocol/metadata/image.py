@@ -1,0 +1,146 @@
+"""The state that replaying the controller's records builds."""
+
+from collections.abc import Iterable, Iterator
+from typing import assert_never
+
+from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, broker_resource, topic_resource
+from kafkasim_protocol.messages.offset_commit import CommittedOffset
+from kafkasim_protocol.metadata.records import (
+    BrokerRecord,
+    ConfigRecord,
+    ControllerEpochRecord,
+    CoordinatorRecord,
+    GroupRecord,
+    LogRecord,
+    MetadataRecord,
+    OffsetCommitRecord,
+    PartitionRecord,
+    ProducerIdsRecord,
+    RemoveGroupRecord,
+    RemoveOffsetsRecord,
+    RemoveTopicRecord,
+    SnapshotFooterRecord,
+    TopicRecord,
+    UnregisterBrokerRecord,
+)
+from kafkasim_protocol.names import partition_name
+from kafkasim_protocol.settings import BrokerConfig, TopicConfig, broker_config, topic_config
+
+
+class MetadataImage:
+    """Brokers, topics and settings, as of `offset` records."""
+
+    def __init__(self) -> None:
+        self.offset = 0
+        self.controller = ControllerEpochRecord("", 0)
+        self.brokers: dict[int, BrokerRecord] = {}
+        self.topics: dict[str, TopicRecord] = {}
+        self.partitions: dict[str, PartitionRecord] = {}
+        self.configs: dict[str, dict[str, str]] = {}
+        self.next_producer_id = 0
+
+    def apply(self, record: MetadataRecord) -> None:
+        self.offset += 1
+        match record:
+            case PartitionRecord():
+                self.partitions[record.name] = record
+            case BrokerRecord():
+                self.brokers[record.broker_id] = record
+            case UnregisterBrokerRecord():
+                del self.brokers[record.broker_id]
+            case TopicRecord():
+                self.topics[record.name] = record
+            case RemoveTopicRecord():
+                for partition in self.partitions_of(record.name):
+                    del self.partitions[partition.name]
+                del self.topics[record.name]
+                self.configs.pop(topic_resource(record.name), None)
+            case ConfigRecord():
+                self.configs[record.resource] = record.values
+            case ProducerIdsRecord():
+                self.next_producer_id = record.next_producer_id
+            case ControllerEpochRecord():
+                self.controller = record
+            case SnapshotFooterRecord():
+                self.offset = record.offset
+            case _:
+                assert_never(record)
+
+    def snapshot(self) -> Iterator[MetadataRecord]:
+        yield self.controller
+        yield from self.brokers.values()
+        yield from (ConfigRecord(*config) for config in self.configs.items())
+        yield from self.topics.values()
+        yield from self.partitions.values()
+        yield ProducerIdsRecord(self.next_producer_id)
+        yield SnapshotFooterRecord(self.offset)
+
+    def partitions_of(self, topic: str) -> list[PartitionRecord]:
+        numbers = range(self.topics[topic].partitions)
+        return [self.partitions[partition_name(topic, number)] for number in numbers]
+
+    def is_active(self, broker_id: int) -> bool:
+        broker = self.brokers.get(broker_id)
+        return broker is not None and broker.active
+
+    def unfenced_brokers(self) -> list[int]:
+        return sorted(broker.broker_id for broker in self.brokers.values() if not broker.fenced)
+
+    def broker_config(self, static: dict[str, str], broker_id: int = -1) -> BrokerConfig:
+        """A node's own file, overridden by the cluster's defaults, then by its own overrides."""
+        shared = self.configs.get(CLUSTER_DEFAULT, {})
+        return broker_config(static | shared | self.configs.get(broker_resource(broker_id), {}))
+
+    def topic_config(self, defaults: BrokerConfig, topic: str) -> TopicConfig:
+        return topic_config(defaults, self.configs.get(topic_resource(topic), {}))
+
+
+class GroupImage:
+    """Each group's last stored generation, and its offsets with the time of their commit."""
+
+    def __init__(self) -> None:
+        self.groups: dict[str, GroupRecord] = {}
+        self.offsets: dict[str, dict[str, tuple[CommittedOffset, int]]] = {}
+
+    def apply(self, record: CoordinatorRecord) -> None:
+        match record:
+            case OffsetCommitRecord():
+                offsets = self.offsets.setdefault(record.group, {})
+                for offset in record.offsets:
+                    offsets[offset.partition] = (offset, record.timestamp)
+            case RemoveOffsetsRecord():
+                for partition in record.partitions:
+                    del self.offsets[record.group][partition]
+            case GroupRecord():
+                self.groups[record.group] = record
+            case RemoveGroupRecord():
+                self.groups.pop(record.group, None)
+                self.offsets.pop(record.group, None)
+            case _:
+                assert_never(record)
+
+    def snapshot(self) -> Iterator[CoordinatorRecord]:
+        yield from self.groups.values()
+        for group, offsets in self.offsets.items():
+            for offset, timestamp in offsets.values():
+                yield OffsetCommitRecord(group, (offset,), timestamp)
+
+
+class ClusterImage:
+    """Everything that the controller's log holds."""
+
+    def __init__(self, records: Iterable[LogRecord] = ()) -> None:
+        self.metadata = MetadataImage()
+        self.groups = GroupImage()
+        for record in records:
+            self.apply(record)
+
+    def apply(self, record: LogRecord) -> None:
+        if isinstance(record, CoordinatorRecord):
+            self.groups.apply(record)
+        else:
+            self.metadata.apply(record)
+
+    def snapshot(self) -> Iterator[LogRecord]:
+        yield from self.metadata.snapshot()
+        yield from self.groups.snapshot()

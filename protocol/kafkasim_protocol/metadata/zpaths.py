@@ -1,0 +1,217 @@
+"""Where Kafka keeps things in ZooKeeper: the controller's records as nodes, and back."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import quote, unquote
+
+from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, broker_resource, topic_resource
+from kafkasim_protocol.messages.join_group import GroupProtocol
+from kafkasim_protocol.messages.offset_commit import CommittedOffset
+from kafkasim_protocol.messages.zookeeper import Op, Verb, Znode
+from kafkasim_protocol.metadata.image import MetadataImage
+from kafkasim_protocol.metadata.records import (
+    BrokerRecord,
+    ConfigRecord,
+    ControllerEpochRecord,
+    GroupRecord,
+    LogRecord,
+    MemberRecord,
+    OffsetCommitRecord,
+    PartitionRecord,
+    ProducerIdsRecord,
+    RemoveGroupRecord,
+    RemoveOffsetsRecord,
+    RemoveTopicRecord,
+    TopicRecord,
+)
+from kafkasim_protocol.metadata.ztree import Tree
+from kafkasim_protocol.names import broker_name, partition_name, split_partition, topic_of
+
+CONTROLLER = "/controller"
+CONTROLLER_EPOCH = "/controller_epoch"
+BROKER_IDS = "/brokers/ids"
+_TOPICS = "/brokers/topics"
+_PRODUCER_IDS = "/latest_producer_id_block"
+_DEFAULT = "<default>"
+
+
+def broker_data(broker_id: int, rack: str | None, offline: Sequence[str]) -> dict[str, Any]:
+    return {"host": broker_name(broker_id), "rack": rack, "offline_partitions": tuple(offline)}
+
+
+def broker_record(node: Znode) -> BrokerRecord:
+    """The zxid that created a broker's node is its epoch."""
+    broker_id, data = int(node.path.rpartition("/")[2]), node.data
+    return BrokerRecord(
+        broker_id,
+        node.created_zxid,
+        node.owner,
+        data["rack"],
+        False,
+        False,
+        data["offline_partitions"],
+    )
+
+
+class Layout:
+    """Turns decisions into writes. `latest` must have taken a decision in before it comes here."""
+
+    def __init__(self, latest: MetadataImage) -> None:
+        self._latest = latest
+        self._placements = {name: _placement(state) for name, state in latest.partitions.items()}
+
+    def write_ops(self, records: Sequence[LogRecord]) -> list[Op]:
+        """Brokers' own nodes are not the controller's to write, so their records yield none."""
+        moved: dict[str, None] = {}
+        for state in records:
+            if isinstance(state, PartitionRecord) and self._placements.get(
+                state.name
+            ) != _placement(state):
+                self._placements[state.name] = _placement(state)
+                moved[topic_of(state.name)] = None
+        ops = [Op(Verb.PUT, f"{_TOPICS}/{t}", _topic_data(self._latest, t)) for t in moved]
+        return ops + [
+            op for record in records for op in _ops(record, self._latest.controller.epoch)
+        ]
+
+
+def _placement(state: PartitionRecord) -> object:
+    return state.topic_id, state.replicas, state.adding, state.removing
+
+
+def _topic_data(image: MetadataImage, topic: str) -> dict[str, Any]:
+    states = {str(number): state for number, state in enumerate(image.partitions_of(topic))}
+    return {
+        "topic_id": image.topics[topic].topic_id,
+        "partitions": {number: state.replicas for number, state in states.items()},
+        "adding_replicas": {number: s.adding for number, s in states.items() if s.adding},
+        "removing_replicas": {number: s.removing for number, s in states.items() if s.removing},
+    }
+
+
+def _group_path(group: str) -> str:
+    return f"/consumers/{quote(group, safe='') or '%'}"
+
+
+def config_path(resource: str) -> str:
+    kind, _, name = resource.partition(":")
+    return f"/config/topics/{name}" if kind == "topic" else f"/config/brokers/{name or _DEFAULT}"
+
+
+def _ops(record: LogRecord, controller_epoch: int) -> Iterator[Op]:
+    match record:
+        case PartitionRecord():
+            topic, number = split_partition(record.name)
+            state = {
+                "controller_epoch": controller_epoch,
+                "leader": record.leader,
+                "leader_epoch": record.leader_epoch,
+                "partition_epoch": record.partition_epoch,
+                "isr": record.isr,
+                "leader_recovery_state": int(record.unclean),
+            }
+            yield Op(Verb.PUT, f"{_TOPICS}/{topic}/partitions/{number}/state", state)
+        case RemoveTopicRecord():
+            yield Op(Verb.DELETE, f"{_TOPICS}/{record.name}")
+            yield Op(Verb.DELETE, config_path(topic_resource(record.name)))
+        case ConfigRecord():
+            yield Op(Verb.PUT, config_path(record.resource), {"config": record.values})
+        case ProducerIdsRecord():
+            yield Op(Verb.PUT, _PRODUCER_IDS, {"block_end": record.next_producer_id - 1})
+        case GroupRecord():
+            path = _group_path(record.group)
+            yield Op(Verb.DELETE, f"{path}/ids")
+            for member in record.members:
+                protocols = {name: metadata.hex() for name, metadata in member.protocols}
+                data = member._asdict() | {
+                    "protocols": protocols,
+                    "assignment": member.assignment.hex(),
+                }
+                yield Op(Verb.PUT, f"{path}/ids/{quote(member.member_id, safe='')}", data)
+            yield Op(Verb.PUT, path, {k: v for k, v in record._asdict().items() if k != "members"})
+        case RemoveGroupRecord():
+            yield Op(Verb.DELETE, _group_path(record.group))
+        case OffsetCommitRecord():
+            for offset in record.offsets:
+                data = offset._asdict() | {
+                    "timestamp": record.timestamp,
+                    "generation": record.generation,
+                }
+                yield Op(
+                    Verb.PUT, f"{_group_path(record.group)}/offsets/{data.pop('partition')}", data
+                )
+        case RemoveOffsetsRecord():
+            for partition in record.partitions:
+                yield Op(Verb.DELETE, f"{_group_path(record.group)}/offsets/{partition}")
+
+
+def record_at(tree: Tree, path: str) -> LogRecord | None:
+    """What the node at `path` says, if anything."""
+    data = tree.data(path)
+    if data is None:
+        return None
+    match path.split("/")[1:]:
+        case ["controller_epoch"]:
+            broker = (tree.data(CONTROLLER) or {}).get("brokerid", -1)
+            return ControllerEpochRecord(broker_name(broker), data, zookeeper=True)
+        case ["brokers", "ids", _]:
+            return broker_record(tree.nodes[path])
+        case ["brokers", "topics", topic]:
+            return TopicRecord(topic, data["topic_id"], len(data["partitions"]))
+        case ["brokers", "topics", topic, "partitions", number, "state"]:
+            placed = tree.data(f"{_TOPICS}/{topic}")
+            return PartitionRecord(
+                partition_name(topic, int(number)),
+                placed["topic_id"],
+                placed["partitions"][number],
+                data["isr"],
+                data["leader"],
+                data["leader_epoch"],
+                data["partition_epoch"],
+                adding=placed["adding_replicas"].get(number, ()),
+                removing=placed["removing_replicas"].get(number, ()),
+                unclean=bool(data["leader_recovery_state"]),
+            )
+        case ["config", "topics", topic]:
+            return ConfigRecord(topic_resource(topic), data["config"])
+        case ["config", "brokers", broker]:
+            resource = CLUSTER_DEFAULT if broker == _DEFAULT else broker_resource(int(broker))
+            return ConfigRecord(resource, data["config"])
+        case ["latest_producer_id_block"]:
+            return ProducerIdsRecord(data["block_end"] + 1)
+        case ["consumers", _]:
+            members = tuple(_member(tree.data(child)) for child in tree.children(f"{path}/ids"))
+            return GroupRecord(members=members, **data)
+        case ["consumers", group, "offsets", topic, number]:
+            offset = CommittedOffset(
+                f"{topic}/{number}", data["offset"], data["leader_epoch"], data["metadata"]
+            )
+            return OffsetCommitRecord(
+                _group(group), (offset,), data["timestamp"], data["generation"]
+            )
+    return None
+
+
+def record_of_deletion(path: str) -> LogRecord | None:
+    match path.split("/")[1:]:
+        case ["brokers", "topics", topic]:
+            return RemoveTopicRecord(topic)
+        case ["consumers", group]:
+            return RemoveGroupRecord(_group(group))
+        case ["consumers", group, "offsets", topic, number]:
+            return RemoveOffsetsRecord(_group(group), (f"{topic}/{number}",))
+    return None
+
+
+def _group(name: str) -> str:
+    return "" if name == "%" else unquote(name)
+
+
+def _member(data: dict[str, Any]) -> MemberRecord:
+    offered = data["protocols"].items()
+    protocols = tuple(GroupProtocol(name, bytes.fromhex(metadata)) for name, metadata in offered)
+    fields: dict[str, Any] = {
+        "protocols": protocols,
+        "assignment": bytes.fromhex(data["assignment"]),
+    }
+    return MemberRecord(**data | fields)

@@ -1,0 +1,1 @@
+"""Record batches: the v2 format, compression and validation."""

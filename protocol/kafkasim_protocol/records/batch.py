@@ -1,0 +1,191 @@
+"""Record batches.
+
+A simulated producer's only describe their records, yet have the exact size of Kafka's v2 format.
+A real producer's keep the bytes that they came in.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import msgpack
+
+from kafkasim_protocol.records import log_validator, record_format
+
+BATCH_OVERHEAD = 61
+MAX_RECORD_OVERHEAD = 21
+NO_PRODUCER_ID = -1
+SEQUENCE_LIMIT = 1 << 31
+
+# Real bytes, None for a tombstone, or just the length of a value that nobody has looked at.
+Value = bytes | int | None
+
+# Neighbouring records that are alike: (first offset delta, how many, timestamp, key, value).
+Run = tuple[int, int, int, bytes | None, Value]
+
+
+class Batch(NamedTuple):
+    base_offset: int
+    leader_epoch: int
+    span: int  # Offsets covered, which compaction never changes.
+    records: int
+    size: int
+    max_timestamp: int
+    producer_id: int
+    producer_epoch: int
+    base_sequence: int
+    # Record i is the (serial + i)th that client `origin` gave this partition. Only observers
+    # read these two: they identify a record however it is retried or renumbered.
+    origin: str
+    serial: int
+    keyed: bool  # Every record has a key.
+    payload: bytes
+    verbatim: bool = False  # The payload is a v2 batch, and not packed runs.
+
+    @property
+    def end_offset(self) -> int:
+        return self.base_offset + self.span
+
+    def runs(self) -> Iterable[Run]:
+        if self.verbatim:
+            stored = record_format.read_records(self.payload)
+            return ((r.offset_delta, 1, r.timestamp, r.key, r.value) for r in stored)
+        runs: tuple[Run, ...] = msgpack.unpackb(self.payload, use_list=False)
+        return runs
+
+
+class Record(NamedTuple):
+    offset: int
+    timestamp: int
+    key: bytes | None
+    value: Value
+    headers: record_format.Headers = ()
+
+
+def pack_runs(runs: Iterable[Run]) -> bytes:
+    return _pack(list(runs))
+
+
+_pack = msgpack.Packer().pack
+
+
+def records_of(batch: Batch) -> Iterator[Record]:
+    if batch.verbatim:
+        for stored in record_format.read_records(batch.payload):
+            yield Record(batch.base_offset + stored.offset_delta, *stored[1:5])
+        return
+    for delta, count, timestamp, key, value in batch.runs():
+        first = batch.base_offset + delta
+        for offset in range(first, first + count):
+            yield Record(offset, timestamp, key, value)
+
+
+def value_bytes(batch: Batch, record: Record) -> bytes | None:
+    """A record's value. One that is only a length reads as its origin and serial, padded."""
+    if not isinstance(record.value, int):
+        return record.value
+    serial = batch.serial + record.offset - batch.base_offset
+    return f"{batch.origin}#{serial}".encode().ljust(record.value, b".")[: record.value]
+
+
+def from_bytes(data: bytes) -> Batch:
+    """A real producer's batch, still without an origin. Raises ApiError if it is not sound."""
+    data, keyed = log_validator.validate(data)
+    header = record_format.read_header(data)
+    count, producer = header.records, header[9:12]
+    return Batch(
+        0, -1, count, count, len(data), header.max_timestamp, *producer, "", 0, keyed, data, True
+    )
+
+
+def to_bytes(batch: Batch) -> bytes:
+    """The batch as Kafka would store and serve it: `batch.size` bytes."""
+    if batch.verbatim:
+        return record_format.place(batch.payload, batch.base_offset, batch.leader_epoch)
+    records = list(records_of(batch))
+    first = records[0].timestamp
+    header = record_format.Header(
+        base_offset=batch.base_offset,
+        length=0,
+        leader_epoch=batch.leader_epoch,
+        magic=record_format.MAGIC,
+        crc=0,
+        attributes=0,
+        last_offset_delta=batch.span - 1,
+        base_timestamp=first,
+        max_timestamp=batch.max_timestamp,
+        producer_id=batch.producer_id,
+        producer_epoch=batch.producer_epoch,
+        base_sequence=batch.base_sequence,
+        records=batch.records,
+    )
+    encoded = (
+        record_format.write_record(
+            r.offset - batch.base_offset, r.timestamp - first, r.key, value_bytes(batch, r)
+        )
+        for r in records
+    )
+    return record_format.write_batch(header, b"".join(encoded))
+
+
+def retain(batch: Batch, kept: list[Run]) -> Batch:
+    """What compaction leaves of a batch. Each run is one record."""
+    if not batch.verbatim:
+        return batch._replace(records=len(kept), size=batch_size(kept), payload=pack_runs(kept))
+    deltas = {run[0] for run in kept}
+    records = record_format.read_records(batch.payload)
+    data = record_format.write_batch(
+        record_format.read_header(batch.payload)._replace(records=len(kept)),
+        b"".join(record.encoded for record in records if record.offset_delta in deltas),
+    )
+    return batch._replace(records=len(kept), size=len(data), payload=data)
+
+
+def varint_size(number: int) -> int:
+    if -64 <= number < 64:
+        return 1
+    zigzag = number << 1 if number > 0 else ~(number << 1)
+    return (zigzag.bit_length() + 6) // 7
+
+
+def content_size(key: bytes | None, value: Value) -> int:
+    """Bytes of a record's key, value and (empty) headers, with their lengths."""
+    size = 1
+    for field in (key, value):
+        if field is None:
+            size += 1
+        else:
+            length = field if isinstance(field, int) else len(field)
+            size += varint_size(length) + length
+    return size
+
+
+def record_size(content: int, timestamp_delta: int, offset_delta: int) -> int:
+    body = 1 + varint_size(timestamp_delta) + varint_size(offset_delta) + content
+    return varint_size(body) + body
+
+
+def fit_records(
+    room: int, count: int, content: int, timestamp_delta: int, offset_delta: int
+) -> tuple[int, int]:
+    """How many of `count` like records fit in `room` bytes, and the bytes they take."""
+    taken = used = 0
+    while taken < count:
+        first = offset_delta + taken
+        each = record_size(content, timestamp_delta, first)
+        # Records grow by a byte where their offset delta needs a longer varint.
+        same_size = (1 << 7 * varint_size(first) - 1) - first
+        fitting = min(count - taken, same_size, (room - used) // each)
+        if fitting <= 0:
+            break
+        taken += fitting
+        used += fitting * each
+    return taken, used
+
+
+def batch_size(runs: list[Run]) -> int:
+    size = BATCH_OVERHEAD
+    for delta, count, timestamp, key, value in runs:
+        size += fit_records(
+            1 << 62, count, content_size(key, value), timestamp - runs[0][2], delta
+        )[1]
+    return size
