@@ -26,7 +26,7 @@ class Host(Generic[Setup, Program]):
         self.name = name
         self.part = part
         self.setup = setup
-        self.node = Node(name, bus, lambda process: program(setup, process))
+        self.node = Node(name, bus, lambda process: program(self.setup, process))
         self.node.on_exit = self._on_exit
         self.actor: Program | None = None  # Of the latest process, even if that has died.
         self.wanted = False

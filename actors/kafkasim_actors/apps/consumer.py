@@ -9,11 +9,12 @@ from kafkasim_actors.clients.consumer.client import ConsumerClient
 from kafkasim_actors.clients.consumer.subscriptions import Position, Records
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.timers import Signal
+from kafkasim_actors.snapshots import ConsumerSnapshot, PositionSnapshot
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.settings import consumer_config
 
 
-@dataclass
+@dataclass(frozen=True)
 class ConsumerSetup:
     group: str
     topics: tuple[str, ...]
@@ -54,6 +55,18 @@ class Consumer:
                         self._processed(records, 0, records.length)
             await membership.close()
             self._process.exit("closed")
+
+    def snapshot(self) -> ConsumerSnapshot:
+        membership, positions = self.client.membership, self.client.subscriptions.positions
+        return ConsumerSnapshot(
+            polling=membership.polling,
+            in_group=membership.in_group,
+            positions={name: PositionSnapshot(p.offset, p.epoch) for name, p in positions.items()},
+        )
+
+    def change_pace(self, setup: ConsumerSetup) -> None:
+        """Takes `interval` and `commit_every` from the next record on."""
+        self._setup = setup
 
     async def _interrupt_poll_on_stop(self) -> None:
         await self._process.stopping()

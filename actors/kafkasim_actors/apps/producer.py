@@ -9,13 +9,14 @@ from kafkasim_actors.clients.producer.client import ProducerClient
 from kafkasim_actors.kernel.time import MS, NEVER
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.timers import Alarm, Signal
+from kafkasim_actors.snapshots import ProducerSnapshot
 from kafkasim_protocol.records.batch import Value
 from kafkasim_protocol.settings import producer_config
 
 _POSITION = "records-generated"
 
 
-@dataclass
+@dataclass(frozen=True)
 class ProducerSetup:
     workload: Workload
     config: dict[str, str]
@@ -30,7 +31,7 @@ class Producer:
     """A crash loses the buffered records. The next process carries on after the last one made."""
 
     def __init__(self, setup: ProducerSetup, process: Process) -> None:
-        self._setup = setup
+        self._workload = setup.workload
         self._process = process
         self._loop = process.loop
         self._config = producer_config(setup.config)
@@ -57,8 +58,11 @@ class Producer:
         self._outbox.append((topic, partition, key, value))
         self._produce()
 
-    def on_rate_change(self) -> None:
-        workload = self._setup.workload
+    def snapshot(self) -> ProducerSnapshot:
+        return ProducerSnapshot(blocked=self._gives_up_at != NEVER)
+
+    def change_workload(self, workload: Workload) -> None:
+        self._workload = workload
         first_at = self._loop.now + int(workload.period or 0)
         self._arrivals = Arrivals(workload, first_at, self._process.random)
         self._produce()
@@ -69,7 +73,7 @@ class Producer:
         self._flushed.notify()
 
     def _produce(self) -> None:
-        workload, now = self._setup.workload, self._loop.now
+        workload, now = self._workload, self._loop.now
         while self._empty_outbox():
             position = self._progress.get(_POSITION, 0)
             left = NEVER if workload.limit is None else workload.limit - position

@@ -16,6 +16,12 @@ from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
 from kafkasim_actors.runtime.channel import BROKER_PORT
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, listen
+from kafkasim_actors.snapshots import (
+    BrokerSnapshot,
+    LeaderSnapshot,
+    ReplicasSnapshot,
+    TopicCounters,
+)
 
 _NO_LOG_DIRS = "shut down, because all its log directories have failed"
 
@@ -57,6 +63,25 @@ class Broker:
             await self._lifecycle.shut_down()
             self.logs.shut_down()
             self._process.exit("shut down cleanly")
+
+    def snapshot(self) -> BrokerSnapshot:
+        metrics = self.context.topic_metrics
+        return BrokerSnapshot(
+            topics={topic: TopicCounters(**vars(counts)) for topic, counts in metrics.items()},
+            isr_shrinks=self.replicas.isr_shrinks,
+            isr_expands=self.replicas.isr_expands,
+            offline_dirs=len(self.logs.offline_dirs),
+        )
+
+    def replicas_snapshot(self) -> ReplicasSnapshot:
+        terms = ((name, held.leadership) for name, held in self.replicas.partitions.items())
+        return ReplicasSnapshot(
+            partitions={
+                name: LeaderSnapshot(term.state, term.min_isr, term.under_min_isr) if term else None
+                for name, term in terms
+            },
+            log_sizes={name: log.size for name, log in self.logs.logs.items()},
+        )
 
     def on_disk_failure(self) -> None:
         self.logs.take_failed_dirs_offline()

@@ -13,6 +13,7 @@ from kafkasim_actors.runtime.channel import CONTROLLER_PORT
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, Handler, listen
 from kafkasim_actors.runtime.timers import every
+from kafkasim_actors.snapshots import GroupSnapshot, TermSnapshot
 from kafkasim_protocol.errors import ApiError
 from kafkasim_protocol.messages.allocate_producer_ids import (
     PRODUCER_ID_BLOCK,
@@ -30,6 +31,7 @@ from kafkasim_protocol.metadata.records import (
     ProducerIdsRecord,
     RemoveTopicRecord,
 )
+from kafkasim_protocol.names import NO_LEADER
 
 Decision = tuple[Sequence[LogRecord], object]
 
@@ -74,6 +76,19 @@ class ActiveController:
                 self.unclean_elections += self.image.partitions[record.name].leader != record.leader
             self._state.apply(record)
         self._store.append(records, partial(self._acknowledge, records, then) if records else then)
+
+    def snapshot(self) -> TermSnapshot:
+        partitions = self.image.partitions.values() if self.in_charge else ()
+        return TermSnapshot(
+            name=self.name,
+            in_charge=self.in_charge,
+            offline_partitions=sum(state.leader == NO_LEADER for state in partitions),
+            unclean_elections=self.unclean_elections,
+            groups={
+                name: GroupSnapshot(str(group.state), group.generation, len(group.members))
+                for name, group in self.groups.groups.items()
+            },
+        )
 
     def view(self) -> View:
         return View(self.image, self.static)

@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from kafkasim_actors.kernel.time import NEVER
 from kafkasim_actors.runtime.disk import Folder
+from kafkasim_actors.snapshots import LogSnapshot
 from kafkasim_actors.storage.epoch_cache import LeaderEpochCache
 from kafkasim_actors.storage.producer_state import ProducerState
 from kafkasim_actors.storage.segment import Segment
@@ -43,6 +44,17 @@ class Log:
     @property
     def size(self) -> int:
         return sum(segment.size for segment in self.segments)
+
+    def snapshot(self) -> LogSnapshot:
+        return LogSnapshot(
+            topic_id=self.topic_id,
+            log_dir=self.log_dir,
+            start_offset=self.start_offset,
+            high_watermark=self.high_watermark,
+            end_offset=self.end_offset,
+            segments=len(self.segments),
+            size=self.size,
+        )
 
     def append(self, batch: Batch, now: int) -> None:
         """Add a batch that has its offset and epoch already."""

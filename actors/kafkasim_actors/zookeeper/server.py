@@ -10,6 +10,7 @@ from kafkasim_actors.runtime.channel import ZOOKEEPER_PORT
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, listen
 from kafkasim_actors.runtime.timers import every
+from kafkasim_actors.snapshots import ZooKeeperSnapshot
 from kafkasim_protocol.codec import encode
 from kafkasim_protocol.messages.zookeeper import (
     CloseSessionRequest,
@@ -56,6 +57,9 @@ class ZooKeeper:
         self.sessions: dict[int, _Session] = {
             number: _Session(process.loop.now) for number in map(int, self._stored)
         }
+
+    def snapshot(self) -> ZooKeeperSnapshot:
+        return ZooKeeperSnapshot(sessions=len(self.sessions), nodes=len(self.tree.nodes))
 
     async def run(self) -> None:
         listen(self._process, ZOOKEEPER_PORT, self._on_request, one_at_a_time=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import model_validator
@@ -15,6 +16,7 @@ from kafkasim.spec.limits import MAX_CLIENTS
 from kafkasim.spec.reading.fields import Count, Duration, Index, Name, Rate, Text
 from kafkasim.spec.reading.problems import within
 from kafkasim.spec.reading.targets import Targets
+from kafkasim_actors.apps.producer import Producer
 from kafkasim_protocol.names import topic_name_problem
 
 if TYPE_CHECKING:
@@ -100,19 +102,19 @@ class UpdateClient(Change):
 
     def apply(self, world: World, done: Done) -> None:
         for host in world.resolve(self.target):
-            setup = host.setup
+            old = host.setup
             if host.part.role == "producer":
-                period = record_period(self.rate, self.interval)
-                setup.workload = replace(setup.workload, period=period)
-                host.tell(lambda producer: producer.on_rate_change())
+                workload = replace(old.workload, period=record_period(self.rate, self.interval))
+                host.setup = replace(old, workload=workload)
+                host.tell(partial(Producer.change_workload, workload=workload))
                 continue
-            if self.interval is not None:
-                setup.interval = self.interval
-            if self.commit_every is not None:
-                auto_committing = setup.commit_every is None
-                setup.commit_every = self.commit_every
-                if auto_committing:
-                    host.restart()  # enable.auto.commit is read only at start-up.
+            interval = old.interval if self.interval is None else self.interval
+            commit_every = self.commit_every or old.commit_every
+            host.setup = replace(old, interval=interval, commit_every=commit_every)
+            if host.actor:
+                host.actor.change_pace(host.setup)
+            if commit_every and not old.commit_every:
+                host.restart()  # enable.auto.commit is read only at start-up.
         done(None)
 
     def summary(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import ValidationInfo, field_validator, model_validator
@@ -155,7 +156,7 @@ class SetConfig(AdminChange):
             with refusing_config():
                 (producer_config if host.part.role == "producer" else consumer_config)(config)
         for host, config in zip(clients, configs, strict=True):
-            host.setup.config = config
+            host.setup = replace(host.setup, config=config)
             host.restart()  # A Kafka client reads its settings only when it starts.
         if self.requests(world):
             super().apply(world, done)

@@ -14,6 +14,7 @@ from kafkasim_actors.controller.replication import elect_preferred_leaders, elec
 from kafkasim_actors.kernel.time import MS, SECOND
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.timers import every
+from kafkasim_actors.snapshots import VoterSnapshot
 from kafkasim_protocol.messages.broker_heartbeat import BrokerHeartbeatRequest
 from kafkasim_protocol.messages.broker_registration import BrokerRegistrationRequest
 from kafkasim_protocol.messages.common import CLUSTER_DEFAULT
@@ -47,6 +48,15 @@ class Controller:
         self.voter.hand_over(handed_over.set)
         await handed_over.wait()
         self._process.exit("shut down cleanly")
+
+    def snapshot(self) -> VoterSnapshot:
+        voter = self.voter
+        return VoterSnapshot(
+            role=str(voter.role),
+            epoch=voter.epoch,
+            log_end_offset=voter.log.end_offset,
+            high_watermark=voter.log.high_watermark,
+        )
 
     def _take_charge(self, leader: QuorumLeader) -> None:
         thread, committed = leader.thread, leader.log.committed

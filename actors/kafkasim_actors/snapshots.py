@@ -1,0 +1,93 @@
+"""What each actor tells of itself at one moment. Nothing in here changes, or can change a run."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from kafkasim_protocol.metadata.records import PartitionRecord
+
+
+class LogSnapshot(NamedTuple):
+    topic_id: int
+    log_dir: str
+    start_offset: int
+    high_watermark: int
+    end_offset: int
+    segments: int
+    size: int
+
+
+class TopicCounters(NamedTuple):
+    """Kafka's BrokerTopicMetrics."""
+
+    bytes_in: int
+    bytes_out: int
+    messages_in: int
+    total_produce_requests: int
+    failed_produce_requests: int
+    total_fetch_requests: int
+    failed_fetch_requests: int
+
+
+class BrokerSnapshot(NamedTuple):
+    topics: Mapping[str, TopicCounters]
+    isr_shrinks: int
+    isr_expands: int
+    offline_dirs: int
+
+
+class LeaderSnapshot(NamedTuple):
+    """A partition as a broker that takes itself for the leader sees it."""
+
+    state: PartitionRecord
+    min_isr: int
+    under_min_isr: bool
+
+
+class ReplicasSnapshot(NamedTuple):
+    """Apart from the broker's own, because it grows with the cluster and is seldom wanted."""
+
+    partitions: Mapping[str, LeaderSnapshot | None]  # None where it follows.
+    log_sizes: Mapping[str, int]
+
+
+class GroupSnapshot(NamedTuple):
+    state: str
+    generation: int
+    members: int
+
+
+class TermSnapshot(NamedTuple):
+    """A controller's latest term in charge."""
+
+    name: str
+    in_charge: bool  # As far as it knows.
+    offline_partitions: int
+    unclean_elections: int
+    groups: Mapping[str, GroupSnapshot]
+
+
+class VoterSnapshot(NamedTuple):
+    role: str
+    epoch: int
+    log_end_offset: int
+    high_watermark: int
+
+
+class ZooKeeperSnapshot(NamedTuple):
+    sessions: int
+    nodes: int
+
+
+class ProducerSnapshot(NamedTuple):
+    blocked: bool  # In send(), waiting for metadata or for room in the buffer.
+
+
+class PositionSnapshot(NamedTuple):
+    offset: int  # Of the next record that poll() will return, or -1 if that is not known yet.
+    epoch: int
+
+
+class ConsumerSnapshot(NamedTuple):
+    polling: bool
+    in_group: bool
+    positions: Mapping[str, PositionSnapshot]  # Of the partitions that it owns.
