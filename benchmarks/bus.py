@@ -10,10 +10,9 @@ import simpy
 from benchmarks.figures import Failed, Figure, apart, medians
 from kafkasim_actors.kernel.time import MS, SECOND
 from kafkasim_actors.observer import Observer
-from kafkasim_actors.runtime.bus import Bus
 from kafkasim_actors.runtime.channel import BROKER_PORT, Channel
 from kafkasim_actors.runtime.loop import VirtualLoop
-from kafkasim_actors.runtime.node import Node, Process
+from kafkasim_actors.runtime.node import Node, Process, Runtime
 from kafkasim_actors.runtime.server import listen
 from kafkasim_protocol.codec import decode, encode
 from kafkasim_protocol.messages.common import GroupResponse
@@ -53,11 +52,11 @@ def on_the_bus(requests: int) -> int:
                 answered += reply == REPLY
 
     loop = VirtualLoop()
-    bus = Bus(loop, 1, Observer())
-    server = Node("server", bus, Server)
+    runtime = Runtime(loop, 1, Observer())
+    server = Node("server", runtime, Server)
     server.start()
     for number in range(CLIENTS):
-        Node(f"client-{number}", bus, Client).start()
+        Node(f"client-{number}", runtime, Client).start()
     loop.run_until(SECOND + requests * TIMEOUT_MS * MS)
     assert server.process
     server.process.fence()

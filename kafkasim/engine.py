@@ -23,8 +23,8 @@ from kafkasim.world.agenda import Phase
 from kafkasim.world.boot import boot, boot_starts_at
 from kafkasim.world.memory import MemoryGuard
 from kafkasim.world.world import World
+from kafkasim_actors.kernel.bus import Tap
 from kafkasim_actors.kernel.time import EPOCH_MS, NEVER, SECOND
-from kafkasim_actors.runtime.bus import Tap
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_actors.seams import Seams
 

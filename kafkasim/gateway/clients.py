@@ -67,6 +67,6 @@ class Clients:
     def _free_name(self, name: str) -> str:
         """One that no server, simulated client or selector has, or had."""
         families = {host.part.family for host in self._world.hosts.values()}
-        while is_reserved(name) or name in self._world.bus.nodes or name in families:
+        while is_reserved(name) or name in self._world.runtime.nodes or name in families:
             name = f"external-{name}"
         return name

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from kafkasim.service.pacer import Pacer
-from kafkasim_actors.runtime.bus import Socket
+from kafkasim_actors.kernel.sockets import Socket
 from kafkasim_actors.runtime.channel import BROKER_PORT, NO_REPLY_WANTED
 from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.codec import decode, encode

@@ -187,8 +187,8 @@ class Pacer:
                 reached.set_result(None)
         if self.paused or engine.now < self._due:
             return 0
-        timers = engine.world.loop.timers
-        next_at = min(timers[0][0] if timers else NEVER, engine.world.agenda.next_at, target)
+        clock = engine.world.loop.clock
+        next_at = min(clock.next_timer_at, engine.world.agenda.next_at, target)
         shortest = SLICE if self.prompt else SHORTEST_NAP
         return min(max((next_at - engine.now) / pace, shortest), LONGEST_NAP)
 

@@ -5,9 +5,9 @@ from random import Random
 
 from kafkasim.spec.scenario import Scenario
 from kafkasim.world.world import World
+from kafkasim_actors.kernel.clock import NOBODY
+from kafkasim_actors.kernel.link import Network
 from kafkasim_actors.kernel.time import MS, SECOND
-from kafkasim_actors.runtime.link import Network
-from kafkasim_actors.runtime.loop import NOBODY
 from kafkasim_protocol.settings import broker_config
 
 _STAGGER = 2 * SECOND  # Brokers start at random, so that their heartbeats are not in step.

@@ -9,7 +9,7 @@ from kafkasim_actors.broker.context import BrokerSetup, OnKRaft, OnZooKeeper
 from kafkasim_actors.controller.active import ActiveController
 from kafkasim_actors.controller.kraft.controller import Controller, ControllerSetup
 from kafkasim_actors.controller.on_zookeeper.controller import ZooKeeperController
-from kafkasim_actors.runtime.bus import Bus
+from kafkasim_actors.runtime.node import Runtime
 from kafkasim_actors.zookeeper.server import ZooKeeper
 from kafkasim_protocol.metadata.image import MetadataImage
 from kafkasim_protocol.names import ZOOKEEPER
@@ -19,7 +19,7 @@ class ControlPlane:
     def __init__(
         self,
         cluster: ClusterSpec,
-        bus: Bus,
+        runtime: Runtime,
         brokers: dict[int, Host[BrokerSetup, Broker]],
         committed: MetadataImage,
     ) -> None:
@@ -31,12 +31,12 @@ class ControlPlane:
         parts = cluster.control_plane()
         self.for_brokers: OnKRaft | OnZooKeeper
         if ZOOKEEPER in parts:
-            self.zookeeper = Host(ZOOKEEPER, parts[ZOOKEEPER], bus, ZooKeeper, None)
+            self.zookeeper = Host(ZOOKEEPER, parts[ZOOKEEPER], runtime, ZooKeeper, None)
             self.for_brokers = OnZooKeeper(partial(ZooKeeperController, cluster.config))
         else:
             setup = ControllerSetup(cluster.config, tuple(parts))
             self.controllers = {
-                n: Host(n, part, bus, Controller, setup) for n, part in parts.items()
+                n: Host(n, part, runtime, Controller, setup) for n, part in parts.items()
             }
             self.for_brokers = OnKRaft(setup.voters)
 

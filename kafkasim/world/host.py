@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from kafkasim.spec.inventory import NodeInfo
+from kafkasim_actors.kernel.clock import NOBODY
 from kafkasim_actors.kernel.time import SECOND
-from kafkasim_actors.runtime.bus import Bus
-from kafkasim_actors.runtime.loop import NOBODY
-from kafkasim_actors.runtime.node import Node, Process
+from kafkasim_actors.runtime.node import Node, Process, Runtime
 
 Setup = TypeVar("Setup")
 Program = TypeVar("Program")
@@ -19,14 +18,14 @@ class Host(Generic[Setup, Program]):
         self,
         name: str,
         part: NodeInfo,
-        bus: Bus,
+        runtime: Runtime,
         program: Callable[[Setup, Process], Any],
         setup: Setup,
     ) -> None:
         self.name = name
         self.part = part
         self.setup = setup
-        self.node = Node(name, bus, lambda process: program(self.setup, process))
+        self.node = Node(name, runtime, lambda process: program(self.setup, process))
         self.node.on_exit = self._on_exit
         self.actor: Program | None = None  # Of the latest process, even if that has died.
         self.wanted = False
@@ -34,7 +33,7 @@ class Host(Generic[Setup, Program]):
         self.held_down = 0
         self.held_frozen = 0
         self.after_exit: list[Callable[[], None]] = []
-        self._loop = bus.loop
+        self._loop = runtime.loop
 
     @property
     def up(self) -> bool:

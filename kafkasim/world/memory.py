@@ -8,8 +8,9 @@ from collections import Counter
 from kafkasim.errors import InputError
 from kafkasim.observe.ledger import Ledger, PartitionLedger
 from kafkasim.spec import limits
+from kafkasim_actors.kernel.clock import NOBODY
 from kafkasim_actors.kernel.time import SECOND
-from kafkasim_actors.runtime.loop import NOBODY, VirtualLoop
+from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_protocol.names import topic_of
 
 # What CPython needs for each, besides a batch's payload.

@@ -26,9 +26,8 @@ from kafkasim_actors.clients.admin.client import AdminClient
 from kafkasim_actors.controller.admin import decide
 from kafkasim_actors.controller.view import View
 from kafkasim_actors.events import Event
-from kafkasim_actors.runtime.bus import Bus
 from kafkasim_actors.runtime.loop import VirtualLoop
-from kafkasim_actors.runtime.node import Node
+from kafkasim_actors.runtime.node import Node, Runtime
 from kafkasim_actors.seams import Seams
 from kafkasim_protocol.errors import ApiError
 from kafkasim_protocol.messages.apis import AdminRequest
@@ -45,7 +44,8 @@ class World:
         self.loop = loop
         self.checker = checker
         self.config = scenario.cluster.config
-        self.bus = Bus(loop, scenario.seed, checker, seams)
+        self.runtime = Runtime(loop, scenario.seed, checker, seams)
+        self.bus = self.runtime.bus
         self.agenda = Agenda()
         self.faults = Faults(self)
         self.hosts: dict[str, AnyHost] = {}
@@ -55,12 +55,12 @@ class World:
         self.external: dict[str, ExternalHost] = {}
         self.addresses: dict[int, str] = {}  # Where real clients find each broker, if they can.
         self.control_plane = ControlPlane(
-            scenario.cluster, self.bus, self.brokers, checker.image.metadata
+            scenario.cluster, self.runtime, self.brokers, checker.image.metadata
         )
         self.hosts |= {host.name: host for host in self.control_plane.hosts}
         checker.control_plane.voters = scenario.cluster.controllers
         self._leaving: set[int] = set()
-        self._admin_node = Node(OPERATOR, self.bus, partial(AdminClient, self.brokers.keys))
+        self._admin_node = Node(OPERATOR, self.runtime, partial(AdminClient, self.brokers.keys))
         self.admin: AdminClient = self._admin_node.start()
 
     def cast(self) -> Inventory:
@@ -83,7 +83,7 @@ class World:
             spec.id, spec.rack, spec.settings(self.config), self.control_plane.for_brokers
         )
         name, part = broker_name(spec.id), spec.part(self.config)
-        self.brokers[spec.id] = Host(name, part, self.bus, Broker, setup)
+        self.brokers[spec.id] = Host(name, part, self.runtime, Broker, setup)
         self.hosts[name] = self.brokers[spec.id]
         return self.hosts[name]
 
@@ -92,15 +92,15 @@ class World:
         for number, (name, part) in enumerate(spec.parts(family).items(), 1):
             if isinstance(spec, ProducerSpec):
                 producing = setups.producer(spec, self.brokers.keys)
-                host = self.producers[name] = Host(name, part, self.bus, Producer, producing)
+                host = self.producers[name] = Host(name, part, self.runtime, Producer, producing)
             else:
                 assert isinstance(spec, ConsumerSpec)
                 consuming = setups.consumer(spec, spec.group or family, number, self.brokers.keys)
-                host = self.consumers[name] = Host(name, part, self.bus, Consumer, consuming)
+                host = self.consumers[name] = Host(name, part, self.runtime, Consumer, consuming)
             self._schedule_client(host, spec)
 
     def add_external(self, name: str) -> None:
-        host: ExternalHost = Host(name, NodeInfo(EXTERNAL), self.bus, StandIn, Presence())
+        host: ExternalHost = Host(name, NodeInfo(EXTERNAL), self.runtime, StandIn, Presence())
         self.hosts[name] = self.external[name] = host
         host.start()
 

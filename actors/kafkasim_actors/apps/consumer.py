@@ -8,7 +8,7 @@ from kafkasim_actors.clients.cluster_client import Bootstrap
 from kafkasim_actors.clients.consumer.client import ConsumerClient
 from kafkasim_actors.clients.consumer.subscriptions import Position, Records
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.timers import Signal
+from kafkasim_actors.runtime.waiting import Signal
 from kafkasim_actors.snapshots import ConsumerSnapshot, PositionSnapshot
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.settings import consumer_config

@@ -7,8 +7,9 @@ from kafkasim_actors.apps.workload import Arrivals, Workload
 from kafkasim_actors.clients.cluster_client import Bootstrap
 from kafkasim_actors.clients.producer.client import ProducerClient
 from kafkasim_actors.kernel.time import MS, NEVER
+from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.timers import Alarm, Signal
+from kafkasim_actors.runtime.waiting import Signal
 from kafkasim_actors.snapshots import ProducerSnapshot
 from kafkasim_protocol.records.batch import Value
 from kafkasim_protocol.settings import producer_config

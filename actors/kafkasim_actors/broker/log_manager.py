@@ -5,8 +5,8 @@ from collections import Counter
 from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.events import LogDirFailed
 from kafkasim_actors.kernel.time import MS
+from kafkasim_actors.kernel.timers import every
 from kafkasim_actors.runtime.disk import Folder
-from kafkasim_actors.runtime.timers import every
 from kafkasim_actors.storage.cleaner import maybe_compact
 from kafkasim_actors.storage.log import TOPIC_ID, Log
 from kafkasim_actors.storage.retention import delete_old_segments

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 
 from kafkasim_actors.kernel.time import LONG_AGO, MS
+from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.channel import BROKER_PORT, Channel
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.timers import Alarm, exponential_backoff
+from kafkasim_actors.runtime.waiting import exponential_backoff
 from kafkasim_protocol.errors import INVALID_METADATA
 from kafkasim_protocol.messages.metadata import MetadataRequest, MetadataResponse, TopicMetadata
 from kafkasim_protocol.names import NO_LEADER, broker_name, partition_name

@@ -9,10 +9,10 @@ from kafkasim_actors.controller.store import Store
 from kafkasim_actors.controller.view import View
 from kafkasim_actors.coordinator.group.coordinator import GroupCoordinator
 from kafkasim_actors.events import UncleanElectionRequested
+from kafkasim_actors.kernel.timers import every
 from kafkasim_actors.runtime.channel import CONTROLLER_PORT
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, Handler, listen
-from kafkasim_actors.runtime.timers import every
 from kafkasim_actors.snapshots import GroupSnapshot, TermSnapshot
 from kafkasim_protocol.errors import ApiError
 from kafkasim_protocol.messages.allocate_producer_ids import (

@@ -1,1 +1,1 @@
-"""What actors run on: a virtual clock, processes, a network and disks."""
+"""What actors run on: an asyncio loop over the kernel, processes, disks and requests."""

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from kafkasim_actors.kernel.sockets import Socket
 from kafkasim_actors.kernel.time import LONG_AGO, MS, NEVER
-from kafkasim_actors.runtime.bus import Socket
+from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.timers import Alarm, exponential_backoff
+from kafkasim_actors.runtime.waiting import exponential_backoff
 from kafkasim_protocol.codec import decode, encode
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages import Request
@@ -47,7 +48,7 @@ class Channel:
         self.socket: Socket | None = None
         self.pending: dict[int, tuple[int, Request[Any], Callable[[Any], object]]] = {}
         self._process = process
-        self._loop = process.loop
+        self._clock = process.clock
         self._port = port
         self._times = times
         self._on_change = on_change
@@ -64,7 +65,7 @@ class Channel:
         """Start connecting, once the reconnect backoff allows."""
         if self.socket:
             return
-        now, times = self._loop.now, self._times
+        now, times = self._clock.now, self._times
         if now < self.retry_at:
             self._backoff.set(self.retry_at)
             return
@@ -90,7 +91,7 @@ class Channel:
         payload_size: int = 0,
     ) -> None:
         self._correlation = correlation = self._correlation + 1
-        deadline = self._loop.now + (timeout_ms or 1) * MS
+        deadline = self._clock.now + (timeout_ms or 1) * MS
         self.pending[correlation] = (deadline, request, on_reply)
         if deadline < self._timeout.when:
             self._timeout.set(deadline)
@@ -111,7 +112,7 @@ class Channel:
         self._buffered_bytes += size
         if not self.full and not self._has_room():
             self.full = True
-            gives_up_at = self._loop.now + self._times.request_timeout_ms * MS
+            gives_up_at = self._clock.now + self._times.request_timeout_ms * MS
             self._process.call_later(MS, self._await_room, self.socket, gives_up_at)
         return partial(self.socket.in_transit, self.socket.frames_sent)
 
@@ -127,13 +128,13 @@ class Channel:
         if self._has_room():
             self.full = False
             self._on_change(self)
-        elif self._loop.now >= gives_up_at:
+        elif self._clock.now >= gives_up_at:
             self._disconnect(Error.REQUEST_TIMED_OUT)
         else:
             self._process.call_later(MS, self._await_room, socket, gives_up_at)
 
     def request(self, request: Request[R], timeout_ms: int) -> asyncio.Future[R]:
-        future: asyncio.Future[R] = self._loop.create_future()
+        future: asyncio.Future[R] = self._process.loop.create_future()
         self.send(
             request, timeout_ms, lambda reply: None if future.done() else future.set_result(reply)
         )
@@ -146,7 +147,7 @@ class Channel:
 
     def _on_handshake(self) -> None:
         """What is left to wait for is a request, ApiVersions, which a frozen peer never answers."""
-        self._setup_timeout.set(self._loop.now + max(self._times.request_timeout_ms, 1) * MS)
+        self._setup_timeout.set(self._clock.now + max(self._times.request_timeout_ms, 1) * MS)
 
     def redirect(self, peer: str) -> None:
         """Give up on the present peer, and go to another with a clean slate."""
@@ -171,7 +172,7 @@ class Channel:
         self.pending.pop(correlation)[2](reply)
 
     def _expire_requests(self) -> None:
-        now = self._loop.now
+        now = self._clock.now
         expired = [number for number, entry in self.pending.items() if entry[0] <= now]
         if expired and self.ready:
             self._disconnect(Error.REQUEST_TIMED_OUT)
@@ -193,7 +194,7 @@ class Channel:
         self._buffered_bytes = 0
         self._setup_timeout.clear()
         self._backoff.clear()
-        self.retry_at = self._loop.now + exponential_backoff(
+        self.retry_at = self._clock.now + exponential_backoff(
             self._process.random,
             self._times.reconnect_backoff_ms,
             self._times.reconnect_backoff_max_ms,

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from kafkasim_actors.kernel.clock import Clock
 from kafkasim_actors.kernel.time import NEVER, SECOND
-from kafkasim_actors.runtime.loop import VirtualLoop
 
 T = TypeVar("T")
 
@@ -76,9 +76,9 @@ class Slowdown:
 
 
 class Disk:
-    def __init__(self, loop: VirtualLoop) -> None:
-        self._loop = loop
-        self._busy_until = loop.now
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._busy_until = clock.now
         self.root = Folder()
         self.slowdowns: list[Slowdown] = []
         self.failed: list[str] = []  # Folders that give I/O errors.
@@ -87,7 +87,7 @@ class Disk:
         """Queue a write, and say how long until it is done. A healthy page cache takes no time."""
         if not self.slowdowns:
             return 0
-        now = self._loop.now
+        now = self._clock.now
         cost = sum(slowdown.latency for slowdown in self.slowdowns)
         if limits := [slowdown.bandwidth for slowdown in self.slowdowns if slowdown.bandwidth]:
             cost += int(size * SECOND / min(limits))
@@ -96,10 +96,10 @@ class Disk:
 
     def end_slowdown(self, slowdown: Slowdown) -> None:
         self.slowdowns.remove(slowdown)
-        self._busy_until = self._loop.now
+        self._busy_until = self._clock.now
 
     def lose_power(self) -> None:
-        self.root.lose_power(self._loop.now)
+        self.root.lose_power(self._clock.now)
 
     def wipe(self) -> None:
         self.root = Folder()

@@ -1,20 +1,22 @@
 """Nodes, and the processes that run on them one after another."""
 
 import contextvars
+from collections import Counter
 from collections.abc import Callable
 from random import Random
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 import anyio
 
 from kafkasim_actors.events import Event, NodeDown, NodeUp
+from kafkasim_actors.kernel.bus import Bus
+from kafkasim_actors.kernel.sockets import Endpoint
+from kafkasim_actors.kernel.time import timestamp_at
 from kafkasim_actors.observer import Observer
 from kafkasim_actors.runtime.disk import Disk
-from kafkasim_actors.runtime.loop import OWNER, Callback, Owner, cancel_tasks
-
-if TYPE_CHECKING:
-    from kafkasim_actors.runtime.bus import Bus, Socket
-    from kafkasim_actors.runtime.request_faults import RequestFault
+from kafkasim_actors.runtime.loop import OWNER, VirtualLoop
+from kafkasim_actors.runtime.request_faults import RequestFault
+from kafkasim_actors.seams import Seams
 
 _UNHEARD = Observer()
 
@@ -24,43 +26,57 @@ class Actor(Protocol):
         """Work until `process.stopping` is set, then shut down cleanly and exit."""
 
 
+class Runtime:
+    """What all the nodes of one run share."""
+
+    def __init__(
+        self, loop: VirtualLoop, seed: int, observer: Observer, seams: Seams | None = None
+    ) -> None:
+        self.loop = loop
+        self.seed = seed
+        self.observer = observer
+        self.seam = seams or Seams()
+        self.bus = Bus(seed)
+        self.nodes: dict[str, Node] = {}
+        self.endpoints: dict[str, Endpoint] = {}
+        self.starts = Counter[str]()  # By name, which a later node may use again.
+
+
 class Node:
     """A host. Its disk outlives its processes; nothing else does."""
 
-    def __init__(self, name: str, bus: "Bus", program: Callable[["Process"], Actor]) -> None:
+    def __init__(self, name: str, runtime: Runtime, program: Callable[["Process"], Actor]) -> None:
         self.name = name
-        self.bus = bus
+        self.runtime = runtime
         self.program = program
-        self.disk = Disk(bus.loop)
-        self.random = Random(f"{bus.seed}/{name}")
+        self.disk = Disk(runtime.loop.clock)
+        self.random = Random(f"{runtime.seed}/{name}")
         self.request_faults: list[RequestFault] = []
         self.process: Process | None = None
         self.on_exit: Callable[[Process], None] = lambda process: None
-        bus.nodes[name] = self
+        runtime.nodes[name] = self
 
     def start(self) -> Any:
         """Returns the new process's actor."""
         assert self.process is None
-        self.bus.starts[self.name] += 1
-        self.process = Process(self)
+        self.runtime.starts[self.name] += 1
+        self.process = self.runtime.endpoints[self.name] = Process(self)
         return self.process.launch()
 
 
-class Process(Owner):
+class Process(Endpoint):
     """One life of a node's program, or a thread forked from it."""
 
     def __init__(self, node: Node, parent: "Process | None" = None) -> None:
-        super().__init__()
+        runtime = node.runtime
+        super().__init__(node.name, runtime.loop.clock, runtime.bus, runtime.endpoints)
         self.node = node
-        self.name = node.name
-        self.life = node.bus.starts[node.name]
-        self.loop = node.bus.loop
+        self.life = runtime.starts[node.name]
+        self.loop = runtime.loop
         self.disk = node.disk
         self.random = node.random
-        self.observer = node.bus.observer
-        self.seam = node.bus.seam
-        self.listeners: dict[str, Callable[[Socket], None]] = {}
-        self.sockets: dict[Socket, None] = {}
+        self.observer = runtime.observer
+        self.seam = runtime.seam
         self.stop_requested = False
         self.gave_up = False  # It exited over a fault that starting again would not cure.
         self._stopping: anyio.Event | None = None
@@ -83,17 +99,13 @@ class Process(Owner):
             thread.fence()
         return thread
 
-    def listening_on(self, port: str) -> "Process | None":
-        if port in self.listeners:
-            return self
-        return next(filter(None, (thread.listening_on(port) for thread in self._threads)), None)
+    def listening_on(self, port: str) -> Endpoint | None:
+        threads = (thread.listening_on(port) for thread in self._threads)
+        return super().listening_on(port) or next(filter(None, threads), None)
 
     @property
     def timestamp(self) -> int:
-        return self.loop.timestamp
-
-    def call_later(self, delay: int, callback: Callback, *args: Any) -> None:
-        self.loop.schedule(self.loop.now + delay, self, callback, *args)
+        return timestamp_at(self.clock.now, self.clock.epoch_ms)
 
     def emit(self, event: Event) -> None:
         self.observer.event(self.name, event)
@@ -117,7 +129,7 @@ class Process(Owner):
 
     def thaw(self) -> None:
         self.running = self.alive
-        self.loop.release(self)
+        self.clock.release(self)
         for thread in self._threads:
             thread.thaw()
 
@@ -126,7 +138,7 @@ class Process(Owner):
         self.exit(reason)
 
     def exit(self, reason: str, *, silently: bool = False) -> None:
-        """End at once. The kernel closes the sockets, unless the host has died too."""
+        """End at once. The host closes the sockets, unless it has died too."""
         if not self.alive:
             return
         self.emit(NodeDown(reason))
@@ -154,7 +166,7 @@ class Process(Owner):
             socket.closed = True
         self.sockets.clear()
         # At once, or a task woken while it was frozen would take a step, and could write to disk.
-        cancel_tasks(self.loop, self)
+        self.loop.cancel_tasks(self)
         self.thaw()
         self.loop.sweep_soon()
 

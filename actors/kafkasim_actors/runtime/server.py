@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from kafkasim_actors.runtime.bus import Socket
+from kafkasim_actors.kernel.sockets import Socket
 from kafkasim_actors.runtime.channel import NO_REPLY_WANTED
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.request_faults import RequestFault
@@ -17,19 +17,21 @@ def listen(process: Process, port: str, handler: Handler, *, one_at_a_time: bool
     """Serve a port. A Kafka broker reads a connection's next request only after answering."""
 
     def accept(socket: Socket) -> None:
-        Connection(socket, handler, one_at_a_time)
+        Connection(socket, handler, one_at_a_time, process.node.request_faults)
 
     process.listeners[port] = accept
 
 
 class Connection:
-    def __init__(self, socket: Socket, handler: Handler, one_at_a_time: bool) -> None:
+    def __init__(
+        self, socket: Socket, handler: Handler, one_at_a_time: bool, faults: list[RequestFault]
+    ) -> None:
         self.socket = socket
         self.client = socket.peer_name
         self.on_close: list[Callable[[], None]] = []
         self._handler = handler
         self._one_at_a_time = one_at_a_time
-        self._faults = socket.process.node.request_faults
+        self._faults = faults
         self._muted = False
         self._unread: deque[bytes] = deque()
         socket.on_frame = self._on_frame

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from kafkasim_actors.events import SessionExpired
 from kafkasim_actors.kernel.time import MS
+from kafkasim_actors.kernel.timers import every
 from kafkasim_actors.runtime.channel import ZOOKEEPER_PORT
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, listen
-from kafkasim_actors.runtime.timers import every
 from kafkasim_actors.snapshots import ZooKeeperSnapshot
 from kafkasim_protocol.codec import encode
 from kafkasim_protocol.messages.zookeeper import (

@@ -13,8 +13,8 @@ from kafkasim.spec.inventory import ANY_NODE, SERVERS, Inventory
 from kafkasim.spec.reading import readers
 from kafkasim.spec.reading.fields import Bandwidth, Count, Duration, Flag, Name, Share
 from kafkasim.spec.reading.targets import Targets
+from kafkasim_actors.kernel.link import Impairment
 from kafkasim_actors.runtime.disk import Slowdown
-from kafkasim_actors.runtime.link import Impairment
 from kafkasim_actors.runtime.request_faults import RequestFault
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.apis import API_NAMES

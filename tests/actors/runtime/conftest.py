@@ -1,12 +1,11 @@
 import anyio
 import pytest
 
+from kafkasim_actors.kernel.link import Network
 from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.observer import Observer
-from kafkasim_actors.runtime.bus import Bus
-from kafkasim_actors.runtime.link import Network
 from kafkasim_actors.runtime.loop import VirtualLoop
-from kafkasim_actors.runtime.node import Node
+from kafkasim_actors.runtime.node import Node, Runtime
 
 
 class Script:
@@ -19,12 +18,13 @@ class Lab:
 
     def __init__(self):
         self.loop = VirtualLoop()
-        self.bus = Bus(self.loop, 1, Observer())
+        self.runtime = Runtime(self.loop, 1, Observer())
+        self.bus = self.runtime.bus
         self.bus.set_network(Network(MS, 0, 1e18))
         self.seen = []
 
     def start(self, name, run=anyio.sleep_forever):
-        node = Node(name, self.bus, lambda process: Script(run))
+        node = Node(name, self.runtime, lambda process: Script(run))
         node.start()
         return node.process
 
@@ -39,7 +39,7 @@ class Lab:
 def lab():
     lab = Lab()
     yield lab
-    for node in lab.bus.nodes.values():
+    for node in lab.runtime.nodes.values():
         if node.process:
             node.process.fence()
     lab.loop.unwind()

@@ -1,9 +1,9 @@
 import pytest
 
+from kafkasim_actors.kernel.link import Impairment
+from kafkasim_actors.kernel.sockets import Socket
 from kafkasim_actors.kernel.time import MS
-from kafkasim_actors.runtime.bus import Socket
 from kafkasim_actors.runtime.channel import Channel
-from kafkasim_actors.runtime.link import Impairment
 from kafkasim_actors.runtime.server import listen
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.common import GroupResponse

@@ -36,7 +36,7 @@ def test_what_replaces_a_truncated_tail_is_not_yet_flushed():
 
 
 def test_writes_queue_on_a_slow_disk(lab):
-    disk, slowdown = Disk(lab.loop), Slowdown(10 * MS, 1e6)
+    disk, slowdown = Disk(lab.loop.clock), Slowdown(10 * MS, 1e6)
     disk.slowdowns.append(slowdown)
     assert [disk.write_delay(5000), disk.write_delay(5000)] == [15 * MS, 30 * MS]
     disk.end_slowdown(slowdown)

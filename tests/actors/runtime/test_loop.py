@@ -3,9 +3,9 @@ import gc
 import anyio
 import pytest
 
+from kafkasim_actors.kernel import clock
 from kafkasim_actors.kernel.time import MS
-from kafkasim_actors.runtime import loop as loop_module
-from kafkasim_actors.runtime.timers import Alarm
+from kafkasim_actors.kernel.timers import Alarm
 
 
 def test_timers_run_by_time_and_then_in_the_order_they_were_set(lab):
@@ -49,7 +49,7 @@ def test_cancelled_timeouts_do_not_pile_up(lab):
     lab.start("a", run)
     lab.run_to(2001)
     assert lab.seen == [(2000, "done")]
-    assert len(lab.loop.timers) < 300
+    assert len(lab.loop.clock.timers) < 300
 
 
 def test_a_crash_kills_shielded_work_and_timers(lab):
@@ -69,10 +69,10 @@ def test_a_crash_kills_shielded_work_and_timers(lab):
     process = lab.start("a", run)
     process.call_later(600 * MS, lab.note, "timer")
     lab.run_to(500)
-    assert len(process.tasks) == 3
+    assert len(lab.loop.tasks_of(process)) == 3
     process.exit("crashed")
     lab.run_to(5000)
-    assert (lab.seen, process.tasks) == ([], {})
+    assert (lab.seen, lab.loop.tasks_of(process)) == ([], [])
 
 
 def test_a_thawed_process_does_what_it_missed_in_order_and_others_never_waited(lab):
@@ -106,7 +106,7 @@ def test_a_process_that_dies_frozen_never_does_what_it_missed(lab):
     lab.run_to(50)
     process.exit("crashed")
     lab.run_to(100)
-    assert (lab.seen, process.tasks) == ([], {})
+    assert (lab.seen, lab.loop.tasks_of(process)) == ([], [])
 
 
 def test_an_actors_exception_stops_the_loop(lab):
@@ -121,7 +121,7 @@ def test_an_actors_exception_stops_the_loop(lab):
 
 
 def test_an_instant_that_never_ends_is_an_error(lab, monkeypatch):
-    monkeypatch.setattr(loop_module, "MAX_STEPS_IN_AN_INSTANT", 100)
+    monkeypatch.setattr(clock, "MAX_STEPS_IN_AN_INSTANT", 100)
     process = lab.start("a")
 
     def again():
@@ -149,7 +149,7 @@ def test_an_alarm_that_goes_back_and_forth_leaves_no_pile_of_timers(lab):
         alarm.set((ms + 500) * MS)
         alarm.set(ms * MS)
         lab.run_to(ms + 1)
-    assert len(lab.loop.timers) == 2  # The other is the process's sleep.
+    assert len(lab.loop.clock.timers) == 2  # The other is the process's sleep.
     alarm.set(700 * MS)
     lab.run_to(1000)
     assert lab.seen == [(ms, "rang") for ms in (*range(100), 700)]
@@ -164,4 +164,4 @@ def test_a_process_that_exits_before_its_children_start_leaves_no_warning(lab, r
     process = lab.start("a", run)
     lab.run_to(1)
     gc.collect()
-    assert (process.tasks, [str(warning.message) for warning in recwarn]) == ({}, [])
+    assert (lab.loop.tasks_of(process), [str(warning.message) for warning in recwarn]) == ([], [])

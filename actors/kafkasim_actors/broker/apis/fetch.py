@@ -6,8 +6,8 @@ from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.broker.replication.partition import Partition
 from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
 from kafkasim_actors.kernel.time import MS
+from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.server import Call, Connection
-from kafkasim_actors.runtime.timers import Alarm
 from kafkasim_actors.storage.log import Log
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.fetch import (

@@ -7,8 +7,8 @@ from kafkasim_actors.broker.replication.leadership import Leadership
 from kafkasim_actors.broker.replication.partition import Partition
 from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
 from kafkasim_actors.kernel.time import MS
+from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.server import Call
-from kafkasim_actors.runtime.timers import Alarm
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.produce import (
     ACKS_ALL,

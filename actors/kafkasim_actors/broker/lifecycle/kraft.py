@@ -10,7 +10,8 @@ from kafkasim_actors.broker.lifecycle.metadata_publisher import MetadataPublishe
 from kafkasim_actors.broker.log_manager import LogManager
 from kafkasim_actors.events import RegistrationRefused
 from kafkasim_actors.kernel.time import MS
-from kafkasim_actors.runtime.timers import Alarm, Signal
+from kafkasim_actors.kernel.timers import Alarm
+from kafkasim_actors.runtime.waiting import Signal
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.broker_heartbeat import (
     BrokerHeartbeatRequest,

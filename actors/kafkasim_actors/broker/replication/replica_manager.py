@@ -9,7 +9,7 @@ from kafkasim_actors.broker.replication.leadership import Follower, Leadership
 from kafkasim_actors.broker.replication.partition import Partition
 from kafkasim_actors.broker.replication.replica_fetcher import ReplicaFetchers
 from kafkasim_actors.kernel.time import MS
-from kafkasim_actors.runtime.timers import every
+from kafkasim_actors.kernel.timers import every
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.alter_partition import IsrDecision, IsrProposal
 from kafkasim_protocol.metadata.records import BrokerRecord, PartitionRecord

@@ -9,7 +9,7 @@ import anyio
 
 from kafkasim_actors.clients.cluster_client import Bootstrap, ClusterClient
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.timers import Signal
+from kafkasim_actors.runtime.waiting import Signal
 from kafkasim_protocol.errors import NO_REPLY, ApiError, Error
 from kafkasim_protocol.messages.apis import AdminRequest
 from kafkasim_protocol.messages.metadata import MetadataRequest, MetadataResponse

@@ -7,7 +7,7 @@ from kafkasim_actors.clients.consumer.offset_fetcher import OffsetFetcher
 from kafkasim_actors.clients.consumer.subscriptions import Records, Subscriptions
 from kafkasim_actors.clients.coordinator_link import CoordinatorLink
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.timers import Signal
+from kafkasim_actors.runtime.waiting import Signal
 from kafkasim_protocol.settings import ConsumerConfig
 
 

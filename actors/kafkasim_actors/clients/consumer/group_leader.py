@@ -3,7 +3,7 @@
 from kafkasim_actors.clients.cluster_client import ClusterClient
 from kafkasim_actors.clients.consumer.assignors import ASSIGNORS, GroupMember
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.timers import Signal
+from kafkasim_actors.runtime.waiting import Signal
 from kafkasim_protocol.consumer_protocol import Subscription, decode_subscription, encode_assignment
 from kafkasim_protocol.messages.join_group import JoinGroupResponse
 

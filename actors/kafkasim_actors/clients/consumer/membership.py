@@ -12,8 +12,9 @@ from kafkasim_actors.clients.consumer.subscriptions import Subscriptions
 from kafkasim_actors.clients.coordinator_link import CoordinatorLink
 from kafkasim_actors.events import CommitFailed, PartitionsAssigned, PollTimeout
 from kafkasim_actors.kernel.time import MS, NEVER
+from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.timers import Alarm, Signal
+from kafkasim_actors.runtime.waiting import Signal
 from kafkasim_protocol import consumer_protocol
 from kafkasim_protocol.consumer_protocol import Subscription
 from kafkasim_protocol.errors import RETRIABLE, Error

@@ -8,9 +8,9 @@ from kafkasim_actors.clients.producer.accumulator import Accumulator, ProducerBa
 from kafkasim_actors.clients.producer.idempotence import Idempotence
 from kafkasim_actors.events import ProducerEpochBumped
 from kafkasim_actors.kernel.time import MS, NEVER
+from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.channel import Channel
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.timers import Alarm
 from kafkasim_protocol.errors import DELIVERY_TIMEOUT, INVALID_METADATA, RETRIABLE, Error
 from kafkasim_protocol.messages.init_producer_id import (
     InitProducerIdRequest,

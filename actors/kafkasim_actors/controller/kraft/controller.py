@@ -12,8 +12,8 @@ from kafkasim_actors.controller.kraft.metadata_polls import MetadataPolls
 from kafkasim_actors.controller.kraft.voter import Voter
 from kafkasim_actors.controller.replication import elect_preferred_leaders, elect_where_leaderless
 from kafkasim_actors.kernel.time import MS, SECOND
+from kafkasim_actors.kernel.timers import every
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.timers import every
 from kafkasim_actors.snapshots import VoterSnapshot
 from kafkasim_protocol.messages.broker_heartbeat import BrokerHeartbeatRequest
 from kafkasim_protocol.messages.broker_registration import BrokerRegistrationRequest

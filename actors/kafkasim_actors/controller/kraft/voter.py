@@ -14,10 +14,10 @@ from kafkasim_actors.controller.kraft.leader import QuorumLeader
 from kafkasim_actors.controller.kraft.raft_log import RaftLog
 from kafkasim_actors.events import QuorumElectionStarted, QuorumLeaderResigned
 from kafkasim_actors.kernel.time import MS
+from kafkasim_actors.kernel.timers import Alarm, every
 from kafkasim_actors.runtime.channel import QUORUM_PORT, Channel
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, listen
-from kafkasim_actors.runtime.timers import Alarm, every
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.quorum import (
     BeginQuorumEpochRequest,

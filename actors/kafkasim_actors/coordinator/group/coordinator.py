@@ -10,8 +10,8 @@ from kafkasim_actors.coordinator.group.group import ClassicGroup, GroupState
 from kafkasim_actors.coordinator.group.offset_expiry import expired_offsets
 from kafkasim_actors.events import Event, OffsetsExpired
 from kafkasim_actors.kernel.time import MS
+from kafkasim_actors.kernel.timers import Alarm, every
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.runtime.timers import Alarm, every
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.common import GroupResponse
 from kafkasim_protocol.messages.delete_groups import DeleteGroupsRequest

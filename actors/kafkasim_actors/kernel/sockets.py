@@ -1,16 +1,14 @@
-"""A TCP-like network: connections, ordered delivery, and silence when a link is cut."""
+"""TCP as Linux does it: connections, ordered delivery, and silence when a link is cut."""
 
-import hashlib
-from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable
 from heapq import heappush
 
+from kafkasim_actors.kernel.bus import Bus
+from kafkasim_actors.kernel.clock import NOBODY, Clock
+from kafkasim_actors.kernel.link import Link
 from kafkasim_actors.kernel.time import LONG_AGO, MS, SECOND
-from kafkasim_actors.observer import Observer
-from kafkasim_actors.runtime.link import Impairment, Link, Network
-from kafkasim_actors.runtime.loop import NOBODY, VirtualLoop
-from kafkasim_actors.runtime.node import Node, Process
-from kafkasim_actors.seams import Seams
+from kafkasim_actors.kernel.timers import Scheduler
 
 # Linux's TCP: the first retransmission timeouts, their cap, and how often it tries.
 RETRANSMIT_AFTER = 200 * MS
@@ -19,55 +17,25 @@ SYN_LINEAR_TIMEOUTS = 4  # Before the wait starts to double, since Linux 6.5.
 MAX_RETRANSMIT_WAIT = 120 * SECOND
 MAX_RETRANSMITS = 15
 MAX_ORPHAN_RETRANSMITS = 8
-# Kafka's connections.max.idle.ms, which ends a connection whose other host has vanished.
+# How long a connection whose other host has vanished stays open (connections.max.idle.ms).
 HALF_OPEN_FOR = 600 * SECOND
 
 FIN = b""
-Tap = Callable[[int, str, str, bytes], None]
 
 
-class Bus:
-    def __init__(
-        self, loop: VirtualLoop, seed: int, observer: Observer, seams: Seams | None = None
-    ) -> None:
-        self.loop = loop
-        self.seed = seed
-        self.observer = observer
-        self.seam = seams or Seams()
-        self.nodes: dict[str, Node] = {}
-        self.starts = Counter[str]()  # By name, which a later node may use again.
-        self.messages = 0
-        self.bytes = 0
-        self.digest = hashlib.sha256()
-        self.taps: list[Tap] = []  # Each sees (time, source, destination, frame) on delivery.
-        self._network = Network()
-        self._impairments: list[Impairment] = []
-        self._links: dict[tuple[str, str], Link] = {}
+class Endpoint(Scheduler):
+    """A process, as the network sees it: a name, the ports that it listens on, and its sockets."""
 
-    def link(self, source: str, destination: str) -> Link:
-        if (link := self._links.get((source, destination))) is None:
-            link = self._links[source, destination] = Link(source, destination, self.seed)
-            link.configure(self._network, self._impairments)
-        return link
+    def __init__(self, name: str, clock: Clock, bus: Bus, directory: "dict[str, Endpoint]") -> None:
+        super().__init__(clock)
+        self.name = name
+        self.bus = bus
+        self.directory = directory  # The latest process of each node, by the node's name.
+        self.listeners: dict[str, Callable[[Socket], None]] = {}
+        self.sockets: dict[Socket, None] = {}
 
-    def set_network(self, network: Network) -> None:
-        self._network = network
-        for link in self._links.values():
-            link.configure(network, self._impairments)
-
-    def impair(self, impairment: Impairment) -> None:
-        self._impairments.append(impairment)
-        self.set_network(self._network)
-
-    def repair(self, impairment: Impairment, nodes: Iterable[str]) -> None:
-        """Take these of its targets out of an impairment."""
-        for link in self._links.values():
-            if impairment.bandwidth and impairment.affects(link.source, link.destination):
-                link.busy_until = LONG_AGO
-        impairment.targets.difference_update(nodes)
-        if not impairment.targets:
-            self._impairments.remove(impairment)
-        self.set_network(self._network)
+    def listening_on(self, port: str) -> "Endpoint | None":
+        return self if port in self.listeners else None
 
 
 class Socket:
@@ -77,7 +45,7 @@ class Socket:
     on_frame: Callable[[bytes], None]
     on_close: Callable[[], None]
 
-    def __init__(self, process: Process, peer_name: str) -> None:
+    def __init__(self, process: Endpoint, peer_name: str) -> None:
         self.process = process
         self.peer_name = peer_name
         self.peer: Socket | None = None
@@ -85,8 +53,8 @@ class Socket:
         self.on_handshake: Callable[[], None] = lambda: None  # The peer's kernel has accepted.
         self.frames_sent = 0
         self.frames_handled = 0  # Counted by the owner, as it gets round to them.
-        self._bus = process.node.bus
-        self._loop = process.loop
+        self._bus = process.bus
+        self._clock = process.clock
         self._link = self._bus.link(process.name, peer_name)
         self._last_arrival = LONG_AGO
         self._stalled: deque[tuple[bytes, int]] = deque()
@@ -103,24 +71,24 @@ class Socket:
         if self._link.drops() or back.drops():
             doublings = max(attempt - SYN_LINEAR_TIMEOUTS, 0)
             wait = min(RETRANSMIT_SYN_AFTER << doublings, MAX_RETRANSMIT_WAIT)
-            self._loop.schedule(self._loop.now + wait, NOBODY, self.connect, port, attempt + 1)
+            self._clock.schedule(self._clock.now + wait, NOBODY, self.connect, port, attempt + 1)
         else:
-            arrival = self._link.arrival(self._loop.now, 0)
-            self._loop.schedule(arrival, NOBODY, self._knock, port, back)
+            arrival = self._link.arrival(self._clock.now, 0)
+            self._clock.schedule(arrival, NOBODY, self._knock, port, back)
 
     def _knock(self, port: str, back: Link) -> None:
-        node = self._bus.nodes.get(self.peer_name)
-        server = node.process.listening_on(port) if node and node.process else None
+        remote = self.process.directory.get(self.peer_name)
+        server = remote.listening_on(port) if remote and remote.alive else None
         if self.closed:
             return
         if server is None:
-            self._loop.schedule(back.arrival(self._loop.now, 0), self.process, self._receive, FIN)
+            self._clock.schedule(back.arrival(self._clock.now, 0), self.process, self._receive, FIN)
             return
         self.peer = Socket(server, self.process.name)
         self.peer.peer = self
         server.listeners[port](self.peer)
-        self._loop.schedule(self._loop.now + back.least_delay, self.process, self._shook_hands)
-        # A Kafka client waits for the process, not just its kernel, to answer (ApiVersions).
+        self._clock.schedule(self._clock.now + back.least_delay, self.process, self._shook_hands)
+        # A client waits for a first answer from the process, and not just from its host.
         server.call_later(0, self.peer._greet)
 
     def _shook_hands(self) -> None:
@@ -129,8 +97,8 @@ class Socket:
 
     def _greet(self) -> None:
         assert self.peer
-        self._last_arrival = self._link.arrival(self._loop.now, 0)
-        self._loop.schedule(self._last_arrival, self.peer.process, self.peer._opened)
+        self._last_arrival = self._link.arrival(self._clock.now, 0)
+        self._clock.schedule(self._last_arrival, self.peer.process, self.peer._opened)
 
     def _opened(self) -> None:
         if not self.closed:
@@ -138,9 +106,13 @@ class Socket:
 
     def send(self, frame: bytes, payload_size: int = 0) -> None:
         """`payload_size` adds the bytes of records that the frame only describes."""
-        if not self.closed:
-            self.frames_sent += 1
+        if self.closed:
+            return
+        self.frames_sent += 1
+        if self._stalled or self._link.cut or self._link.loss:
             self._transmit(frame, len(frame) + payload_size)
+        else:
+            self._put_on_wire(frame, len(frame) + payload_size)
 
     def has_handled(self, frame_number: int) -> bool:
         """Whether the peer has got round to the nth frame sent."""
@@ -172,22 +144,23 @@ class Socket:
             self._transmit(FIN, 0)
 
     def _transmit(self, frame: bytes, size: int) -> None:
-        link = self._link
         if self._stalled:
             self._stalled.append((frame, size))
-        elif link.cut or (link.loss and link.drops()):
+        elif self._link.drops():
             self._stalled.append((frame, size))
-            self._loop.schedule(self._loop.now + RETRANSMIT_AFTER, NOBODY, self._retransmit, 1)
+            self._clock.schedule(self._clock.now + RETRANSMIT_AFTER, NOBODY, self._retransmit, 1)
         else:
             self._put_on_wire(frame, size)
 
     def _put_on_wire(self, frame: bytes, size: int) -> None:
-        loop = self._loop
-        arrival = self._link.arrival(loop.now, size)
+        clock = self._clock
+        arrival = self._link.arrival(clock.now, size)
         if arrival < self._last_arrival:
             arrival = self._last_arrival
         self._last_arrival = arrival
-        heappush(loop.timers, (arrival, next(loop.sequence), NOBODY, self._deliver, (frame, size)))
+        # Clock.schedule, without the call: every frame comes this way.
+        timer = (arrival, next(clock.sequence), NOBODY, self._deliver, (frame, size))
+        heappush(clock.timers, timer)
 
     def _retransmit(self, attempt: int) -> None:
         if not self._link.drops():
@@ -195,7 +168,7 @@ class Socket:
                 self._put_on_wire(*self._stalled.popleft())
         elif attempt < (MAX_ORPHAN_RETRANSMITS if self.closed else MAX_RETRANSMITS):
             wait = min(RETRANSMIT_AFTER << attempt, MAX_RETRANSMIT_WAIT)
-            self._loop.schedule(self._loop.now + wait, NOBODY, self._retransmit, attempt + 1)
+            self._clock.schedule(self._clock.now + wait, NOBODY, self._retransmit, attempt + 1)
         else:
             self._stalled.clear()
             # Keep-alive probes would end the other side too, in time.
@@ -207,7 +180,7 @@ class Socket:
         peer = self.peer
         assert peer
         if frame:
-            bus, now = self._bus, self._loop.now
+            bus, now = self._bus, self._clock.now
             bus.messages += 1
             bus.bytes += size
             bus.digest.update(b"%d%b%b" % (now, self._link.label, frame))
@@ -216,7 +189,7 @@ class Socket:
         if peer.closed:
             peer._say_goodbye()  # A host that has lost the connection answers with a reset.
         elif not peer.process.running:
-            peer.process.parked.append((peer._receive, (frame,)))
+            peer.process.parked.append((peer.process, peer._receive, (frame,)))
         elif frame:
             peer.on_frame(frame)
         else:

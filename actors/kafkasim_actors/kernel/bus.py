@@ -1,0 +1,46 @@
+"""The links between all nodes, and a count of what has crossed them."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+
+from kafkasim_actors.kernel.link import Impairment, Link, Network
+from kafkasim_actors.kernel.time import LONG_AGO
+
+Tap = Callable[[int, str, str, bytes], None]
+
+
+class Bus:
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+        self.messages = 0
+        self.bytes = 0
+        self.digest = hashlib.sha256()
+        self.taps: list[Tap] = []  # Each sees (time, source, destination, frame) on delivery.
+        self._network = Network()
+        self._impairments: list[Impairment] = []
+        self._links: dict[tuple[str, str], Link] = {}
+
+    def link(self, source: str, destination: str) -> Link:
+        if (link := self._links.get((source, destination))) is None:
+            link = self._links[source, destination] = Link(source, destination, self.seed)
+            link.configure(self._network, self._impairments)
+        return link
+
+    def set_network(self, network: Network) -> None:
+        self._network = network
+        for link in self._links.values():
+            link.configure(network, self._impairments)
+
+    def impair(self, impairment: Impairment) -> None:
+        self._impairments.append(impairment)
+        self.set_network(self._network)
+
+    def repair(self, impairment: Impairment, nodes: Iterable[str]) -> None:
+        """Take these of its targets out of an impairment."""
+        for link in self._links.values():
+            if impairment.bandwidth and impairment.affects(link.source, link.destination):
+                link.busy_until = LONG_AGO
+        impairment.targets.difference_update(nodes)
+        if not impairment.targets:
+            self._impairments.remove(impairment)
+        self.set_network(self._network)

@@ -1,0 +1,98 @@
+"""The virtual clock: a heap of timers, and time that jumps from each to the next."""
+
+from collections import deque
+from collections.abc import Callable
+from heapq import heapify, heappop, heappush
+from itertools import count
+from typing import TypeVar
+
+from kafkasim_actors.kernel.time import EPOCH_MS, NEVER, SECOND
+
+Step = TypeVar("Step")
+Callback = Callable[..., object]
+Arguments = tuple[object, ...]
+MAX_STEPS_IN_AN_INSTANT = 5_000_000
+
+
+class Owner:
+    """Whom a callback belongs to, so that the clock can hold it back or drop it."""
+
+    def __init__(self) -> None:
+        self.alive = True
+        self.running = True  # Alive and not frozen.
+        # What came due while it was frozen, each with the owner that it will run as.
+        self.parked: list[tuple[Owner, Callback, Arguments]] = []
+
+
+NOBODY = Owner()
+
+# When, a number that breaks ties, and what to run. Every message makes one, so it is a plain
+# tuple: that takes no Python call to build, or for the heap to compare.
+Timer = tuple[int, int, Owner, Callback, Arguments]
+
+
+class Clock:
+    def __init__(self, start: int = 0, epoch_ms: int = EPOCH_MS) -> None:
+        self.now = start
+        self.epoch_ms = epoch_ms  # The timestamp at time 0.
+        self.timers: list[Timer] = []
+        self.sequence = count()
+        self._ahead_of_others = count(-NEVER)
+
+    @property
+    def next_timer_at(self) -> int:
+        return self.timers[0][0] if self.timers else NEVER
+
+    def schedule(self, when: int, owner: Owner, callback: Callback, *args: object) -> None:
+        """Timers of one instant run in the order that they were set. `when` must not be past."""
+        heappush(self.timers, (when, next(self.sequence), owner, callback, args))
+
+    def release(self, owner: Owner) -> None:
+        """Run what an owner missed while frozen, before anything newer."""
+        for runs_as, callback, args in owner.parked:
+            heappush(self.timers, (self.now, next(self._ahead_of_others), runs_as, callback, args))
+        owner.parked.clear()
+
+    def sweep(self, cancelled: Callable[[Callback, Arguments], bool]) -> None:
+        """Forget the timers that would do nothing: those of dead owners, and cancelled ones."""
+        self.timers[:] = [
+            (when, number, owner, callback, args)
+            for when, number, owner, callback, args in self.timers
+            if owner.alive and not cancelled(callback, args)
+        ]
+        heapify(self.timers)
+
+    def take_next(self) -> tuple[Callback, Arguments]:
+        """Remove the earliest timer without running it."""
+        _, _, _, callback, args = heappop(self.timers)
+        return callback, args
+
+    def run_until(
+        self, until: int, max_steps: int, ready: deque[Step], run: Callable[[Step], None]
+    ) -> None:
+        """Run everything before `until`, or stop at the first new instant after `max_steps`.
+
+        Either way, nothing has yet run at `now`. `ready` is the caller's queue of steps that
+        wait for no timer: each is given to `run` before the next timer is looked at.
+        """
+        timers = self.timers
+        steps, endless = 0, MAX_STEPS_IN_AN_INSTANT
+        while steps < endless:
+            steps += 1
+            if ready:
+                run(ready.popleft())
+                continue
+            when = timers[0][0] if timers else NEVER  # next_timer_at, without the call.
+            if when > self.now:
+                if when >= until or steps > max_steps:
+                    self.now = min(when, until)
+                    return
+                self.now = when
+                endless = steps + MAX_STEPS_IN_AN_INSTANT
+            _, _, owner, callback, args = heappop(timers)
+            if owner.running:
+                callback(*args)
+            elif owner.alive:
+                owner.parked.append((owner, callback, args))
+        seconds = self.now / SECOND
+        raise RuntimeError(f"time stands still at {seconds} s: actors keep waking each other")
