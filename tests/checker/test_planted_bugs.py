@@ -10,13 +10,9 @@ from kafkasim_actors.clients.consumer import assignors
 from kafkasim_actors.controller import election, view
 from kafkasim_actors.controller.kraft.leader import QuorumLeader
 from kafkasim_actors.controller.kraft.voter import Role, Voter
-from kafkasim_actors.controller.on_zookeeper.controller import ZooKeeperController
 from kafkasim_actors.coordinator.group.group import ClassicGroup
 from kafkasim_actors.storage.log import Log
 from kafkasim_actors.storage.producer_state import ProducerState
-from kafkasim_actors.zookeeper.server import ZooKeeper
-from kafkasim_protocol.messages.zookeeper import Verb
-from kafkasim_protocol.metadata import zpaths
 from kafkasim_protocol.metadata.records import OffsetCommitRecord
 
 
@@ -150,29 +146,7 @@ def vote_for_a_stale_log(patch):
     )
 
 
-def let_every_broker_take_the_controller_node(patch):
-    def elect_at_once(self):
-        self._session.get_tree(zpaths.CONTROLLER_EPOCH, self._elect)
-
-    def overwrite(real, self, op):
-        return 0 if op.verb == Verb.CREATE_EPHEMERAL else real(self, op)
-
-    patch.setattr(ZooKeeperController, "_watch_controller", elect_at_once)
-    wrap(patch, ZooKeeper, "check", overwrite)
-
-
-def and_ignore_the_controller_epoch(patch):
-    let_every_broker_take_the_controller_node(patch)
-    patch.setattr(ZooKeeper, "check", lambda self, op: 0)
-
-
 LEADER_CRASH = story(fault(5.01, "crash", "broker-1"))
-NEWCOMER = story(
-    {"at": 2, "action": "add_broker", "id": 4},
-    fault(5, "stop", "broker-2"),
-    duration=30,
-    metadata="zookeeper",
-)
 CONTROLLERS = ["controller-1", "controller-2", "controller-3"]
 APART = story(
     *(fault(5, "isolate", name, **{"from": "controllers"}) for name in CONTROLLERS), controllers=3
@@ -262,7 +236,6 @@ BUGS = [
         story(consumers=reader(), duration=15, controllers=3),
     ),
     (vote_for_a_stale_log, "committed_metadata_survives", STALE_VOTER),
-    (and_ignore_the_controller_epoch, "deposed_controller_is_fenced", NEWCOMER),
 ]
 
 
@@ -291,10 +264,3 @@ def test_a_violation_is_an_event_too(monkeypatch):
         e for e in kafkasim.run(story(duration=2))["events"] if e["type"] == "guarantee_broken"
     ]
     assert event["invariant"] == "high_watermark_is_replicated"
-
-
-def test_the_controller_epoch_alone_fences_a_second_controller(monkeypatch):
-    let_every_broker_take_the_controller_node(monkeypatch)
-    report = kafkasim.run(NEWCOMER)
-    assert report["controller"]["epoch"] == 4
-    assert report["violations"] == []

@@ -26,6 +26,7 @@ from kafkasim_protocol.messages.common import AdminResponse
 from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
 from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.metadata.records import (
+    BrokerRecord,
     LogRecord,
     PartitionRecord,
     ProducerIdsRecord,
@@ -48,8 +49,9 @@ class ActiveController:
         self._process = thread
         self._state = state
         self._store = store
+        self._static = static
+        self._view = thread.seam(View)
         self.name = thread.name
-        self.static = static
         self.image = state.metadata
         self.config = self.image.broker_config(static)
         self.unclean_elections = 0
@@ -90,8 +92,9 @@ class ActiveController:
             },
         )
 
-    def view(self) -> View:
-        return View(self.image, self.static)
+    def view(self, *brokers: BrokerRecord) -> View:
+        """For one decision, which is about to write these registrations."""
+        return self._view(self.image, self._static, brokers)
 
     def periodically(
         self, period: int, rule: Callable[[View], Sequence[LogRecord]], first: int | None = None

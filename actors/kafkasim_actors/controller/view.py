@@ -34,6 +34,11 @@ class View:
             raise ApiError(Error.UNKNOWN_TOPIC_OR_PARTITION, f"there is no partition {name}")
         return self.image.partitions[name]
 
+    def topic_config(self, topic: str) -> TopicConfig:
+        if topic not in self._topic_configs:
+            self._topic_configs[topic] = self.image.topic_config(self.config, topic)
+        return self._topic_configs[topic]
+
     def can_serve(self, broker_id: int, partition: str) -> bool:
         broker = self.brokers.get(broker_id)
         return bool(broker and broker.active) and (broker_id, partition) not in self._offline
@@ -46,20 +51,17 @@ class View:
     ) -> list[PartitionRecord]:
         """The record, if any, that moves a partition towards `target`."""
         old = self.image.partitions[target.name]
-        topic = topic_of(old.name)
-        if topic not in self._topic_configs:
-            self._topic_configs[topic] = self.image.topic_config(self.config, topic)
-        config = self._topic_configs[topic]
+        config = self.topic_config(topic_of(old.name))
         if election is None:
             unclean = config.unclean_leader_election_enable
             election = Election.UNCLEAN if unclean else Election.ONLINE
         new = change_partition(
             old,
             target,
-            lambda broker: self.can_serve(broker, old.name),
-            min(config.min_insync_replicas, len(old.replicas)),
-            election,
-            unclean_shutdown,
-            self.zookeeper,
+            can_lead=lambda broker: self.can_serve(broker, old.name),
+            min_isr=min(config.min_insync_replicas, len(old.replicas)),
+            election=election,
+            unclean_shutdown=unclean_shutdown,
+            zookeeper=self.zookeeper,
         )
         return [new] if new else []

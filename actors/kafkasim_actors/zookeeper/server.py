@@ -1,8 +1,8 @@
 """Sessions, ephemeral nodes and one-shot watches, over a tree that is synced at every write."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from kafkasim_actors.events import SessionExpired
 from kafkasim_actors.kernel.time import MS
@@ -27,6 +27,10 @@ from kafkasim_protocol.metadata.ztree import Tree
 
 TICK_MS = 2000  # tickTime. Sessions end on a tick, and last from 2 to 20 of them.
 
+ZooKeeperRequest = (
+    ConnectRequest | PingRequest | GetTreeRequest | MultiRequest | CloseSessionRequest
+)
+
 
 class _Stored(NamedTuple):
     client: str
@@ -45,17 +49,27 @@ class _Session:
     ping: Call | None = None
 
 
+def check_op(tree: Tree, op: Op) -> int:
+    """The two refusals that all of Kafka's fencing under ZooKeeper rests on."""
+    if op.verb == Verb.CHECK and tree.version(op.path) != op.version:
+        return ZooKeeperError.BAD_VERSION
+    if op.verb == Verb.CREATE_EPHEMERAL and op.path in tree.nodes:
+        return ZooKeeperError.NODE_EXISTS
+    return 0
+
+
 class ZooKeeper:
     """After a restart every session gets a whole timeout in which to come back."""
 
     def __init__(self, setup: None, process: Process) -> None:
         self._process = process
+        self._check = process.seam(check_op)
         root = process.disk.root
         self._counters = root.checkpoints
-        self._stored: dict[Any, _Stored] = root.folder("sessions").checkpoints
+        self._stored: dict[int, _Stored] = root.folder("sessions").checkpoints
         self.tree = Tree(root.folder("tree").checkpoints)
         self.sessions: dict[int, _Session] = {
-            number: _Session(process.loop.now) for number in map(int, self._stored)
+            number: _Session(process.loop.now) for number in self._stored
         }
 
     def snapshot(self) -> ZooKeeperSnapshot:
@@ -68,8 +82,11 @@ class ZooKeeper:
         await self._process.stopping()
         self._process.exit("shut down cleanly")
 
-    def _on_request(self, request: Any, call: Call) -> None:
-        if session := self.sessions.get(getattr(request, "session", 0)):
+    def _on_request(self, request: ZooKeeperRequest, call: Call) -> None:
+        session = (
+            None if isinstance(request, ConnectRequest) else self.sessions.get(request.session)
+        )
+        if session:
             session.last_contact = self._process.loop.now
             # A client counts the time to its next ping from whatever it sent last.
             self._answer_ping(session, session.ping)
@@ -79,7 +96,7 @@ class ZooKeeper:
         else:
             self._handle(request, call)
 
-    def _handle(self, request: Any, call: Call) -> None:
+    def _handle(self, request: ZooKeeperRequest, call: Call) -> None:
         if isinstance(request, ConnectRequest):
             call.reply(self._connect(request, call.connection.client))
             return
@@ -113,18 +130,12 @@ class ZooKeeper:
         timeout_ms = min(max(request.timeout_ms, 2 * TICK_MS), 20 * TICK_MS)
         self._stored[number] = _Stored(client, timeout_ms)
         self.sessions[number] = _Session(self._process.loop.now)
-        return ZooKeeperResponse(0, number, timeout_ms=timeout_ms)
+        return ZooKeeperResponse(0, number=number, timeout_ms=timeout_ms)
 
-    def check(self, op: Op) -> int:
-        if op.verb == Verb.CHECK and self.tree.version(op.path) != op.version:
-            return ZooKeeperError.BAD_VERSION
-        if op.verb == Verb.CREATE_EPHEMERAL and op.path in self.tree.nodes:
-            return ZooKeeperError.NODE_EXISTS
-        return 0
-
-    def _multi(self, number: int, ops: Iterable[Op]) -> ZooKeeperResponse:
-        if error := next(filter(None, map(self.check, ops)), 0):
-            return ZooKeeperResponse(error)
+    def _multi(self, number: int, ops: Sequence[Op]) -> ZooKeeperResponse:
+        for op in ops:
+            if error := self._check(self.tree, op):
+                return ZooKeeperResponse(error)
         zxid = self._next_zxid()
         touched: dict[str, None] = {}
         for op in ops:
@@ -145,7 +156,7 @@ class ZooKeeper:
                 session.watches.difference_update(fired)
                 session.fired += fired
                 self._answer_ping(session, session.ping)
-        return ZooKeeperResponse(0, zxid)
+        return ZooKeeperResponse(0, number=zxid)
 
     def _answer_ping(self, session: _Session, call: Call | None) -> None:
         if call and call is session.ping:

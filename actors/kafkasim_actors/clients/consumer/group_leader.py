@@ -11,13 +11,14 @@ from kafkasim_protocol.messages.join_group import JoinGroupResponse
 class GroupLeader:
     def __init__(self, process: Process, cluster: ClusterClient) -> None:
         self._cluster = cluster
+        self._assignors = {name: process.seam(assign) for name, assign in ASSIGNORS.items()}
         self._metadata = Signal(process)
         self._assigned_from: dict[str, int] = {}  # Each topic's size at the time.
 
     async def assign(self, joined: JoinGroupResponse) -> dict[str, bytes]:
         members = [
-            GroupMember(member_id, instance_id, _subscription(metadata))
-            for member_id, instance_id, metadata in joined.members
+            GroupMember(member.member_id, member.instance_id, _subscription(member.metadata))
+            for member in joined.members
         ]
         topics = sorted({topic for member in members for topic in member.subscription.topics})
         self._cluster.want(topics)
@@ -26,7 +27,7 @@ class GroupLeader:
         self._assigned_from = self._sizes(*topics)
         if joined.skip_assignment:
             return {}
-        assignment = ASSIGNORS[joined.protocol](self._assigned_from, members)
+        assignment = self._assignors[joined.protocol](self._assigned_from, members)
         return {member: encode_assignment(owned) for member, owned in assignment.items()}
 
     def on_metadata(self) -> bool:

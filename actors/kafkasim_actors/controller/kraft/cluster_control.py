@@ -1,5 +1,6 @@
 """Brokers' registrations and sessions. Each decision returns records and applies none."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from kafkasim_actors.controller import replication
@@ -30,10 +31,14 @@ class _Session:
 
 class ClusterControl:
     def __init__(
-        self, image: MetadataImage, static: dict[str, str], session_timeout: int, now: int
+        self,
+        image: MetadataImage,
+        view: Callable[[BrokerRecord], View],
+        session_timeout: int,
+        now: int,
     ) -> None:
         self._image = image
-        self._static = static
+        self._view = view
         self._session_timeout = session_timeout
         self._sessions = {broker_id: _Session(now) for broker_id in image.unfenced_brokers()}
 
@@ -98,6 +103,3 @@ class ClusterControl:
     def _has_session(self, broker_id: int, now: int) -> bool:
         session = self._sessions.get(broker_id)
         return session is not None and now - session.last_contact <= self._session_timeout
-
-    def _view(self, broker: BrokerRecord) -> View:
-        return View(self._image, self._static, [broker])

@@ -38,7 +38,8 @@ class Controller:
     def __init__(self, setup: ControllerSetup, process: Process) -> None:
         self._static = setup.config
         self._process = process
-        self.voter = Voter(process, setup.voters, broker_config(setup.config), self._take_charge)
+        config = broker_config(setup.config)
+        self.voter = process.seam(Voter)(process, setup.voters, config, self._take_charge)
         self.active: ActiveController | None = None  # Of its latest term.
 
     async def run(self) -> None:
@@ -72,7 +73,7 @@ class Controller:
 
         session_timeout = config.broker_session_timeout_ms * MS
         loop = thread.loop
-        brokers = ClusterControl(state.metadata, self._static, session_timeout, loop.now)
+        brokers = ClusterControl(state.metadata, active.view, session_timeout, loop.now)
         active.rules[BrokerRegistrationRequest] = lambda request: brokers.register(
             request, loop.now
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from kafkasim_actors.controller.kraft.raft_log import RaftLog
+from kafkasim_actors.controller.kraft.raft_log import RaftLog, Snapshot
 from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime.channel import Channel
 from kafkasim_actors.runtime.node import Process
@@ -54,8 +54,11 @@ class QuorumFollower:
                 log.append(entry)
             log.commit_until(min(response.high_watermark, log.end_offset))
         elif response.snapshot is not None:
-            log.install_snapshot(*response.position, response.snapshot)
-        else:
             epoch, end = response.position
-            log.truncate(min(end, log.end_of_epoch(epoch)[1]))
+            log.install_snapshot(Snapshot(epoch, end, response.snapshot))
+        else:
+            # ReplicatedLog.truncateToEndOffset: drop what a deposed leader never committed.
+            epoch, leaders_end = response.position
+            _, own_end = log.end_of_epoch(epoch)
+            log.truncate(min(leaders_end, own_end))
         self.fetch()

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from kafkasim_actors.controller.kraft.raft_log import RaftLog
 from kafkasim_actors.kernel.time import MS
@@ -20,7 +21,14 @@ class Progress:
     parked: Call | None = None
 
 
+class _Waiting(NamedTuple):
+    end_offset: int
+    then: Callable[[], object]
+
+
 class QuorumLeader:
+    """Kafka's LeaderState, and the store of the active controller."""
+
     def __init__(self, thread: Process, log: RaftLog, epoch: int, peers: Sequence[str]) -> None:
         self.thread = thread
         self.log = log
@@ -28,7 +36,7 @@ class QuorumLeader:
         self.on_commit: Callable[[Sequence[LogRecord]], None] = lambda records: None
         self._epoch = epoch
         self._epoch_start = log.end_offset
-        self._waiting: deque[tuple[int, Callable[[], object]]] = deque()
+        self._waiting: deque[_Waiting] = deque()
         self._syncing = False
 
     def append(self, records: Sequence[LogRecord], then: Callable[[], object]) -> None:
@@ -38,19 +46,21 @@ class QuorumLeader:
             for follower in self.followers.values():
                 self._answer(follower, follower.parked)
         if records or self._waiting:
-            self._waiting.append((self.log.end_offset, then))
+            self._waiting.append(_Waiting(self.log.end_offset, then))
         else:
             then()
 
     def fetch(self, request: QuorumFetchRequest, call: Call) -> None:
         log, follower = self.log, self.followers[request.follower]
         follower.last_fetch_at = self.thread.loop.now
-        position = log.end_of_epoch(request.last_epoch)
+        epoch, end = log.end_of_epoch(request.last_epoch)
+        # ReplicatedLog.validateOffsetAndEpoch: a follower's offset counts towards a commit only
+        # if its log is the same as the leader's up to there.
         if request.offset < log.start_offset or request.last_epoch < log.snapshot_epoch:
             position = (log.snapshot_epoch, log.start_offset)
             call.reply(self._response()._replace(position=position, snapshot=log.snapshot))
-        elif position[0] != request.last_epoch or position[1] < request.offset:
-            call.reply(self._response()._replace(position=position))
+        elif epoch != request.last_epoch or end < request.offset:
+            call.reply(self._response()._replace(position=(epoch, end)))
         else:
             follower.end_offset, follower.parked = request.offset, call
             if request.offset < log.end_offset:
@@ -81,17 +91,19 @@ class QuorumLeader:
     def _maybe_commit(self) -> None:
         ends = [self.log.flushed_offset, *(f.end_offset for f in self.followers.values())]
         reached = sorted(ends)[-self.majority]
-        # An older epoch's entries are safe only once one of this epoch's is on a majority too.
+        # LeaderState.maybeUpdateHighWatermark. An older epoch's entries are safe only once one of
+        # this epoch's is on a majority too. Until then another leader could overwrite them.
         if reached > max(self._epoch_start, self.log.high_watermark):
             self.on_commit(self.log.commit_until(reached))
-            while self._waiting and self._waiting[0][0] <= reached:
-                self._waiting.popleft()[1]()
+            while self._waiting and self._waiting[0].end_offset <= reached:
+                self._waiting.popleft().then()
 
     def _answer(self, follower: Progress, call: Call | None) -> None:
         if call and call is follower.parked:
             follower.parked = None
-            entries = tuple(self.log.entries_from(follower.end_offset))
-            call.reply(self._response()._replace(entries=entries))
+            call.reply(self._response(tuple(self.log.entries_from(follower.end_offset))))
 
-    def _response(self) -> QuorumFetchResponse:
-        return QuorumFetchResponse(0, self._epoch, self.thread.name, self.log.high_watermark)
+    def _response(self, entries: tuple[Entry, ...] = ()) -> QuorumFetchResponse:
+        return QuorumFetchResponse(
+            0, self._epoch, self.thread.name, self.log.high_watermark, entries
+        )

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable
 from operator import attrgetter
+from typing import NamedTuple
 
 from kafkasim_actors.runtime.disk import File
 from kafkasim_actors.runtime.node import Process
@@ -13,6 +14,12 @@ from kafkasim_protocol.metadata.records import LogRecord
 
 MIN_RECORDS_BETWEEN_SNAPSHOTS = 1000
 _SNAPSHOT = "snapshot"
+
+
+class Snapshot(NamedTuple):
+    epoch: int = 0
+    end_offset: int = 0
+    records: tuple[bytes, ...] = ()
 
 
 class RaftLog:
@@ -83,23 +90,26 @@ class RaftLog:
                 self._take_snapshot(entry.epoch)
         return applied
 
-    def install_snapshot(self, epoch: int, end_offset: int, records: tuple[bytes, ...]) -> None:
-        self._folder.checkpoints[_SNAPSHOT] = (epoch, end_offset, records)
+    def install_snapshot(self, snapshot: Snapshot) -> None:
+        self._folder.checkpoints[_SNAPSHOT] = snapshot
         self._file.truncate(0)
         self._load_snapshot()
 
     def _load_snapshot(self) -> None:
-        stored: tuple[int, int, tuple[bytes, ...]] = self._folder.checkpoints.get(
-            _SNAPSHOT, (0, 0, ())
-        )
-        self.snapshot_epoch, self.start_offset, self.snapshot = stored
+        self._start_after(self._folder.checkpoints.get(_SNAPSHOT, Snapshot()))
         self.high_watermark = self.start_offset
         self.committed = ClusterImage(map(decode_body, self.snapshot))
-        self._since_snapshot = 0
 
     def _take_snapshot(self, epoch: int) -> None:
+        """KIP-630. Without snapshots the log would grow with every offset that is committed."""
         self._file.drop_first(self.high_watermark - self.start_offset)
-        stored = (epoch, self.high_watermark, tuple(map(encode, self.committed.snapshot())))
-        self.snapshot_epoch, self.start_offset, self.snapshot = stored
-        self._folder.checkpoints[_SNAPSHOT] = stored
+        records = tuple(map(encode, self.committed.snapshot()))
+        snapshot = Snapshot(epoch, self.high_watermark, records)
+        self._folder.checkpoints[_SNAPSHOT] = snapshot
+        self._start_after(snapshot)
+
+    def _start_after(self, snapshot: Snapshot) -> None:
+        self.snapshot_epoch: int = snapshot.epoch
+        self.start_offset: int = snapshot.end_offset
+        self.snapshot: tuple[bytes, ...] = snapshot.records
         self._since_snapshot = 0

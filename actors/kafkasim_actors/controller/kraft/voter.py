@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from enum import StrEnum, auto
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 from kafkasim_actors.controller.kraft.follower import (
     MAX_WAIT_MS,
@@ -18,6 +18,7 @@ from kafkasim_actors.kernel.timers import Alarm, every
 from kafkasim_actors.runtime.channel import QUORUM_PORT, Channel
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, listen
+from kafkasim_actors.states import Moves
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.quorum import (
     BeginQuorumEpochRequest,
@@ -44,6 +45,29 @@ class Role(StrEnum):
     LEADER = auto()
 
 
+# Kafka's QuorumState. Its Resigned is UNATTACHED here.
+MOVES = Moves(
+    {
+        # Only a sole voter skips the pre-vote, as it has nobody to ask.
+        Role.UNATTACHED: {Role.UNATTACHED, Role.FOLLOWER, Role.PROSPECTIVE, Role.CANDIDATE},
+        Role.FOLLOWER: {Role.UNATTACHED, Role.FOLLOWER, Role.PROSPECTIVE},
+        Role.PROSPECTIVE: {Role.UNATTACHED, Role.FOLLOWER, Role.CANDIDATE},
+        Role.CANDIDATE: {Role.UNATTACHED, Role.FOLLOWER, Role.PROSPECTIVE, Role.LEADER},
+        Role.LEADER: {Role.UNATTACHED, Role.FOLLOWER},
+    }
+)
+
+QuorumRequest = VoteRequest | BeginQuorumEpochRequest | EndQuorumEpochRequest | QuorumFetchRequest
+
+
+class ElectionState(NamedTuple):
+    """Kafka's quorum-state file. A voter that forgot its vote could elect two in one epoch."""
+
+    epoch: int = 0
+    voted_for: str | None = None
+    leader: str | None = None
+
+
 class Voter:
     """Each role has a thread, so a change of role drops its timers and its connections."""
 
@@ -59,6 +83,7 @@ class Voter:
         self._fetch_timeout = config.controller_quorum_fetch_timeout_ms * MS
         self._election_timeout = config.controller_quorum_election_timeout_ms * MS
         self._take_charge = take_charge
+        self._new_leader = process.seam(QuorumLeader)
         self._thread = process.fork()
         self._timer = Alarm(process, self._on_timeout)
         self._leading: QuorumLeader | None = None
@@ -66,9 +91,10 @@ class Voter:
         self._votes: set[str] = set()
         self.log = RaftLog(process)
         self.role = Role.UNATTACHED
-        stored: tuple[int, str | None, str | None]
-        stored = process.disk.root.checkpoints.get(_QUORUM_STATE, (0, None, None))
-        self.epoch, self._voted_for, self._leader = stored
+        stored: ElectionState = process.disk.root.checkpoints.get(_QUORUM_STATE, ElectionState())
+        self.epoch = stored.epoch
+        self._voted_for = stored.voted_for
+        self._leader = stored.leader
 
     def start(self) -> None:
         listen(self._process, QUORUM_PORT, self._on_request, one_at_a_time=False)
@@ -99,15 +125,26 @@ class Voter:
             channel.send(request, REQUEST_TIMEOUT_MS, partial(on_reply, peer))
 
     def grants(self, request: VoteRequest) -> bool:
-        up_to_date = request[2:4] >= (self.log.last_epoch, self.log.end_offset)
+        """KafkaRaftClient.handleVoteRequest."""
+        # A majority holds each committed entry, so a candidate that lacks one cannot win.
+        log = self.log
+        up_to_date = (request.last_epoch, request.end_offset) >= (log.last_epoch, log.end_offset)
         if request.epoch < self.epoch or not up_to_date:
             return False
         if request.pre_vote:  # KIP-996: nobody disturbs a leader that others can hear.
             return self.role is not Role.LEADER and not self._has_fetched
+        # One vote in an epoch, or two candidates could each gather a majority.
         return self._leader is None and self._voted_for in (None, request.candidate)
 
-    def _on_request(self, request: Any, call: Call) -> None:
-        self._observe(request.epoch, getattr(request, "leader", None))
+    def has_won(self, votes: int) -> bool:
+        """EpochElection.isVoteGranted. Any two majorities share a voter, so an epoch has one."""
+        return 2 * votes > 1 + len(self._peers)
+
+    def _on_request(self, request: QuorumRequest, call: Call) -> None:
+        if isinstance(request, (BeginQuorumEpochRequest, EndQuorumEpochRequest)):
+            self._observe(request.epoch, request.leader)
+        else:
+            self._observe(request.epoch, None)
         granted = False
         match request:
             case QuorumFetchRequest() if self._leading and request.epoch == self.epoch:
@@ -124,10 +161,11 @@ class Voter:
                     self._settle(None)
             case EndQuorumEpochRequest() if request.epoch == self.epoch:
                 self._settle(None)
+                # KafkaRaftClient.endEpochElectionBackoff: the successors stand one after
+                # another, so that they do not split the vote.
                 place = request.successors.index(self._process.name)
-                self._timer.set(
-                    self._process.loop.now + (_SUCCESSOR_BACKOFF << place) * bool(place)
-                )
+                backoff = _SUCCESSOR_BACKOFF * 2**place if place else 0
+                self._timer.set(self._process.loop.now + backoff)
         call.reply(QuorumResponse(0, self.epoch, self._leader, granted))
 
     def _observe(self, epoch: int, leader: str | None) -> None:
@@ -142,11 +180,10 @@ class Voter:
     def _become(self, role: Role) -> None:
         self._thread.end()
         self._thread = self._process.fork()
-        self.role, self._leading, self._has_fetched = role, None, False
-        self._process.disk.root.checkpoints[_QUORUM_STATE] = (
-            self.epoch,
-            self._voted_for,
-            self._leader,
+        self.role = MOVES.check(self.role, role)
+        self._leading, self._has_fetched = None, False
+        self._process.disk.root.checkpoints[_QUORUM_STATE] = ElectionState(
+            self.epoch, self._voted_for, self._leader
         )
         wait = self._election_timeout + self._process.random.randrange(self._election_timeout)
         self._timer.set(self._process.loop.now + wait)
@@ -187,7 +224,13 @@ class Voter:
                 self._process.emit(QuorumElectionStarted(self.epoch))
         self._become(Role.PROSPECTIVE if pre_vote else Role.CANDIDATE)
         self._votes = set()
-        request = VoteRequest(name, self.epoch, self.log.last_epoch, self.log.end_offset, pre_vote)
+        request = VoteRequest(
+            candidate=name,
+            epoch=self.epoch,
+            last_epoch=self.log.last_epoch,
+            end_offset=self.log.end_offset,
+            pre_vote=pre_vote,
+        )
         for peer in self._peers:
             self._channel(peer).send(request, REQUEST_TIMEOUT_MS, partial(self._on_vote, peer))
         self._count(name)
@@ -200,7 +243,7 @@ class Voter:
 
     def _count(self, voter: str) -> None:
         self._votes.add(voter)
-        if 2 * len(self._votes) <= 1 + len(self._peers):
+        if not self.has_won(len(self._votes)):
             return
         if self.role is Role.PROSPECTIVE:
             self._stand(pre_vote=False)
@@ -211,22 +254,20 @@ class Voter:
         self._leader = self._process.name
         self._become(Role.LEADER)
         self._timer.clear()
-        self._leading = leading = QuorumLeader(self._thread, self.log, self.epoch, self._peers)
+        self._leading = leading = self._new_leader(self._thread, self.log, self.epoch, self._peers)
         # Once this commits so has everything before it, and the state is whole.
         leading.append(
             [ControllerEpochRecord(self._leader, self.epoch)], lambda: self._take_charge(leading)
         )
         if self._peers:
             channels = [self._channel(peer) for peer in self._peers]
-            every(self._thread, self._fetch_timeout // 8, partial(self._check_quorum, leading), 0)
-            every(
-                self._thread,
-                self._fetch_timeout // 2,
-                partial(self._announce, leading, channels),
-                0,
-            )
+            check_quorum = partial(self._check_quorum, leading)
+            announce = partial(self._announce, leading, channels)
+            every(self._thread, self._fetch_timeout // 8, check_quorum, first=0)
+            every(self._thread, self._fetch_timeout // 2, announce, first=0)
 
     def _announce(self, leading: QuorumLeader, channels: list[Channel]) -> None:
+        """BeginQuorumEpoch. Followers pull, so one that does not know the leader has to be told."""
         lately = self._process.loop.now - self._fetch_timeout // 2
         request = BeginQuorumEpochRequest(self._process.name, self.epoch)
         for channel in channels:
@@ -239,6 +280,7 @@ class Voter:
                 )
 
     def _check_quorum(self, leading: QuorumLeader) -> None:
+        """LeaderState.timeUntilCheckQuorumExpires, or a leader that is cut off would never know."""
         if not leading.has_majority(self._process.loop.now - self._fetch_timeout * 3 // 2):
             self._process.emit(QuorumLeaderResigned(self.epoch))
             self._settle(None)

@@ -1,5 +1,6 @@
 """The controller actor under ZooKeeper: in charge while its broker holds /controller."""
 
+from collections.abc import Callable
 from functools import partial
 
 from kafkasim_actors.clients.zookeeper_session import ZooKeeperSession
@@ -8,7 +9,6 @@ from kafkasim_actors.controller.active import ActiveController, Decision
 from kafkasim_actors.controller.election import without
 from kafkasim_actors.controller.on_zookeeper.pusher import MetadataPusher
 from kafkasim_actors.controller.on_zookeeper.store import ZooKeeperStore
-from kafkasim_actors.controller.view import View
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.messages.common import ControlResponse
 from kafkasim_protocol.messages.controlled_shutdown import ControlledShutdownRequest
@@ -20,26 +20,33 @@ from kafkasim_protocol.metadata.ztree import Tree
 from kafkasim_protocol.names import NO_LEADER
 
 _FIRST_IMBALANCE_CHECK = 5 * SECOND
+_OFFSETS_PER_TERM = 2**32
+
+OnElected = Callable[[int, int], None]  # Takes the new epoch, and the version of its node.
 
 
-class ZooKeeperController:
-    """It lives as long as its broker's session. A deposed one learns so late, but is fenced."""
+class ControllerElection:
+    """KafkaController.elect: whoever creates the ephemeral node /controller is in charge."""
 
-    def __init__(self, static: dict[str, str], broker_id: int, session: ZooKeeperSession) -> None:
-        self._static = static
+    def __init__(self, broker_id: int, session: ZooKeeperSession, on_elected: OnElected) -> None:
         self._broker_id = broker_id
         self._session = session
-        self.active: ActiveController | None = None  # Of its latest term.
-        self._watch_controller()
+        self._on_elected = on_elected
 
-    def _watch_controller(self) -> None:
-        self._session.get_tree(zpaths.CONTROLLER, self._on_controller, self._watch_controller)
+    def watch(self) -> None:
+        """Stand whenever /controller is vacant."""
+        self._session.get_tree(zpaths.CONTROLLER, self._on_controller, watcher=self.watch)
+
+    def stand(self) -> None:
+        self._session.get_tree(zpaths.CONTROLLER_EPOCH, self._claim)
 
     def _on_controller(self, nodes: tuple[Znode, ...]) -> None:
         if not nodes:
-            self._session.get_tree(zpaths.CONTROLLER_EPOCH, self._elect)
+            self.stand()
 
-    def _elect(self, nodes: tuple[Znode, ...]) -> None:
+    def _claim(self, nodes: tuple[Znode, ...]) -> None:
+        # KafkaZkClient.registerControllerAndIncrementControllerEpoch. Done in two steps, a slow
+        # candidate could raise the epoch after its node had gone, and fence the real controller.
         epoch, version = (nodes[0].data, nodes[0].version) if nodes else (0, -1)
         ops = [
             Op(Verb.CHECK, zpaths.CONTROLLER_EPOCH, version=version),
@@ -49,9 +56,22 @@ class ZooKeeperController:
 
         def on_result(response: ZooKeeperResponse) -> None:
             if not response.error:
-                self._session.get_tree("/", partial(self._take_charge, epoch + 1, version + 1))
+                self._on_elected(epoch + 1, version + 1)
 
         self._session.multi(ops, on_result)
+
+
+class ZooKeeperController:
+    """It lives as long as its broker's session. A deposed one learns so late, but is fenced."""
+
+    def __init__(self, static: dict[str, str], broker_id: int, session: ZooKeeperSession) -> None:
+        self._static = static
+        self._session = session
+        self.active: ActiveController | None = None  # Of its latest term.
+        session.thread.seam(ControllerElection)(broker_id, session, self._on_elected).watch()
+
+    def _on_elected(self, epoch: int, epoch_version: int) -> None:
+        self._session.get_tree("/", partial(self._take_charge, epoch, epoch_version))
 
     def _take_charge(self, epoch: int, epoch_version: int, nodes: tuple[Znode, ...]) -> None:
         tree = Tree({node.path: node for node in nodes})
@@ -62,9 +82,9 @@ class ZooKeeperController:
         }
         dead = sorted(named - image.brokers.keys())
         for broker_id in dead:
-            image.apply(BrokerRecord(broker_id, -1, 0, None))
+            image.apply(BrokerRecord(broker_id, epoch=-1, incarnation=0, rack=None))
         # Offsets, and so topic ids, of different terms must never meet.
-        image.apply(SnapshotFooterRecord(epoch << 32))
+        image.apply(SnapshotFooterRecord(epoch * _OFFSETS_PER_TERM))
 
         thread = self._session.thread.fork()
         store = ZooKeeperStore(thread, self._session, epoch_version, image)
@@ -108,7 +128,8 @@ def _take_offline(image: MetadataImage, broker_id: int) -> list[PartitionRecord]
 def _on_brokers(active: ActiveController, nodes: tuple[Znode, ...]) -> None:
     """A broker with a new epoch has been away, however briefly, and is treated so."""
     known = active.image.brokers
-    live = {broker.broker_id: broker for broker in map(zpaths.broker_record, nodes[1:])}
+    registered = (zpaths.broker_record(node) for node in nodes if node.path != zpaths.BROKER_IDS)
+    live = {broker.broker_id: broker for broker in registered}
     for old in list(known.values()):
         new = live.get(old.broker_id)
         if not old.fenced and (new is None or new.epoch != old.epoch):
@@ -121,12 +142,11 @@ def _on_brokers(active: ActiveController, nodes: tuple[Znode, ...]) -> None:
 
 def _change(active: ActiveController, new: BrokerRecord) -> None:
     if active.in_charge and new != active.image.brokers.get(new.broker_id):
-        active.write(replication.change_broker(View(active.image, active.static, [new]), new))
+        active.write(replication.change_broker(active.view(new), new))
 
 
 def _controlled_shutdown(active: ActiveController, request: ControlledShutdownRequest) -> Decision:
     old = replication.check_broker_epoch(active.image, request.broker_id, request.broker_epoch)
     new = old._replace(in_controlled_shutdown=True)
-    return replication.change_broker(
-        View(active.image, active.static, [new]), new
-    ), ControlResponse(0)
+    records = replication.change_broker(active.view(new), new)
+    return records, ControlResponse(0)

@@ -53,6 +53,7 @@ class GroupCoordinator:
         self._process = process
         self._image = image
         self._write = write
+        self._new_group = process.seam(ClassicGroup)
         self._alarms: dict[str, Alarm] = {}
         self.groups: dict[str, ClassicGroup] = {}
         for name in (*image.groups.groups, *image.groups.offsets):
@@ -129,7 +130,7 @@ class GroupCoordinator:
         if name not in self.groups:
             self._alarms[name] = Alarm(self._process, lambda: self.groups[name].expire())
             stored = self._image.groups.groups.get(name) or GroupRecord(name, 0, "", "", "", (), 0)
-            self.groups[name] = ClassicGroup(self, stored, self._process.loop.epoch_ms)
+            self.groups[name] = self._new_group(self, stored, self._process.loop.epoch_ms)
         return self.groups[name]
 
     def _commit(self, request: OffsetCommitRequest, respond: Respond) -> None:
