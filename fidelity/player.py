@@ -76,9 +76,9 @@ class _Player:
         self._scenario = scenario
         self._release = release
         self._patient = patient
-        cast = opening_inventory(scenario)
-        self._groups = sorted({part.group for part in cast.parts.values() if part.group})
-        names = dict.fromkeys([*cast.parts, *(name for name, _, _ in client_specs(scenario))])
+        inventory = opening_inventory(scenario)
+        self._groups = sorted({info.group for info in inventory.nodes.values() if info.group})
+        names = dict.fromkeys([*inventory.nodes, *(name for name, _, _ in client_specs(scenario))])
         self._cluster = Cluster(scenario.cluster, release, Network(names))
         self._clients: dict[str, Node] = make_clients(scenario, release, self._cluster)
 

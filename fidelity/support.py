@@ -28,14 +28,14 @@ def _unplayable(scenario: Scenario) -> Iterator[str]:
             yield f"{name} makes random choices"
         if spec.record_size < len(name) + _SMALLEST_VALUE:
             yield f"the records of {name} are too small to be told apart"
-    cast = opening_inventory(scenario)
+    inventory = opening_inventory(scenario)
     for step in scenario.timeline:
         match step.action:
             case None | Produce() | Freeze() | Isolate() | SetConfig(topic=str()):
                 pass
             case Crash() | Stop() | WipeDisk() as fault:
-                names = [name for target in fault.target for name in cast.candidates(target)]
-                if set(names) & set(cast.with_role("producer")):
+                names = [name for target in fault.target for name in inventory.candidates(target)]
+                if set(names) & set(inventory.with_role("producer")):
                     yield f"{fault.action} of a producer"
             case action:
                 yield action.action

@@ -40,7 +40,7 @@ class Timeline:
         self._patient = patient
         self._controller = controller
         self._nodes = {node.name: node for node in cluster.servers} | clients
-        self._cast = opening_inventory(scenario)
+        self._inventory = opening_inventory(scenario)
         self._duration = scenario.duration / SECOND
         self._order = count()
         self.zero = time.time()
@@ -107,7 +107,7 @@ class Timeline:
                 leader = self._cluster.leaders().get(target.removeprefix("leader:"))
                 found = None if leader is None else broker_name(leader)
             elif not target.startswith(("follower:", "client:")):
-                names += self._cast.candidates(target)
+                names += self._inventory.candidates(target)
                 continue
             else:
                 found = None

@@ -49,14 +49,14 @@ class Tolerance:
 
 
 def _restarts(scenario: Scenario) -> list[float]:
-    cast = opening_inventory(scenario)
-    servers = set(cast.with_role(*SERVERS))
+    inventory = opening_inventory(scenario)
+    servers = set(inventory.with_role(*SERVERS))
     return [
         (step.at + fault.duration) / SECOND
         for step in scenario.timeline
         if isinstance(fault := step.action, Crash | Stop | WipeDisk)
         and fault.duration
-        and any(servers.intersection(cast.candidates(target)) for target in fault.target)
+        and any(servers.intersection(inventory.candidates(target)) for target in fault.target)
     ]
 
 

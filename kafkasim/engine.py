@@ -1,4 +1,4 @@
-"""One run of a scenario: time moves here, and actions enter here."""
+"""One run of a scenario. It puts the world, the recorder and the checker together."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -6,21 +6,27 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from kafkasim.check.recovery import Health
+from kafkasim.check.recovery import Recovery
 from kafkasim.errors import InputError, SimulationError
-from kafkasim.findings.catalog import explain
+from kafkasim.findings.catalog import findings
+from kafkasim.findings.stalls import Stalls
+from kafkasim.observe import report
 from kafkasim.observe.events import ActionFailed, ChangeApplied, Note
 from kafkasim.observe.recorder import Checker
-from kafkasim.observe.report import Data, build_report
+from kafkasim.observe.report import Data
+from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim.spec.actions.base import Action, Change, Fault
-from kafkasim.spec.actions.group_changes import ResetOffsets
+from kafkasim.spec.actions.client_changes import ResetOffsets
 from kafkasim.spec.expectations import Expected, check
 from kafkasim.spec.preflight import check_timeline
 from kafkasim.spec.recording import Recording
 from kafkasim.spec.scenario import Scenario
 from kafkasim.spec.timeline import Step
+from kafkasim.world import snapshot
 from kafkasim.world.agenda import Phase
 from kafkasim.world.boot import boot, boot_starts_at
+from kafkasim.world.changes import Changes
+from kafkasim.world.faults import Faults
 from kafkasim.world.memory import MemoryGuard
 from kafkasim.world.world import World
 from kafkasim_actors.kernel.bus import Tap
@@ -56,12 +62,15 @@ class Engine:
         self.expectations: list[Data] = []  # Of the timeline, each of which is checked once.
         self._recording = Recording(scenario, lambda why: self.world.emit(Note(why)))
         self._loop = loop = VirtualLoop(boot_starts_at(scenario), epoch_ms)
-        self.world = world = World(
-            scenario, loop, Checker(loop, scenario.cluster.config), seams or Seams()
-        )
-        self.journal = world.checker.journal
-        self.health = Health(world, scenario.network)
-        MemoryGuard(loop, world.checker.ledger)
+        self.recorder = recorder = Checker(loop, scenario.cluster.config)
+        recorder.control_plane.voters = scenario.cluster.controllers
+        self.journal = recorder.journal
+        self.world = world = World(scenario, loop, recorder, recorder.image, seams or Seams())
+        self.faults = Faults(world)
+        self.stalls = Stalls(recorder)
+        self._changes = Changes(world, self.faults)
+        self._recovery = Recovery(recorder, scenario.network)
+        MemoryGuard(loop, recorder.ledger)
         world.bus.taps += [tap] if tap else []
         for step in scenario.timeline:
             world.agenda.add(step.at, Phase.TIMELINE, partial(self._play, step))
@@ -95,29 +104,44 @@ class Engine:
     def finish(self) -> Data:
         """Run to the end of the scenario, check what it expects, and report."""
         self.advance_to(self.scenario.duration)
-        self.world.checker.patrol()
-        report = self.report()
-        report["expectations"] += self._check(report, self.scenario.expect)
-        return report
+        self.recorder.patrol()
+        final = self.report()
+        final["expectations"] += self._check(final, self.scenario.expect)
+        return final
 
     def apply(self, action: Action) -> Data | Receipt:
         """Act now. Returns a fault as the report lists it, or the receipt for a change."""
-        action.check(self.world.cast())
+        action.check(self.world.inventory())
         if isinstance(action, Change):
-            action.dry_run(self.world)
+            self._changes.dry_run(action)
         with self._working():
             outcome = self._act(action)
-        replayable = action.for_replay(self.world.cast())
+        replayable = action.for_replay(self.world.inventory())
         self._recording.add(Step(self.now, replayable, None, action.note))
         if action.note:
             self.world.emit(Note(action.note))
         return outcome
 
-    def report(self) -> Data:
-        return build_report(self)
+    def snapshot(self) -> ClusterSnapshot:
+        return snapshot.cluster(self.world, self.faults)
 
-    def findings(self) -> list[Data]:
-        return explain(self.world.checker, self.health.stalls.found, self.now)
+    def report(self) -> Data:
+        return self.outline() | {"partitions": dict(report.partitions(self.recorder, self.now))}
+
+    def outline(self) -> Data:
+        """The report with its partitions left empty. In a large cluster they are most of it."""
+        return {
+            **report.outline(self.scenario, self.wall_seconds, self.snapshot(), self.recorder),
+            "findings": findings(self.recorder, self.stalls.found, self.now),
+            "violations": self.violations(),
+            "expectations": list(self.expectations),
+        }
+
+    def violations(self) -> list[Data]:
+        return [
+            {"invariant": found.invariant, "at": found.at / SECOND, "detail": found.detail}
+            for found in self.recorder.invariants.violations
+        ]
 
     def recording(self) -> bytes:
         """The run so far, as a scenario in JSON that repeats it exactly."""
@@ -131,7 +155,7 @@ class Engine:
             self.world.emit(Note(step.note))
         if step.action:
             try:
-                step.action.check(self.world.cast())
+                step.action.check(self.world.inventory())
                 self._act(step.action)
             except InputError as error:
                 self.world.emit(ActionFailed(step.action.action, str(error)))
@@ -142,7 +166,7 @@ class Engine:
 
     def _act(self, action: Action) -> Data | Receipt:
         if isinstance(action, Fault):
-            return self.world.faults.start(action).to_data()
+            return self.faults.start(action).snapshot().to_data()
         assert isinstance(action, Change)
         receipt = Receipt(action.action)
 
@@ -155,16 +179,18 @@ class Engine:
                 group = action.group if isinstance(action, ResetOffsets) else None
                 self.world.emit(ChangeApplied(action.action, summary, group))
 
-        action.apply(self.world, done)
+        self._changes.apply(action, done)
         return receipt
 
-    def _check(self, report: Data, expected: Mapping[str, Expected]) -> list[Data]:
+    def _check(self, actual: Data, expected: Mapping[str, Expected]) -> list[Data]:
         at = {"at": self.now / SECOND}
-        return [at | outcome.to_data() for outcome in check(report, expected)]
+        return [at | outcome.to_data() for outcome in check(actual, expected)]
 
     def _patrol(self) -> None:
-        self.world.checker.patrol()
-        self.health.patrol()
+        self.recorder.patrol()
+        cluster = self.snapshot()
+        self.stalls.patrol(cluster)
+        self._recovery.patrol(cluster)
         self.world.agenda.add(self.now + PATROL_EVERY, Phase.PATROL, self._patrol)
 
     @contextmanager

@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 
 from kafkasim.errors import listing
-from kafkasim.findings.cases import Outage
 from kafkasim.findings.stalls import Stall
 from kafkasim.findings.wording import Finding, at, explanation, faults, records, seconds
+from kafkasim.observe.cases import Outage
 from kafkasim.observe.recorder import Checker
 from kafkasim_actors.events import CommitFailed, GroupRebalancing, PollTimeout
 from kafkasim_protocol.names import broker_name
 
 
-def leaderless(checker: Checker, now: int) -> Iterator[Finding]:
+def leaderless(recorder: Checker, now: int) -> Iterator[Finding]:
     """Partitions that last went offline together make one finding, which counts them."""
     together: dict[int, list[Outage]] = {}
-    for outage in checker.evidence.outages.values():
+    for outage in recorder.evidence.outages.values():
         together.setdefault(outage.at, []).append(outage)
     for outages in together.values():
         names = [outage.state.name for outage in outages]
-        longest = max(checker.ledger.partitions[name].leaderless.total(now) for name in names)
+        longest = max(recorder.ledger.partitions[name].leaderless.total(now) for name in names)
         case = outages[0]
         up_to = "up to " if len(names) > 1 else ""
         harm = f"{listing(names)} had no leader for {up_to}{seconds(longest)} in all"
@@ -56,17 +56,17 @@ def _why_stalled(stall: Stall) -> tuple[list[str], str]:
             "the consumer takes all metadata with a lower epoch for stale",
         ]
         return chain, "Stopping the group before a topic is deleted and made again prevents this"
-    clues = [clue for clue in stall.clues if clue.at >= stall.since]
+    recent_events = [entry for entry in stall.recent_events if entry.at >= stall.since]
     chain = faults(stall.faults)
-    for clue in clues:
-        if isinstance(clue.event, PollTimeout):
-            limit = clue.event.max_poll_interval_ms
-            chain.append(f"{clue.node} passed max.poll.interval.ms ({limit}) {at(clue.at)}")
+    for entry in recent_events:
+        if isinstance(entry.event, PollTimeout):
+            limit = entry.event.max_poll_interval_ms
+            chain.append(f"{entry.node} passed max.poll.interval.ms ({limit}) {at(entry.at)}")
             chain.append("each time that happens it loses its commit and starts over")
             return chain, "A lower max.poll.records or a higher max.poll.interval.ms prevents this"
-    for clue in reversed(clues):
-        if isinstance(clue.event, CommitFailed | GroupRebalancing):
-            chain.append(f"{clue.event.sentence(clue.node).removesuffix('.')} {at(clue.at)}")
+    for entry in reversed(recent_events):
+        if isinstance(entry.event, CommitFailed | GroupRebalancing):
+            chain.append(f"{entry.event.sentence(entry.node).removesuffix('.')} {at(entry.at)}")
             break
     if stall.faults:
         return chain, "Shorter session.timeout.ms and request.timeout.ms make it move on sooner"

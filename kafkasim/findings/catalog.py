@@ -13,22 +13,22 @@ KINDS = ("lost", "duplicated", "reordered", "redelivered", "skipped", "leaderles
 MOST_OF_A_KIND = 10
 
 
-def explain(checker: Checker, stalls: dict[str, Stall], now: int) -> list[dict[str, Any]]:
+def findings(recorder: Checker, stalls: dict[str, Stall], now: int) -> list[dict[str, Any]]:
     kinds = [
-        losing.lost(checker),
-        misplacing.duplicated(checker),
-        misplacing.reordered(checker),
-        consuming.redelivered(checker),
-        consuming.skipped(checker),
-        availability.leaderless(checker, now),
+        losing.lost(recorder),
+        misplacing.duplicated(recorder),
+        misplacing.reordered(recorder),
+        consuming.redelivered(recorder),
+        consuming.skipped(recorder),
+        availability.leaderless(recorder, now),
         availability.stalled(stalls),
     ]
     return [asdict(finding) for kind in kinds for finding in _largest(kind)]
 
 
-def _largest(findings: Iterable[Finding]) -> Iterator[Finding]:
+def _largest(found: Iterable[Finding]) -> Iterator[Finding]:
     """The counts of a kind still add up to its total."""
-    ranked = sorted(findings, key=lambda finding: -finding.count)
+    ranked = sorted(found, key=lambda finding: -finding.count)
     yield from ranked[:MOST_OF_A_KIND]
     if rest := ranked[MOST_OF_A_KIND:]:
         count = sum(finding.count for finding in rest)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from kafkasim.findings.cases import Redelivery, Skip
 from kafkasim.findings.wording import Finding, at, explanation, faults, records
+from kafkasim.observe.cases import Redelivery, Skip
 from kafkasim.observe.events import ChangeApplied
 from kafkasim.observe.recorder import Checker
 from kafkasim_actors.events import (
@@ -21,8 +21,8 @@ _COMMIT_MORE = (
 )
 
 
-def redelivered(checker: Checker) -> Iterator[Finding]:
-    for (group, _), case in checker.evidence.redeliveries.items():
+def redelivered(recorder: Checker) -> Iterator[Finding]:
+    for (group, _), case in recorder.evidence.redeliveries.items():
         cause, cure = _why_again(case)
         chain = [
             *cause,
@@ -65,9 +65,9 @@ def _why_again(case: Redelivery) -> tuple[list[str], str]:
     return faults(case.faults), _COMMIT_MORE
 
 
-def skipped(checker: Checker) -> Iterator[Finding]:
-    ledger = checker.ledger
-    for (group, _), case in checker.evidence.skips.items():
+def skipped(recorder: Checker) -> Iterator[Finding]:
+    ledger = recorder.ledger
+    for (group, _), case in recorder.evidence.skips.items():
         readings = ledger.groups[group].readings
         count = sum(
             passed.common(readings[name].skipped(ledger.partitions[name])).size

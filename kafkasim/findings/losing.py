@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 
 from kafkasim.errors import listing
-from kafkasim.findings.cases import Succession, Unconfirmed
 from kafkasim.findings.wording import Finding, at, explanation, faults, records, were
+from kafkasim.observe.cases import Succession, Unconfirmed
 from kafkasim.observe.recorder import Checker
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.produce import ACKS_ALL
 from kafkasim_protocol.names import broker_name
 
 
-def lost(checker: Checker) -> Iterator[Finding]:
-    evidence = checker.evidence
-    for name, partition in checker.ledger.partitions.items():
+def lost(recorder: Checker) -> Iterator[Finding]:
+    evidence = recorder.evidence
+    for name, partition in recorder.ledger.partitions.items():
         if not partition.acked or not (left := partition.lost()).size:
             continue
         for succession in reversed(evidence.successions.get(name, ())):
             if gone := succession.orphans.common(left):
                 left = left.minus(gone)
-                acks = {checker.ledger.acks[origin] for origin in gone}
+                acks = {recorder.ledger.acks[origin] for origin in gone}
                 yield _in_succession(name, gone.size, acks, succession)
         # Whatever no leader ever wrote was sent with acks=0.
         stretches = [s for s in evidence.unconfirmed.get(name, ()) if s.records.common(left)]
@@ -32,9 +32,9 @@ def _harm(partition: str, count: int) -> str:
 
 
 def _never_written(partition: str, count: int, stretches: list[Unconfirmed]) -> Finding:
-    clues = {clue.event.fault: clue for stretch in stretches for clue in stretch.faults}
+    recent_events = {entry.event.fault: entry for stretch in stretches for entry in stretch.faults}
     chain = [
-        *faults(list(clues.values())),
+        *faults(list(recent_events.values())),
         "with acks=0 the producer counted them as delivered once they were on the connection",
         "no leader ever wrote them",
     ]
@@ -68,9 +68,9 @@ def _in_succession(partition: str, count: int, acks: set[int], case: Succession)
 
 def _cure(case: Succession, weak_acks: bool) -> str:
     on_new_leader = {
-        clue.event.action
-        for clue in case.faults
-        if broker_name(case.new_leader) in clue.event.nodes
+        entry.event.action
+        for entry in case.faults
+        if broker_name(case.new_leader) in entry.event.nodes
     }
     also = " with acks=all" if weak_acks else ""
     if not case.unclean or (

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from kafkasim.findings.cases import Misplacement
 from kafkasim.findings.wording import Finding, at, explanation, faults, records, were
+from kafkasim.observe.cases import Misplacement
 from kafkasim.observe.recorder import Checker
 from kafkasim_protocol.errors import Error
 
 
-def duplicated(checker: Checker) -> Iterator[Finding]:
-    for name, count, case in _cases(checker, "duplicated"):
+def duplicated(recorder: Checker) -> Iterator[Finding]:
+    for name, count, case in _cases(recorder, "duplicated"):
         chain = [
             *_until_the_retry(case, "a batch that had been written"),
             f"the second copy went in at offset {case.offset} {at(case.at)}",
@@ -22,8 +22,8 @@ def duplicated(checker: Checker) -> Iterator[Finding]:
         yield Finding("duplicated", count, explanation(harm, chain, cure), name)
 
 
-def reordered(checker: Checker) -> Iterator[Finding]:
-    for name, count, case in _cases(checker, "reordered"):
+def reordered(recorder: Checker) -> Iterator[Finding]:
+    for name, count, case in _cases(recorder, "reordered"):
         chain = [
             *_until_the_retry(case, "a batch while later ones were in flight"),
             f"it went in behind them, at offset {case.offset} {at(case.at)}",
@@ -38,9 +38,9 @@ def reordered(checker: Checker) -> Iterator[Finding]:
         yield Finding("reordered", count, explanation(harm, chain, cure), name)
 
 
-def _cases(checker: Checker, kind: str) -> Iterator[tuple[str, int, Misplacement]]:
-    for (case_kind, name), case in checker.evidence.misplacements.items():
-        count = getattr(checker.ledger.partitions[name].history, kind)
+def _cases(recorder: Checker, kind: str) -> Iterator[tuple[str, int, Misplacement]]:
+    for (case_kind, name), case in recorder.evidence.misplacements.items():
+        count = getattr(recorder.ledger.partitions[name].history, kind)
         if case_kind == kind and count:
             yield name, count, case
 

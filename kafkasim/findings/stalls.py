@@ -2,13 +2,11 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from kafkasim.findings.cases import Clue, FaultClue
+from kafkasim.observe.cases import TimedEvent, TimedFault
+from kafkasim.observe.recorder import Checker
+from kafkasim.observe.snapshot import ClusterSnapshot, ahead_in_epochs
 from kafkasim_actors.kernel.time import SECOND
-
-if TYPE_CHECKING:
-    from kafkasim.world.world import World
 
 STALL_AFTER = 60 * SECOND
 
@@ -21,56 +19,68 @@ class Stall:
     until: int
     lag: int
     consumers: list[str]
-    clues: list[Clue]
-    faults: list[FaultClue]
+    recent_events: list[TimedEvent]
+    faults: list[TimedFault]
     outlived_topic: str | None  # A partition whose commit belongs to a deleted topic.
 
 
 class Stalls:
-    def __init__(self, world: "World") -> None:
-        self._world = world
-        self._checker = world.checker
+    def __init__(self, recorder: Checker) -> None:
+        self._recorder = recorder
         self.behind: dict[str, tuple[Hashable, int]] = {}  # How far each has got, and since when.
         self.found: dict[str, Stall] = {}
 
-    def patrol(self) -> None:
-        world, checker, now = self._world, self._checker, self._world.loop.now
+    def patrol(self, cluster: ClusterSnapshot) -> None:
+        recorder, now = self._recorder, cluster.now
         members: dict[str, list[str]] = {}
-        for name, host in world.consumers.items():
+        for name, host in cluster.consumers.items():
             if host.up:
                 members.setdefault(host.setup.group, []).append(name)
         before, self.behind = self.behind, {}
         for group, names in members.items():
-            offsets = checker.image.groups.offsets.get(group, {})
+            offsets = recorder.image.groups.offsets.get(group, {})
             committed = {name: offset.offset for name, (offset, _) in offsets.items()}
-            account = checker.ledger.groups.get(group)
+            account = recorder.ledger.groups.get(group)
             # One that works through a long poll, or never commits, is still getting somewhere.
             mark = (
                 sum(committed.values()),
                 account.processed - account.redelivered if account else 0,
             )
-            if not (lag := self._backlog(group, names, committed)):
+            if not (lag := self._backlog(cluster, group, names, committed)):
                 continue
             old_mark, since = before.get(group, (None, now))
             since = since if mark == old_mark else now
             self.behind[group] = (mark, since)
             if now - since >= STALL_AFTER:
                 known = self.found.get(group)
-                evidence = checker.evidence
-                clues = [c for n in (*names, f"group:{group}") for c in evidence.clues.get(n, ())]
+                evidence = recorder.evidence
+                recent_events = [
+                    c for n in (*names, f"group:{group}") for c in evidence.recent_events.get(n, ())
+                ]
                 faults = (
                     known.faults
                     if known and known.since == since
-                    else evidence.faults_on(world.hosts)
+                    else evidence.faults_on(cluster.nodes)
                 )
                 self.found[group] = Stall(
-                    since, now, lag, names, clues, faults, ahead_in_epochs(world, names)
+                    since,
+                    now,
+                    lag,
+                    names,
+                    recent_events,
+                    faults,
+                    ahead_in_epochs(
+                        [cluster.consumers[name] for name in names],
+                        recorder.image.metadata.partitions,
+                    ),
                 )
 
-    def _backlog(self, group: str, consumers: list[str], committed: dict[str, int]) -> int:
+    def _backlog(
+        self, cluster: ClusterSnapshot, group: str, consumers: list[str], committed: dict[str, int]
+    ) -> int:
         """Committed records that the group has yet to get past."""
-        metadata, ledger = self._checker.image.metadata, self._checker.ledger
-        topics = {topic for name in consumers for topic in self._world.consumers[name].setup.topics}
+        metadata, ledger = self._recorder.image.metadata, self._recorder.ledger
+        topics = {topic for name in consumers for topic in cluster.consumers[name].setup.topics}
         account = ledger.groups.get(group)
         backlog = 0
         for topic in topics & metadata.topics.keys():
@@ -82,16 +92,3 @@ class Stalls:
                         reached = max(reached, reading.frontier)
                     backlog += max(log.high_watermark - reached, 0)
         return backlog
-
-
-def ahead_in_epochs(world: "World", consumers: list[str]) -> str | None:
-    """A partition whose commit comes from a deleted topic of the same name, in a later epoch.
-
-    Kafka's consumer takes all metadata for stale until the new topic reaches that epoch.
-    """
-    states = world.checker.image.metadata.partitions
-    for actor in (world.consumers[name].actor for name in consumers):
-        for name, position in actor.client.subscriptions.positions.items() if actor else ():
-            if name in states and position.epoch > states[name].leader_epoch:
-                return name
-    return None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from kafkasim.findings.cases import FaultClue
+from kafkasim.observe.cases import TimedFault
 from kafkasim_actors.kernel.time import SECOND
 
 _MOST_FAULTS_NAMED = 3
@@ -34,9 +34,10 @@ def were(count: int) -> str:
     return "was" if count == 1 else "were"
 
 
-def faults(clues: list[FaultClue]) -> list[str]:
+def faults(recent_events: list[TimedFault]) -> list[str]:
     return [
-        f"{_lower(clue.event.description)} {at(clue.at)}" for clue in clues[-_MOST_FAULTS_NAMED:]
+        f"{_lower(entry.event.description)} {at(entry.at)}"
+        for entry in recent_events[-_MOST_FAULTS_NAMED:]
     ]
 
 

@@ -7,6 +7,7 @@ from itertools import count
 
 from kafkasim.gateway.reads import Reads
 from kafkasim.gateway.writes import Writes
+from kafkasim.observe.ledger import Ledger
 from kafkasim.spec.inventory import MAX_REAL_CLIENTS, is_reserved
 from kafkasim.world.external import ExternalHost
 from kafkasim.world.world import World
@@ -19,17 +20,17 @@ _THE_REST = "external-others"
 class Client:
     """One life of a node. A fault that kills it drops the real client's connections."""
 
-    def __init__(self, host: ExternalHost, process: Process, world: World) -> None:
+    def __init__(self, host: ExternalHost, process: Process, ledger: Ledger) -> None:
         self.name = host.name
         self.process = process
         self.connections = host.setup.connections
-        self.writes = Writes(process, world.checker.ledger)
-        self.reads = Reads(host.name, world.checker.ledger)
+        self.writes = Writes(process, ledger)
+        self.reads = Reads(host.name, ledger)
         self._host = host
         host.after_exit.append(self._hang_up)
 
     def joins(self, group: str) -> None:
-        self._host.part = replace(self._host.part, group=group)
+        self._host.info = replace(self._host.info, group=group)
 
     def _hang_up(self) -> None:
         for hang_up in self.connections:
@@ -37,7 +38,8 @@ class Client:
 
 
 class Clients:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, ledger: Ledger) -> None:
+        self._ledger = ledger
         self._world = world
         self._names: dict[str, str] = {}
         self._clients: dict[str, Client] = {}
@@ -57,7 +59,7 @@ class Clients:
         if (process := host.node.process) is None:
             return None
         if host.name not in self._clients or self._clients[host.name].process is not process:
-            self._clients[host.name] = Client(host, process, self._world)
+            self._clients[host.name] = Client(host, process, self._ledger)
         return self._clients[host.name]
 
     def give_up_on_old_writes(self) -> None:
@@ -66,7 +68,7 @@ class Clients:
 
     def _free_name(self, name: str) -> str:
         """One that no server, simulated client or selector has, or had."""
-        families = {host.part.family for host in self._world.hosts.values()}
+        families = {host.info.family for host in self._world.hosts.values()}
         while is_reserved(name) or name in self._world.runtime.nodes or name in families:
             name = f"external-{name}"
         return name

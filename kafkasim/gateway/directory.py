@@ -22,7 +22,7 @@ class Directory:
         """The endpoints of these brokers, leaving out any that has been removed."""
         hosts = self._world.brokers
         return [
-            {"node_id": b, "host": self._host, "port": self.ports[b], "rack": hosts[b].part.rack}
+            {"node_id": b, "host": self._host, "port": self.ports[b], "rack": hosts[b].info.rack}
             for b in brokers
             if b in self.ports and b in hosts
         ]

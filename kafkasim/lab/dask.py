@@ -134,9 +134,9 @@ def _pickled_call(function: Callable[..., object], *arguments: object) -> bytes:
 def _read_address(address: str) -> str:
     full = address if "://" in address else f"tcp://{address}"
     with suppress(ValueError):
-        parts = urlsplit(full)
-        plain = full.rstrip("/") == f"{parts.scheme}://{parts.netloc}" and " " not in full
-        if plain and parts.scheme in ("tcp", "tls") and parts.hostname and parts.port:
+        nodes = urlsplit(full)
+        plain = full.rstrip("/") == f"{nodes.scheme}://{nodes.netloc}" and " " not in full
+        if plain and nodes.scheme in ("tcp", "tls") and nodes.hostname and nodes.port:
             return full.rstrip("/")
     raise InputError(f"--dask: {address!r} is not an address such as tcp://127.0.0.1:8786")
 

@@ -7,12 +7,13 @@ from kafkasim.errors import InputError, SimulationError
 from kafkasim.lab.pool import Stopped
 from kafkasim.observe.report import Data
 from kafkasim.spec.actions.base import Fault
-from kafkasim.spec.actions.changes import Heal
+from kafkasim.spec.actions.faults import Heal
 from kafkasim.spec.clients import ProducerSpec
 from kafkasim.spec.loader import load_scenario
 from kafkasim.spec.reading.units import format_duration
 from kafkasim.spec.scenario import Scenario
 from kafkasim_actors.kernel.time import NEVER, SECOND
+from kafkasim_protocol.names import NO_LEADER
 
 NOTHING_LOST = {"records.lost": 0}
 SHORTEST_CALM = 10 * SECOND
@@ -76,7 +77,7 @@ def judge(trial: Trial) -> Verdict:
     try:
         engine = Engine(scenario)
         engine.advance_to(end)
-        while not engine.health.settled() and end < calm_from + LONGEST_CALM:
+        while not _settled(engine) and end < calm_from + LONGEST_CALM:
             end += PATROL_EVERY
             engine.advance_to(end)
         report = engine.finish()
@@ -92,3 +93,23 @@ def judge(trial: Trial) -> Verdict:
             engine.close()
     failed = [outcome for outcome in report["expectations"] if not outcome["passed"]]
     return Verdict(end, failed, report["findings"], report["violations"])
+
+
+def _settled(engine: Engine) -> bool:
+    """Whether nothing is left to recover from or to catch up on."""
+    cluster, ledger = engine.snapshot(), engine.recorder.ledger
+    metadata = engine.recorder.image.metadata
+    for state in metadata.partitions.values():
+        log = ledger.partitions[state.name].log
+        if state.leader == NO_LEADER or log is None or log.high_watermark < log.end_offset:
+            return False
+        if any(b in cluster.brokers and b not in state.isr for b in state.replicas):
+            return False
+    consumers = (node.state for node in cluster.consumers.values() if node.up and node.state)
+    return not (
+        engine.stalls.behind
+        or any(consumer.polling and not consumer.in_group for consumer in consumers)
+        or any(node.wanted and not metadata.is_active(b) for b, node in cluster.brokers.items())
+        or any(account.pending for account in ledger.producers.values())
+        or any(node.wanted and not (node.up or node.gave_up) for node in cluster.nodes.values())
+    )

@@ -40,7 +40,7 @@ class Storm:
 
     def draw(self, scenario: Scenario, random: Random) -> list[Data]:
         """Timeline entries that all start within the scenario's duration."""
-        cast = opening_inventory(scenario)
+        inventory = opening_inventory(scenario)
         spans: list[tuple[int, int]] = []
         steps = []
         starts = [
@@ -52,24 +52,24 @@ class Storm:
             length = round(random.uniform(*random.choice(_LENGTHS)) * 10) * 100 * MS
             spans.append((start, start + length + self.recovery))
             times = {"at": format_duration(start), "duration": format_duration(length)}
-            steps.append(times | self._fault(cast, random))
+            steps.append(times | self._fault(inventory, random))
         return steps
 
-    def _fault(self, cast: Inventory, random: Random) -> Data:
+    def _fault(self, inventory: Inventory, random: Random) -> Data:
         (kind,) = random.choices(self.kinds, [_WEIGHT_OF_FAULT.get(k, 1) for k in self.kinds])
-        roles = [role for role in FAULTS[kind].roles if cast.with_role(role)]
+        roles = [role for role in FAULTS[kind].roles if inventory.with_role(role)]
         if kind == "fail_requests":
             roles = ["broker"]
         (role,) = random.choices(roles, [_WEIGHT_OF_ROLE[role] for role in roles])
-        target = random.choice(cast.with_role(role))
-        return {"action": kind, "target": target} | _details(kind, target, cast, random)
+        target = random.choice(inventory.with_role(role))
+        return {"action": kind, "target": target} | _details(kind, target, inventory, random)
 
 
-def _details(kind: str, target: str, cast: Inventory, random: Random) -> Data:
+def _details(kind: str, target: str, inventory: Inventory, random: Random) -> Data:
     match kind:
         case "isolate":
             servers = [
-                n for n, part in cast.parts.items() if part.role not in CLIENTS and n != target
+                n for n, info in inventory.nodes.items() if info.role not in CLIENTS and n != target
             ]
             others = [
                 {},
@@ -89,7 +89,7 @@ def _details(kind: str, target: str, cast: Inventory, random: Random) -> Data:
         case "slow_disk":
             return {"latency": f"{random.choice([20, 200, 2000])}ms"}
         case "fail_disk":
-            return {"dir": random.choice(cast.parts[target].log_dirs)}
+            return {"dir": random.choice(inventory.nodes[target].log_dirs)}
         case "fail_requests":
             return {
                 "api": random.choice(["Produce", "Produce", "Fetch"]),

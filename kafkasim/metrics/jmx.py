@@ -1,17 +1,21 @@
 """Kafka's JMX metrics, under Strimzi's names. Each live node reports what it believes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from kafkasim.metrics.families import Text, counter, gauge, partition_gauge
-from kafkasim.world.world import World
-from kafkasim_actors.broker.broker import Broker
-from kafkasim_actors.broker.context import TopicMetrics
-from kafkasim_actors.broker.replication.leadership import Leadership
-from kafkasim_protocol.names import NO_LEADER, split_partition
+from kafkasim.observe.snapshot import ClusterSnapshot
+from kafkasim_actors.snapshots import (
+    BrokerSnapshot,
+    LeaderSnapshot,
+    ReplicasSnapshot,
+    TopicCounters,
+)
+from kafkasim_protocol.names import split_partition
 
-Brokers = dict[str, Broker]
-Replica = tuple[str, str, int, Leadership | None]
+Brokers = dict[str, BrokerSnapshot]
+Held = Mapping[str, ReplicasSnapshot]
+Replica = tuple[str, str, int, LeaderSnapshot | None]
 
 _REPLICA = "node topic partition"
 
@@ -23,40 +27,36 @@ class ControllerView(NamedTuple):
     unclean_elections: int
 
 
-def collect(world: World) -> Text:
-    brokers = {host.name: host.actor for host in world.brokers.values() if host.up and host.actor}
+def collect(cluster: ClusterSnapshot, held: Held) -> Text:
+    brokers = {n.name: n.state for n in cluster.brokers.values() if n.name in held and n.state}
     replicas: list[Replica] = []
-    led: dict[str, list[Leadership]] = {}
-    topics: dict[tuple[str, str], TopicMetrics] = {}
+    led: dict[str, list[LeaderSnapshot]] = {}
+    topics: dict[tuple[str, str], TopicCounters] = {}
     for node, broker in brokers.items():
         led[node] = []
-        for name, partition in broker.replicas.partitions.items():
+        for name, term in held[node].partitions.items():
             topic, number = split_partition(name)
-            replicas.append((node, topic, number, partition.leadership))
-            topics[node, topic] = partition.metrics
-            if partition.leadership:
-                led[node].append(partition.leadership)
+            replicas.append((node, topic, number, term))
+            topics[node, topic] = broker.topics[topic]
+            if term:
+                led[node].append(term)
         yield b""  # A piece for each broker, to keep them quick.
-    yield from _replica_managers(brokers, led)
+    yield from _replica_managers(brokers, held, led)
     yield from _partitions(replicas)
-    yield from _logs(brokers)
+    yield from _logs(brokers, held)
     yield from _topics(topics)
-    yield from _controllers(_controller_views(world))
+    yield from _controllers(_controller_views(cluster))
 
 
-def _controller_views(world: World) -> list[ControllerView]:
+def _controller_views(cluster: ClusterSnapshot) -> list[ControllerView]:
     """One for each live node that can be the controller. A deposed one may not know it yet."""
-    views = []
-    for name, term in world.control_plane.terms().items():
-        if not world.hosts[name].up:
-            continue
-        in_charge = term is not None and term.in_charge
-        states = term.image.partitions.values() if term and in_charge else ()
-        offline = sum(state.leader == NO_LEADER for state in states)
-        views.append(
-            ControllerView(name, in_charge, offline, term.unclean_elections if term else 0)
-        )
-    return views
+    return [
+        ControllerView(name, term.in_charge, term.offline_partitions, term.unclean_elections)
+        if term
+        else ControllerView(name, active=False, offline_partitions=0, unclean_elections=0)
+        for name, term in cluster.terms.items()
+        if cluster.nodes[name].up
+    ]
 
 
 def _controllers(views: list[ControllerView]) -> Text:
@@ -80,11 +80,10 @@ def _controllers(views: list[ControllerView]) -> Text:
     )
 
 
-def _replica_managers(brokers: Brokers, led: dict[str, list[Leadership]]) -> Text:
+def _replica_managers(brokers: Brokers, held: Held, led: dict[str, list[LeaderSnapshot]]) -> Text:
     prefix = "kafka_server_replicamanager_"
-    managers = {node: broker.replicas for node, broker in brokers.items()}
 
-    def leaders(name: str, meaning: str, counts: Callable[[Leadership], bool]) -> Text:
+    def leaders(name: str, meaning: str, counts: Callable[[LeaderSnapshot], bool]) -> Text:
         rows = ((node, sum(map(counts, terms))) for node, terms in led.items())
         return gauge(prefix + name, meaning, "node", rows)
 
@@ -99,21 +98,21 @@ def _replica_managers(brokers: Brokers, led: dict[str, list[Leadership]]) -> Tex
         "Partitions that it leads with an ISR under min.insync.replicas.",
         lambda term: term.under_min_isr,
     )
-    held = ((node, len(manager.partitions)) for node, manager in managers.items())
-    yield from gauge(f"{prefix}partitioncount", "Replicas that it holds.", "node", held)
-    shrinks = ((node, manager.isr_shrinks) for node, manager in managers.items())
+    counts = ((node, len(held[node].partitions)) for node in brokers)
+    yield from gauge(f"{prefix}partitioncount", "Replicas that it holds.", "node", counts)
+    shrinks = ((node, broker.isr_shrinks) for node, broker in brokers.items())
     yield from counter(f"{prefix}isrshrinks_total", "ISR shrinks as leader.", "node", shrinks)
-    expands = ((node, manager.isr_expands) for node, manager in managers.items())
+    expands = ((node, broker.isr_expands) for node, broker in brokers.items())
     yield from counter(f"{prefix}isrexpands_total", "ISR expansions as leader.", "node", expands)
 
 
-def _replication_factor(term: Leadership) -> int:
+def _replication_factor(term: LeaderSnapshot) -> int:
     """As in Kafka, replicas that a reassignment is adding do not count yet."""
     return len(term.state.replicas) - len(term.state.adding)
 
 
 def _partitions(replicas: list[Replica]) -> Text:
-    def each(name: str, meaning: str, read: Callable[[Leadership], int]) -> Text:
+    def each(name: str, meaning: str, read: Callable[[LeaderSnapshot], int]) -> Text:
         rows = ((node, topic, n, read(term) if term else 0) for node, topic, n, term in replicas)
         return partition_gauge(f"kafka_cluster_partition_{name}", meaning, _REPLICA, rows)
 
@@ -132,11 +131,11 @@ def _partitions(replicas: list[Replica]) -> Text:
     )
 
 
-def _logs(brokers: Brokers) -> Text:
+def _logs(brokers: Brokers, held: Held) -> Text:
     sizes = (
-        (node, *split_partition(name), log.size)
-        for node, broker in brokers.items()
-        for name, log in broker.logs.logs.copy().items()
+        (node, *split_partition(name), size)
+        for node in brokers
+        for name, size in held[node].log_sizes.items()
     )
     yield from partition_gauge(
         "kafka_log_log_size", "Bytes in this replica's log.", _REPLICA, sizes
@@ -145,12 +144,12 @@ def _logs(brokers: Brokers) -> Text:
         "kafka_log_logmanager_offlinelogdirectorycount",
         "Log directories that are offline.",
         "node",
-        ((node, len(broker.logs.offline_dirs)) for node, broker in brokers.items()),
+        ((node, broker.offline_dirs) for node, broker in brokers.items()),
     )
 
 
-def _topics(hosted: dict[tuple[str, str], TopicMetrics]) -> Text:
-    def each(name: str, meaning: str, read: Callable[[TopicMetrics], int]) -> Text:
+def _topics(hosted: dict[tuple[str, str], TopicCounters]) -> Text:
+    def each(name: str, meaning: str, read: Callable[[TopicCounters], int]) -> Text:
         rows = ((*key, read(metrics)) for key, metrics in hosted.items())
         return counter(f"kafka_server_brokertopicmetrics_{name}_total", meaning, "node topic", rows)
 

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Callable
 
 from kafkasim.metrics.families import Text, gauge, partition_gauge
+from kafkasim.observe.recorder import Checker
 from kafkasim.observe.report import Data
-from kafkasim.world.world import World
 from kafkasim_protocol.metadata.records import PartitionRecord
 from kafkasim_protocol.names import broker_name, split_partition, topic_of
 
 NO_COMMIT = -1
 
 
-def collect(world: World, groups: Data) -> Text:
-    metadata = world.checker.image.metadata
+def collect(recorder: Checker, groups: Data) -> Text:
+    metadata = recorder.image.metadata
     brokers = metadata.unfenced_brokers()
     yield from gauge("kafka_brokers", "Brokers registered and not fenced.", "", [(len(brokers),)])
     yield from gauge(
@@ -28,20 +28,20 @@ def collect(world: World, groups: Data) -> Text:
         "topic",
         ((topic.name, topic.partitions) for topic in metadata.topics.values()),
     )
-    yield from _partitions(world)
-    yield from _groups(world, groups)
+    yield from _partitions(recorder)
+    yield from _groups(recorder, groups)
 
 
-def _partitions(world: World) -> Text:
-    states = world.checker.image.metadata.partitions
+def _partitions(recorder: Checker) -> Text:
+    states = recorder.image.metadata.partitions
     partitions = [(*split_partition(name), state) for name, state in states.items()]
 
     def each(name: str, meaning: str, read: Callable[[PartitionRecord], int]) -> Text:
         rows = ((topic, number, read(state)) for topic, number, state in partitions)
         return partition_gauge(f"kafka_topic_partition_{name}", meaning, "topic partition", rows)
 
-    yield from each("current_offset", "High watermark.", lambda s: _high_watermark(world, s))
-    yield from each("oldest_offset", "Log start offset.", lambda s: _log_start_offset(world, s))
+    yield from each("current_offset", "High watermark.", lambda s: _high_watermark(recorder, s))
+    yield from each("oldest_offset", "Log start offset.", lambda s: _log_start_offset(recorder, s))
     yield from each("leader", "The leader's broker id, or -1 for none.", lambda s: s.leader)
     yield from each("replicas", "Number of replicas.", lambda s: len(s.replicas))
     yield from each("in_sync_replica", "Size of the ISR.", lambda s: len(s.isr))
@@ -55,8 +55,8 @@ def _partitions(world: World) -> Text:
     )
 
 
-def _groups(world: World, groups: Data) -> Text:
-    metadata = world.checker.image.metadata
+def _groups(recorder: Checker, groups: Data) -> Text:
+    metadata = recorder.image.metadata
     offsets, lags = [], []
     offset_sums, lag_sums = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for name, group in groups.items():
@@ -65,7 +65,7 @@ def _groups(world: World, groups: Data) -> Text:
             for number, state in enumerate(metadata.partitions_of(topic)):
                 offset = lag = group["committed"].get(state.name, NO_COMMIT)
                 if offset != NO_COMMIT:
-                    lag = _high_watermark(world, state) - offset
+                    lag = _high_watermark(recorder, state) - offset
                     offset_sums[name, topic] += offset
                     lag_sums[name, topic] += lag
                 offsets.append((name, topic, number, offset))
@@ -94,11 +94,11 @@ def _groups(world: World, groups: Data) -> Text:
     yield from gauge(f"{prefix}members", "Number of members.", "consumergroup", members)
 
 
-def _high_watermark(world: World, state: PartitionRecord) -> int:
-    log = world.checker.ledger.partitions[state.name].log
+def _high_watermark(recorder: Checker, state: PartitionRecord) -> int:
+    log = recorder.ledger.partitions[state.name].log
     return log.high_watermark if log else 0
 
 
-def _log_start_offset(world: World, state: PartitionRecord) -> int:
-    log = world.checker.ledger.partitions[state.name].log
+def _log_start_offset(recorder: Checker, state: PartitionRecord) -> int:
+    log = recorder.ledger.partitions[state.name].log
     return log.start_offset if log else 0

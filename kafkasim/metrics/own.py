@@ -5,8 +5,9 @@ from typing import Protocol
 from kafkasim.metrics.families import Rows, Text, counter, gauge, histogram, partition_gauge
 from kafkasim.observe import report
 from kafkasim.observe.ledger import GroupLedger, ProducerLedger
+from kafkasim.observe.recorder import Checker
 from kafkasim.observe.report import Data
-from kafkasim.world.world import World
+from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.names import broker_name, split_partition
 
@@ -20,71 +21,70 @@ class Clock(Protocol):
     def paused(self) -> bool: ...
 
 
-def collect(world: World, groups: Data, clock: Clock) -> Text:
-    yield from _simulator(world, clock)
-    yield from _nodes(world)
-    yield from _controller(world)
-    yield from _partitions(world)
-    yield from _records(world, groups)
-    yield from _groups(world, groups)
+def collect(
+    cluster: ClusterSnapshot, recorder: Checker, groups: Data, clock: Clock, violations: int
+) -> Text:
+    yield from _simulator(cluster, clock, violations)
+    yield from _nodes(cluster, recorder)
+    yield from _controller(cluster, recorder)
+    yield from _partitions(recorder)
+    yield from _records(cluster, recorder, groups)
+    yield from _groups(recorder, groups)
 
 
-def _simulator(world: World, clock: Clock) -> Text:
-    violations = len(world.checker.invariants.violations)
+def _simulator(cluster: ClusterSnapshot, clock: Clock, violations: int) -> Text:
     for kind, name, meaning, value in (
-        (counter, "clock_seconds_total", "Simulated time.", world.loop.now / SECOND),
+        (counter, "clock_seconds_total", "Simulated time.", cluster.now / SECOND),
         (gauge, "clock_speed", "Simulated seconds for each real second, as asked.", clock.speed),
         (gauge, "clock_actual_speed", "The speed reached.", clock.actual_speed),
         (gauge, "clock_paused", "1 while paused.", clock.paused),
-        (counter, "bus_messages_total", "Messages between nodes.", world.bus.messages),
-        (counter, "bus_bytes_total", "Bytes of messages between nodes.", world.bus.bytes),
+        (counter, "bus_messages_total", "Messages between nodes.", cluster.bus_messages),
+        (counter, "bus_bytes_total", "Bytes of messages between nodes.", cluster.bus_bytes),
         (counter, "violations_total", "Kafka guarantees that the simulator broke.", violations),
     ):
         yield from kind(f"kafkasim_{name}", meaning, "", [(value,)])
 
 
-def _nodes(world: World) -> Text:
-    hosts = world.hosts.values()
-    unfenced = set(world.checker.image.metadata.unfenced_brokers())
+def _nodes(cluster: ClusterSnapshot, recorder: Checker) -> Text:
+    nodes = cluster.nodes.values()
+    unfenced = set(recorder.image.metadata.unfenced_brokers())
     yield from gauge(
         "kafkasim_node_up",
         "1 if the process exists, even frozen or cut off.",
         "node role",
-        ((host.name, host.part.role, host.up) for host in hosts),
+        ((node.name, node.info.role, node.up) for node in nodes),
     )
-    frozen = ((host.name, host.frozen) for host in hosts)
+    frozen = ((node.name, node.frozen) for node in nodes)
     yield from gauge("kafkasim_node_frozen", "1 while frozen.", "node", frozen)
     yield from gauge(
         "kafkasim_broker_fenced",
         "1 while the controller has it fenced.",
         "node",
-        ((host.name, broker not in unfenced) for broker, host in world.brokers.items()),
+        ((node.name, broker not in unfenced) for broker, node in cluster.brokers.items()),
     )
     yield from gauge(
         "kafkasim_fault_active",
         "1 for each fault in force.",
         "id action target",
         (
-            (fault.id, fault.action.action, ", ".join(host.name for host in fault.hosts), 1)
-            for fault in world.faults.active.values()
+            (fault.id, fault.action.action, ", ".join(fault.in_force_on), 1)
+            for fault in cluster.faults_in_force
         ),
     )
 
 
-def _controller(world: World) -> Text:
-    active = world.control_plane.active
-    rows = (
-        (name, active is not None and active.name == name) for name in world.control_plane.terms()
-    )
+def _controller(cluster: ClusterSnapshot, recorder: Checker) -> Text:
+    active = cluster.active
+    rows = ((name, active is not None and active.name == name) for name in cluster.terms)
     yield from gauge(
         "kafkasim_controller_active", "1 while in charge in the latest epoch.", "node", rows
     )
-    epoch = world.checker.image.metadata.controller.epoch
+    epoch = recorder.image.metadata.controller.epoch
     yield from gauge("kafkasim_controller_epoch", "The latest controller epoch.", "", [(epoch,)])
 
 
-def _partitions(world: World) -> Text:
-    states = world.checker.image.metadata.partitions.values()
+def _partitions(recorder: Checker) -> Text:
+    states = recorder.image.metadata.partitions.values()
     yield from partition_gauge(
         "kafkasim_partition_replica_in_sync",
         "1 if the replica is in the ISR.",
@@ -100,12 +100,12 @@ def _partitions(world: World) -> Text:
     yield from partition_gauge(
         "kafkasim_partition_leader_epoch", "Leader epoch.", "topic partition", epochs
     )
-    elections = ((kind, world.checker.ledger.elections[kind]) for kind in ("clean", "unclean"))
+    elections = ((kind, recorder.ledger.elections[kind]) for kind in ("clean", "unclean"))
     yield from counter("kafkasim_leader_elections_total", "Leader elections.", "type", elections)
 
 
-def _records(world: World, groups: Data) -> Text:
-    accounts = {name: ProducerLedger() for name in world.producers} | world.checker.ledger.producers
+def _records(cluster: ClusterSnapshot, recorder: Checker, groups: Data) -> Text:
+    accounts = {name: ProducerLedger() for name in cluster.producers} | recorder.ledger.producers
     yield from counter(
         "kafkasim_records_total",
         "Records that a producer has sent, had acknowledged or given up on.",
@@ -122,7 +122,7 @@ def _records(world: World, groups: Data) -> Text:
         "producer",
         ((name, account.pending) for name, account in accounts.items()),
     )
-    totals = report.records(world)
+    totals = report.records(recorder)
     harmed = {harm: totals[harm] for harm in ("lost", "duplicated", "reordered")}
     for harm in ("redelivered", "skipped"):
         harmed[harm] = sum(group[harm] for group in groups.values())
@@ -135,11 +135,11 @@ def _records(world: World, groups: Data) -> Text:
     )
 
 
-def _groups(world: World, groups: Data) -> Text:
+def _groups(recorder: Checker, groups: Data) -> Text:
     def rows(field: str) -> Rows:
         return ((name, group[field]) for name, group in groups.items())
 
-    accounts = world.checker.ledger.groups
+    accounts = recorder.ledger.groups
     yield from histogram(
         "kafkasim_end_to_end_latency_seconds",
         "Time from sending a record until the group has processed it.",

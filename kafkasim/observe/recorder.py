@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from kafkasim.check.control_plane import ControlPlane
 from kafkasim.check.invariants import Invariants
-from kafkasim.findings.evidence import Evidence
 from kafkasim.observe.events import RecordsFailed, metadata_events
+from kafkasim.observe.evidence import Evidence
 from kafkasim.observe.journal import Journal
 from kafkasim.observe.ledger import Ledger, PartitionLedger
 from kafkasim_actors.controller.kraft.raft_log import RaftLog

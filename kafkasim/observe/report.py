@@ -2,62 +2,54 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kafkasim.observe.ledger import GroupLedger, PartitionLedger, ProducerLedger
-from kafkasim.world.external import memberships, presence
-from kafkasim.world.world import World
+from kafkasim.observe.recorder import Checker
+from kafkasim.observe.snapshot import ClusterSnapshot
+from kafkasim.spec.scenario import Scenario
 from kafkasim_actors.kernel.time import MS, SECOND
-from kafkasim_actors.storage.log import Log
-from kafkasim_protocol.metadata.records import PartitionRecord
+from kafkasim_actors.snapshots import GroupSnapshot, LogSnapshot
+from kafkasim_protocol.consumer_protocol import decode_assignment
+from kafkasim_protocol.metadata.image import GroupImage
+from kafkasim_protocol.metadata.records import GroupRecord, PartitionRecord
 from kafkasim_protocol.names import NO_LEADER, split_partition, topic_of
-
-if TYPE_CHECKING:
-    from kafkasim.engine import Engine
 
 Data = dict[str, Any]
 REPORT_VERSION = 1
 EVENTS_IN_REPORT = 200
 
 
-def build_report(engine: "Engine") -> Data:
-    return outline(engine) | {"partitions": dict(partitions(engine.world))}
-
-
-def outline(engine: "Engine") -> Data:
-    """The report with its partitions left empty. In a large cluster they are nearly all of it."""
-    world = engine.world
-    checker = world.checker
+def outline(
+    scenario: Scenario, wall_seconds: float, cluster: ClusterSnapshot, recorder: Checker
+) -> Data:
+    """What has been observed, with the partitions left empty."""
+    journal = recorder.journal
     return {
         "version": REPORT_VERSION,
-        "scenario": engine.scenario.name,
-        "seed": engine.scenario.seed,
-        "time": world.loop.now / SECOND,
-        "digest": world.bus.digest.hexdigest()[:32],
-        "wall_seconds": round(engine.wall_seconds, 3),
-        "bus_messages": world.bus.messages,
-        "bootstrap_servers": ",".join(world.addresses.values()) or None,
-        "records": records(world),
-        **_control_plane(world),
-        "brokers": _brokers(world),
+        "scenario": scenario.name,
+        "seed": scenario.seed,
+        "time": cluster.now / SECOND,
+        "digest": cluster.digest,
+        "wall_seconds": round(wall_seconds, 3),
+        "bus_messages": cluster.bus_messages,
+        "bootstrap_servers": ",".join(cluster.addresses.values()) or None,
+        "records": records(recorder),
+        **_control_plane(cluster, recorder),
+        "brokers": _brokers(cluster, recorder),
         "partitions": {},
-        "producers": _producers(world),
-        "consumers": _consumers(world),
-        "groups": groups(world),
-        "faults": [fault.to_data() for fault in world.faults.all()],
-        "events": checker.journal.after(checker.journal.last_id - EVENTS_IN_REPORT),
-        "findings": engine.findings(),
-        "violations": [
-            {"invariant": found.invariant, "at": found.at / SECOND, "detail": found.detail}
-            for found in checker.invariants.violations
-        ],
-        "expectations": list(engine.expectations),
+        "producers": _producers(cluster, recorder),
+        "consumers": _consumers(cluster, recorder),
+        "groups": groups(cluster, recorder),
+        "faults": [fault.to_data() for fault in cluster.faults],
+        "events": journal.after(journal.last_id - EVENTS_IN_REPORT),
     }
 
 
-def records(world: World) -> Data:
-    ledger = world.checker.ledger
+def records(recorder: Checker) -> Data:
+    ledger = recorder.ledger
     accounts, written = ledger.producers.values(), ledger.partitions.values()
     return {
         "sent": sum(account.sent for account in accounts),
@@ -70,46 +62,38 @@ def records(world: World) -> Data:
     }
 
 
-def _control_plane(world: World) -> Data:
-    plane = world.control_plane
+def _control_plane(cluster: ClusterSnapshot, recorder: Checker) -> Data:
     controllers = {}
-    for name, host in plane.controllers.items():
-        assert host.actor
-        voter = host.actor.voter
-        controllers[name] = {
-            "up": host.up,
-            "frozen": host.frozen,
-            "role": str(voter.role) if host.up else None,
-            "epoch": voter.epoch,
-            "log_end_offset": voter.log.end_offset,
-            "high_watermark": voter.log.high_watermark,
-        }
+    for name, node in cluster.controllers.items():
+        assert node.state
+        controllers[name] = {"up": node.up, "frozen": node.frozen, **node.state._asdict()}
+        if not node.up:
+            controllers[name]["role"] = None
     zookeeper = None
-    if (keeper := plane.zookeeper) and keeper.actor:
-        sizes = {"sessions": len(keeper.actor.sessions), "nodes": len(keeper.actor.tree.nodes)}
-        zookeeper = {"up": keeper.up, "frozen": keeper.frozen, **sizes}
-    active, epoch = plane.active, world.checker.image.metadata.controller.epoch
+    if (keeper := cluster.zookeeper) and keeper.state:
+        zookeeper = {"up": keeper.up, "frozen": keeper.frozen, **keeper.state._asdict()}
+    active, epoch = cluster.active, recorder.image.metadata.controller.epoch
     return {
-        "controller": {"active": active and active.name, "epoch": epoch, "mode": plane.mode},
+        "controller": {"active": active and active.name, "epoch": epoch, "mode": cluster.mode},
         "controllers": controllers,
         "zookeeper": zookeeper,
     }
 
 
-def _brokers(world: World) -> Data:
-    metadata = world.checker.image.metadata
+def _brokers(cluster: ClusterSnapshot, recorder: Checker) -> Data:
+    metadata = recorder.image.metadata
     leaders = Counter(state.leader for state in metadata.partitions.values())
     replicas = Counter(chain.from_iterable(s.replicas for s in metadata.partitions.values()))
     found = {}
-    for broker_id, host in sorted(world.brokers.items()):
+    for broker_id, node in sorted(cluster.brokers.items()):
         registration = metadata.brokers.get(broker_id)
-        metrics = host.actor.context.topic_metrics.values() if host.actor else ()
+        metrics = node.state.topics.values() if node.state else ()
         found[str(broker_id)] = {
-            "up": host.up,
-            "frozen": host.frozen,
+            "up": node.up,
+            "frozen": node.frozen,
             "fenced": registration is None or registration.fenced,
-            "rack": host.part.rack,
-            "address": world.addresses.get(broker_id),
+            "rack": node.info.rack,
+            "address": cluster.addresses.get(broker_id),
             "leaders": leaders[broker_id],
             "replicas": replicas[broker_id],
             "bytes_in": sum(topic.bytes_in for topic in metrics),
@@ -117,42 +101,46 @@ def _brokers(world: World) -> Data:
     return found
 
 
-def partitions(world: World) -> Iterator[tuple[str, Data]]:
-    states = world.checker.image.metadata.partitions
+def partitions(recorder: Checker, now: int) -> Iterator[tuple[str, Data]]:
+    states = recorder.image.metadata.partitions
     for name in sorted(states, key=split_partition):
-        yield name, _partition(world, states[name])
+        yield name, _partition(recorder, states[name], now)
 
 
-def _offsets(log: Log | None) -> Data:
+def _offsets(log: LogSnapshot | None) -> Data:
     return {
         "log_start_offset": log.start_offset if log else 0,
         "high_watermark": log.high_watermark if log else 0,
         "log_end_offset": log.end_offset if log else 0,
-        "segments": len(log.segments) if log else 0,
+        "segments": log.segments if log else 0,
         "size_bytes": log.size if log else 0,
     }
 
 
-def _partition(world: World, state: PartitionRecord) -> Data:
-    ledger = world.checker.ledger.partitions[state.name]
-    logs = {b: log for b, log in sorted(ledger.replicas.items()) if log.topic_id == state.topic_id}
+def _partition(recorder: Checker, state: PartitionRecord, now: int) -> Data:
+    ledger = recorder.ledger.partitions[state.name]
+    logs = {
+        b: log.snapshot()
+        for b, log in sorted(ledger.replicas.items())
+        if log.topic_id == state.topic_id
+    }
     return {
         "leader": None if state.leader == NO_LEADER else state.leader,
         "leader_epoch": state.leader_epoch,
         "replicas": list(state.replicas),
         "isr": sorted(state.isr),
         "elr": sorted(state.elr),
-        **_offsets(ledger.log),
-        "leaderless_seconds": ledger.leaderless.total(world.loop.now) / SECOND,
-        "unavailable_seconds": ledger.unavailable.total(world.loop.now) / SECOND,
+        **_offsets(ledger.log.snapshot() if ledger.log else None),
+        "leaderless_seconds": ledger.leaderless.total(now) / SECOND,
+        "unavailable_seconds": ledger.unavailable.total(now) / SECOND,
         "logs": {str(b): _offsets(log) | {"log_dir": log.log_dir} for b, log in logs.items()},
     }
 
 
-def _producers(world: World) -> Data:
-    accounts = world.checker.ledger.producers
+def _producers(cluster: ClusterSnapshot, recorder: Checker) -> Data:
+    accounts = recorder.ledger.producers
     found = {}
-    for name in dict.fromkeys([*world.producers, *accounts]):
+    for name in dict.fromkeys([*cluster.producers, *accounts]):
         account = accounts.get(name) or ProducerLedger()
         latencies = account.latencies
         figures = {
@@ -161,7 +149,7 @@ def _producers(world: World) -> Data:
             "max": latencies.max,
         }
         found[name] = {
-            "up": name in world.producers and world.producers[name].up,
+            "up": name in cluster.producers and cluster.producers[name].up,
             "external": False,
             "sent": account.sent,
             "acked": account.acked,
@@ -170,69 +158,86 @@ def _producers(world: World) -> Data:
             "errors": dict(account.errors),
             "latency_ms": {label: round(value / MS, 3) for label, value in figures.items()},
         }
-        if name in world.external:
-            found[name] |= presence(world.external[name])
+        if name in cluster.real_clients:
+            found[name] |= {"up": cluster.real_clients[name], "external": True}
     return found
 
 
-def _consumers(world: World) -> Data:
-    processed = world.checker.ledger.processed
+def _consumers(cluster: ClusterSnapshot, recorder: Checker) -> Data:
+    processed = recorder.ledger.processed
+    stored = _stored_assignments(recorder.image.groups) if cluster.real_clients else {}
     found = {}
-    for name in dict.fromkeys([*world.consumers, *processed]):
-        host = world.consumers.get(name)
-        owned = host.actor.client.subscriptions.positions if host and host.up and host.actor else ()
+    for name in dict.fromkeys([*cluster.consumers, *processed]):
+        node = cluster.consumers.get(name)
+        owned = node.state.positions if node and node.up and node.state else ()
         found[name] = {
-            "up": bool(host and host.up),
+            "up": bool(node and node.up),
             "external": False,
-            "group": host.setup.group if host else None,
+            "group": node.setup.group if node else None,
             "processed": processed[name],
             "assignment": sorted(owned, key=split_partition),
         }
-    if world.external:
-        for name, data in memberships(world.external, world.checker.image.groups).items():
-            if name in found:
-                found[name] |= data
+        if name in cluster.real_clients:
+            found[name] |= {
+                "up": cluster.real_clients[name],
+                "external": True,
+                "group": cluster.nodes[name].info.group,
+                "assignment": sorted(stored.get(name, ()), key=split_partition),
+            }
     return found
 
 
-def groups(world: World) -> Data:
-    checker = world.checker
-    active = world.control_plane.active
-    coordinated = active.groups.groups if active else {}
-    topics: dict[str, set[str]] = {name: set() for name in (*coordinated, *checker.ledger.groups)}
-    for host in world.consumers.values():
-        topics.setdefault(host.setup.group, set()).update(host.setup.topics)
+def _stored_assignments(image: GroupImage) -> dict[str, set[str]]:
+    """By client id. Of a real client, this is all that can be known."""
+    owned: dict[str, set[str]] = {}
+    for group in image.groups.values():
+        for member in group.members:
+            with suppress(ValueError):  # Not every group is one of consumers.
+                partitions = decode_assignment(member.assignment)
+                owned.setdefault(member.client_id, set()).update(partitions)
+    return owned
+
+
+def groups(cluster: ClusterSnapshot, recorder: Checker) -> Data:
+    coordinated = cluster.active.groups if cluster.active else {}
+    topics: dict[str, set[str]] = {name: set() for name in (*coordinated, *recorder.ledger.groups)}
+    for node in cluster.consumers.values():
+        topics.setdefault(node.setup.group, set()).update(node.setup.topics)
     found = {}
     for name in sorted(topics):
         # With no controller in charge, a group is what the next one will load.
-        group = coordinated.get(name) or checker.image.groups.groups.get(name)
-        resting = "Stable" if group and group.members else "Empty"
-        account = checker.ledger.groups.get(name) or GroupLedger()
-        stored = checker.image.groups.offsets.get(name, {})
+        group = coordinated.get(name) or _as_loaded(recorder.image.groups.groups.get(name))
+        account = recorder.ledger.groups.get(name) or GroupLedger()
+        stored = recorder.image.groups.offsets.get(name, {})
         committed = {p: stored[p][0].offset for p in sorted(stored, key=split_partition)}
         read = topics[name].union(map(topic_of, (*committed, *account.readings)))
         lags = [
             _lag(
-                checker.ledger.partitions[state.name],
+                recorder.ledger.partitions[state.name],
                 committed.get(state.name),
-                world.loop.timestamp,
+                cluster.timestamp,
             )
-            for topic in read & checker.image.metadata.topics.keys()
-            for state in checker.image.metadata.partitions_of(topic)
+            for topic in read & recorder.image.metadata.topics.keys()
+            for state in recorder.image.metadata.partitions_of(topic)
         ]
         found[name] = {
-            "state": str(getattr(group, "state", resting)),
-            "generation": group.generation if group else 0,
-            "members": len(group.members) if group else 0,
+            **group._asdict(),
             "rebalances": account.rebalances,
             "processed": account.processed,
             "redelivered": account.redelivered,
-            "skipped": checker.ledger.skipped(name),
+            "skipped": recorder.ledger.skipped(name),
             "lag": sum(count for count, _ in lags),
             "lag_seconds": max((age for _, age in lags), default=0.0),
             "committed": committed,
         }
     return found
+
+
+def _as_loaded(stored: GroupRecord | None) -> GroupSnapshot:
+    if stored is None:
+        return GroupSnapshot("Empty", generation=0, members=0)
+    state = "Stable" if stored.members else "Empty"
+    return GroupSnapshot(state, stored.generation, len(stored.members))
 
 
 def _lag(partition: PartitionLedger, committed: int | None, timestamp: int) -> tuple[int, float]:

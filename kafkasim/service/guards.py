@@ -1,9 +1,10 @@
 """Keeps other web sites, and with a token other people, away from the service."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hmac import compare_digest
-from ipaddress import ip_address
+from ipaddress import IPv6Address, ip_address
 
 from starlette.datastructures import Headers
 from starlette.responses import Response
@@ -12,6 +13,22 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from kafkasim.service.answers import refusal
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_HOST = re.compile(
+    r"(?:[\w.-]+|\[(?P<ipv6>[0-9a-f:.]+)\])(?::(?P<port>[0-9]{1,5}))?", re.ASCII | re.I
+)
+_LAST_PORT = 65535
+
+
+def is_host(header: str) -> bool:
+    """Whether it is a name or an address, with at most a port after it."""
+    match = _HOST.fullmatch(header)
+    if match is None or int(match["port"] or 0) > _LAST_PORT:
+        return False
+    try:
+        IPv6Address(match["ipv6"] or "::")
+    except ValueError:
+        return False
+    return True
 
 
 def host_name(host: str) -> str:
@@ -48,6 +65,9 @@ class Guards:
     def _refusal(self, scope: Scope) -> Response | None:
         headers, hosts, token = Headers(scope=scope), self._access.hosts, self._access.token
         host = headers.get("host", "")
+        if "host" in headers and not is_host(host):
+            detail = "must be a name or an address, with an optional numeric port"
+            return refusal(403, f"Host: {host[:100]!r} {detail}")
         # A page can point its own name at this address, but it cannot choose the Host header.
         if hosts is not None and host_name(host) not in hosts:
             return refusal(403, f"Host: {host[:100]!r} is not expected; --allow-host adds a name")

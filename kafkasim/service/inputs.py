@@ -5,13 +5,13 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, HTTPException, Request
 
 from kafkasim.errors import InputError, suggestion
+from kafkasim.observe.recorder import Checker
 from kafkasim.service.service import Service
 from kafkasim.spec.limits import MAX_INPUT_BYTES
 from kafkasim.spec.loader import parse_document
 from kafkasim.spec.reading.document import TOO_LARGE
 from kafkasim.spec.reading.fields import Model
 from kafkasim.spec.reading.problems import FieldError, within
-from kafkasim.world.world import World
 from kafkasim_protocol.metadata.records import PartitionRecord
 from kafkasim_protocol.names import partition_name
 
@@ -69,15 +69,15 @@ async def refuse_unknown_parameters(request: Request) -> None:
             raise InputError(f"{name}: is given more than once")
 
 
-def check_topic(world: World, topic: str) -> None:
-    topics = world.checker.image.metadata.topics
+def check_topic(recorder: Checker, topic: str) -> None:
+    topics = recorder.image.metadata.topics
     if topic not in topics:
         raise HTTPException(404, f"there is no topic {topic[:300]}{suggestion(topic, topics)}")
 
 
-def partition_state(world: World, topic: str, number: int) -> PartitionRecord:
-    check_topic(world, topic)
-    name, states = partition_name(topic, number), world.checker.image.metadata.partitions
+def partition_state(recorder: Checker, topic: str, number: int) -> PartitionRecord:
+    check_topic(recorder, topic)
+    name, states = partition_name(topic, number), recorder.image.metadata.partitions
     if name not in states:
         raise HTTPException(404, f"there is no partition {name[:300]}")
     return states[name]

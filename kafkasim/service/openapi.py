@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from kafkasim.service.answers import Json
 from kafkasim.service.long_work import in_thread
 from kafkasim.service.routes.clock import Advance, ClockChange
-from kafkasim.spec.actions.changes import AnyChange
+from kafkasim.spec.actions.catalog import AnyChange
 from kafkasim.spec.actions.faults import AnyFault
 from kafkasim.spec.scenario import Scenario
 

@@ -59,7 +59,7 @@ class ClientSpec(Model):
             return [name]
         return [f"{name}-{number}" for number in range(1, self.instances + 1)]
 
-    def parts(self, name: str) -> dict[str, NodeInfo]:
+    def nodes(self, name: str) -> dict[str, NodeInfo]:
         raise NotImplementedError
 
     def check_name(self, name: str) -> None:
@@ -141,7 +141,7 @@ class ProducerSpec(ClientSpec):
         """Exact nanoseconds between records; None when it is idle."""
         return record_period(self.rate, self.interval)
 
-    def parts(self, name: str) -> dict[str, NodeInfo]:
+    def nodes(self, name: str) -> dict[str, NodeInfo]:
         return dict.fromkeys(self.names(name), NodeInfo("producer", name))
 
     def ignored(self) -> list[str]:
@@ -174,7 +174,7 @@ class ConsumerSpec(ClientSpec):
             raise FieldError(("commit_every",), cause)
         return self
 
-    def parts(self, name: str) -> dict[str, NodeInfo]:
+    def nodes(self, name: str) -> dict[str, NodeInfo]:
         return dict.fromkeys(self.names(name), NodeInfo("consumer", name, group=self.group or name))
 
     def ignored(self) -> list[str]:

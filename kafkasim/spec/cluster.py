@@ -53,7 +53,7 @@ class BrokerSpec(Model):
         """All that this broker is configured with: the cluster's settings, its own, its rack."""
         return {**cluster, **self.config, **({"broker.rack": self.rack} if self.rack else {})}
 
-    def part(self, cluster: Mapping[str, str]) -> NodeInfo:
+    def node_info(self, cluster: Mapping[str, str]) -> NodeInfo:
         return NodeInfo(
             "broker", rack=self.rack, log_dirs=broker_config(self.settings(cluster)).log_dirs
         )

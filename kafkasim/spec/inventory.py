@@ -41,7 +41,7 @@ class NodeInfo:
 
 @dataclass
 class Inventory:
-    parts: dict[str, NodeInfo] = field(default_factory=dict)
+    nodes: dict[str, NodeInfo] = field(default_factory=dict)
     topics: set[str] = field(default_factory=set)
     cluster_config: dict[str, str] = field(default_factory=dict)
     real_clients: bool = False  # They can connect, under any id.
@@ -49,24 +49,24 @@ class Inventory:
     leaving: set[str] = field(default_factory=set)
 
     def staying(self) -> dict[str, NodeInfo]:
-        return {name: part for name, part in self.parts.items() if name not in self.leaving}
+        return {name: info for name, info in self.nodes.items() if name not in self.leaving}
 
-    def add(self, parts: dict[str, NodeInfo]) -> None:
-        self.parts |= parts
-        self.leaving -= parts.keys()
+    def add(self, nodes: dict[str, NodeInfo]) -> None:
+        self.nodes |= nodes
+        self.leaving -= nodes.keys()
 
     def with_role(self, *roles: str) -> list[str]:
-        return [name for name, part in self.parts.items() if part.role in roles]
+        return [name for name, info in self.nodes.items() if info.role in roles]
 
     def candidates(self, target: str) -> list[str]:
         """The nodes that a target stands for or, if that depends on the moment, could."""
-        if target in self.parts:
+        if target in self.nodes:
             return [target]
         if target == "controller":
             return self.with_role("controller") or self.with_role("broker")
         if target == "zookeeper":
             raise InputError("target: there is no zookeeper, because cluster.metadata is kraft")
-        if re.fullmatch(r"controller(s|-[0-9]+)", target) and "zookeeper" in self.parts:
+        if re.fullmatch(r"controller(s|-[0-9]+)", target) and "zookeeper" in self.nodes:
             cause = "under ZooKeeper a broker is the controller; the target controller finds it"
             raise InputError(f"target: there is no {target}: {cause}")
         if target in PLURALS:
@@ -82,22 +82,22 @@ class Inventory:
         elif selector not in ("rack", "group"):
             known = "leader:, follower:, rack:, group: and client:"
             raise InputError(f"target: {selector}: is no selector; the selectors are {known}")
-        if found := [n for n, part in self.parts.items() if getattr(part, selector) == argument]:
+        if found := [n for n, info in self.nodes.items() if getattr(info, selector) == argument]:
             return found
         if colon:
-            names = {getattr(part, selector) or "" for part in self.parts.values()}
+            names = {getattr(info, selector) or "" for info in self.nodes.values()}
             raise InputError(
                 f"target: there is no {selector} {argument}{suggestion(argument, names)}"
             )
-        hint = suggestion(target, [*self.parts, *PLURALS, "controller"])
+        hint = suggestion(target, [*self.nodes, *PLURALS, "controller"])
         if self.real_clients and not hint:
             hint = f"; a real client that has yet to connect is client:{target}"
         raise InputError(f"target: there is no node {target}{hint}")
 
     def _real_client(self, name: str) -> str:
-        """It joins the cast by being named, whether or not it ever connects."""
-        if name not in self.parts:
-            families = {part.family for part in self.parts.values()}
+        """It joins the inventory by being named, whether or not it ever connects."""
+        if name not in self.nodes:
+            families = {info.family for info in self.nodes.values()}
             if (
                 not re.fullmatch(r"[A-Za-z0-9._@-]{1,100}", name)
                 or is_reserved(name)
@@ -106,7 +106,7 @@ class Inventory:
                 raise InputError(f"target: client:{name} cannot be the name of a real client")
             if len(self.with_role(EXTERNAL)) >= MAX_REAL_CLIENTS:
                 raise InputError(f"target: the limit is {MAX_REAL_CLIENTS:,} real clients")
-            self.parts[name] = NodeInfo(EXTERNAL)
+            self.nodes[name] = NodeInfo(EXTERNAL)
         return name
 
     def check_targets(
@@ -115,7 +115,7 @@ class Inventory:
         found = [(target, name) for target in targets for name in self.candidates(target)]
         names = [name for target, name in found if name == target or name not in self.leaving]
         for name in names:
-            if (role := self.parts[name].role) not in roles:
+            if (role := self.nodes[name].role) not in roles:
                 kinds = " or a ".join(roles)
                 role = "real client" if role == EXTERNAL else role
                 raise InputError(f"target: {action} applies to a {kinds}, and {name} is a {role}")
@@ -132,5 +132,5 @@ class Inventory:
         self.check_topic(partition.rpartition("/")[0])
 
     def check_broker(self, broker_id: int, field: str) -> None:
-        if broker_name(broker_id) not in self.parts:
+        if broker_name(broker_id) not in self.nodes:
             raise InputError(f"{field}: there is no broker {broker_id}")

@@ -8,21 +8,23 @@ from kafkasim_protocol.names import broker_name
 
 def opening_inventory(scenario: Scenario) -> Inventory:
     cluster = scenario.cluster
-    cast = Inventory(cluster.control_plane(), set(scenario.topics), cluster.config)
-    cast.parts |= {broker_name(spec.id): spec.part(cluster.config) for spec in cluster.brokers}
+    inventory = Inventory(cluster.control_plane(), set(scenario.topics), cluster.config)
+    inventory.nodes |= {
+        broker_name(spec.id): spec.node_info(cluster.config) for spec in cluster.brokers
+    }
     for clients in (scenario.producers, scenario.consumers):
         for name, spec in clients.items():
-            cast.parts |= spec.parts(name)
-            cast.topics.update(spec.topics)
-    return cast
+            inventory.nodes |= spec.nodes(name)
+            inventory.topics.update(spec.topics)
+    return inventory
 
 
 def check_timeline(scenario: Scenario) -> None:
-    cast = opening_inventory(scenario)
+    inventory = opening_inventory(scenario)
     for number, step in sorted(enumerate(scenario.timeline), key=lambda entry: entry[1].at):
         if step.action:
             try:
-                step.action.check(cast)
+                step.action.check(inventory)
             except InputError as error:
                 raise scenario.error(("timeline", number), str(error)) from None
-            step.action.add_to(cast)
+            step.action.add_to(inventory)

@@ -1,4 +1,4 @@
-"""What the outside will do to the cluster. It runs only between the loop's instants."""
+"""What is planned from outside the cluster. A job runs before any actor's work at its time."""
 
 from collections.abc import Callable
 from enum import IntEnum

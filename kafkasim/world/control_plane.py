@@ -28,15 +28,15 @@ class ControlPlane:
         self.zookeeper: Host[None, ZooKeeper] | None = None
         self._brokers = brokers
         self._committed = committed
-        parts = cluster.control_plane()
+        nodes = cluster.control_plane()
         self.for_brokers: OnKRaft | OnZooKeeper
-        if ZOOKEEPER in parts:
-            self.zookeeper = Host(ZOOKEEPER, parts[ZOOKEEPER], runtime, ZooKeeper, None)
+        if ZOOKEEPER in nodes:
+            self.zookeeper = Host(ZOOKEEPER, nodes[ZOOKEEPER], runtime, ZooKeeper, None)
             self.for_brokers = OnZooKeeper(partial(ZooKeeperController, cluster.config))
         else:
-            setup = ControllerSetup(cluster.config, tuple(parts))
+            setup = ControllerSetup(cluster.config, tuple(nodes))
             self.controllers = {
-                n: Host(n, part, runtime, Controller, setup) for n, part in parts.items()
+                n: Host(n, info, runtime, Controller, setup) for n, info in nodes.items()
             }
             self.for_brokers = OnKRaft(setup.voters)
 
@@ -59,7 +59,7 @@ class ControlPlane:
     @property
     def active(self) -> ActiveController | None:
         """The one in charge in the latest epoch. A deposed one may still think that it is."""
-        name, epoch = self._committed.controller[:2]
+        name, epoch = self._committed.controller.controller, self._committed.controller.epoch
         term = self.terms().get(name)
         if term is None or not term.in_charge or term.image.controller.epoch != epoch:
             return None

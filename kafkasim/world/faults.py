@@ -1,20 +1,19 @@
 """The faults in force, and the latest that have ended."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
 from kafkasim.errors import InputError
 from kafkasim.observe.events import FaultHealed, FaultStarted
+from kafkasim.observe.snapshot import FaultSnapshot
+from kafkasim.spec.actions.base import Fault
+from kafkasim.spec.actions.faults import NetworkFault
 from kafkasim.world.agenda import Phase
 from kafkasim.world.host import AnyHost
-from kafkasim_actors.kernel.time import SECOND
-
-if TYPE_CHECKING:
-    from kafkasim.spec.actions.base import Fault
-    from kafkasim.world.world import World
+from kafkasim.world.impose import Effect, impose
+from kafkasim.world.world import World
 
 ENDED_FAULTS_KEPT = 200
 
@@ -22,42 +21,41 @@ ENDED_FAULTS_KEPT = 200
 @dataclass(eq=False)
 class ActiveFault:
     id: int
-    action: "Fault"
+    action: Fault
     nodes: tuple[str, ...]
     since: int
     until: int | None
     hosts: list[AnyHost]  # Those on which it is still in force.
-    lift: Callable[[list[AnyHost]], None] = field(init=False)
-    hits: Callable[[], int] = int
+    effect: Effect = field(init=False)
 
-    def to_data(self) -> dict[str, Any]:
-        details = {k: v for k, v in self.action.to_data().items() if k not in ("action", "target")}
-        return {
-            "id": self.id,
-            "action": self.action.action,
-            "target": self.nodes[0] if len(self.nodes) == 1 else list(self.nodes),
-            "since": self.since / SECOND,
-            "until": None if self.until is None else self.until / SECOND,
-            "hits": self.hits(),
-            "active": bool(self.hosts),
-            "details": details,
-        }
+    def snapshot(self) -> FaultSnapshot:
+        return FaultSnapshot(
+            id=self.id,
+            action=self.action,
+            nodes=self.nodes,
+            since=self.since,
+            until=self.until,
+            in_force_on=tuple(host.name for host in self.hosts),
+            hits=self.effect.hits(),
+        )
 
 
 class Faults:
-    def __init__(self, world: "World") -> None:
+    def __init__(self, world: World) -> None:
         self._world = world
         self._last_id = 0
         self.active: dict[int, ActiveFault] = {}
         self.ended: deque[ActiveFault] = deque(maxlen=ENDED_FAULTS_KEPT)
+        world.on_removal.append(lambda host: self.heal_hosts([host]))
 
     def all(self) -> list[ActiveFault]:
         return sorted([*self.ended, *self.active.values()], key=lambda fault: fault.id)
 
-    def start(self, action: "Fault") -> ActiveFault:
+    def start(self, action: Fault) -> ActiveFault:
         world, now = self._world, self._world.loop.now
         hosts = world.resolve(action.target)
-        others = [host.name for host in world.resolve(getattr(action, "from_", None) or ())]
+        other_end = action.from_ if isinstance(action, NetworkFault) else None
+        others = [host.name for host in world.resolve(other_end or ())]
         until = None if action.duration is None else now + action.duration
         nodes = tuple(host.name for host in hosts)
         others = [name for name in others if name not in nodes] or others
@@ -65,7 +63,7 @@ class Faults:
         fault = ActiveFault(self._last_id, action, nodes, now, until, hosts)
         self.active[fault.id] = fault
         world.emit(FaultStarted(fault.id, action.action, nodes, action.describe(nodes, others)))
-        fault.lift = action.impose(world, list(hosts), fault)
+        fault.effect = impose(action, world, list(hosts), fault.id)
         if until is not None:
             world.agenda.add(until, Phase.HEAL, partial(self.heal, fault))
         return fault
@@ -87,7 +85,7 @@ class Faults:
             self.ended.append(self.active.pop(fault.id))
         nodes = tuple(host.name for host in healed)
         self._world.emit(FaultHealed(fault.id, fault.action.action, nodes))
-        fault.lift(healed)
+        fault.effect.undo(healed)
 
     def heal_hosts(self, hosts: list[AnyHost]) -> None:
         for fault in list(self.active.values()):

@@ -17,13 +17,13 @@ class Host(Generic[Setup, Program]):
     def __init__(
         self,
         name: str,
-        part: NodeInfo,
+        info: NodeInfo,
         runtime: Runtime,
         program: Callable[[Setup, Process], Any],
         setup: Setup,
     ) -> None:
         self.name = name
-        self.part = part
+        self.info = info
         self.setup = setup
         self.node = Node(name, runtime, lambda process: program(self.setup, process))
         self.node.on_exit = self._on_exit

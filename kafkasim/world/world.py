@@ -2,11 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from random import Random
 
 from kafkasim.errors import InputError
-from kafkasim.observe.recorder import Checker
-from kafkasim.spec.actions.base import Done
 from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProducerSpec
 from kafkasim.spec.cluster import BrokerSpec
 from kafkasim.spec.inventory import EXTERNAL, Inventory, NodeInfo
@@ -15,39 +12,42 @@ from kafkasim.world import setups
 from kafkasim.world.agenda import Agenda, Phase
 from kafkasim.world.control_plane import ControlPlane
 from kafkasim.world.external import ExternalHost, Presence, StandIn
-from kafkasim.world.faults import Faults
 from kafkasim.world.host import AnyHost, Host
-from kafkasim_actors.apps import admin_jobs
 from kafkasim_actors.apps.consumer import Consumer, ConsumerSetup
 from kafkasim_actors.apps.producer import Producer, ProducerSetup
 from kafkasim_actors.broker.broker import Broker
 from kafkasim_actors.broker.context import BrokerSetup
 from kafkasim_actors.clients.admin.client import AdminClient
-from kafkasim_actors.controller.admin import decide
-from kafkasim_actors.controller.view import View
 from kafkasim_actors.events import Event
+from kafkasim_actors.observer import Observer
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_actors.runtime.node import Node, Runtime
 from kafkasim_actors.seams import Seams
-from kafkasim_protocol.errors import ApiError
 from kafkasim_protocol.messages.apis import AdminRequest
-from kafkasim_protocol.messages.unregister_broker import UnregisterBrokerRequest
+from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.names import NO_LEADER, broker_name
 
 OPERATOR = "admin"
+Done = Callable[[Exception | None], None]  # Called when a change has ended, with any error.
 
 
 class World:
     def __init__(
-        self, scenario: Scenario, loop: VirtualLoop, checker: Checker, seams: Seams
+        self,
+        scenario: Scenario,
+        loop: VirtualLoop,
+        observer: Observer,
+        committed: ClusterImage,
+        seams: Seams,
     ) -> None:
         self.loop = loop
-        self.checker = checker
+        self.committed = committed  # Targets and changes are judged by this, not by a node's view.
+        self._observer = observer
         self.config = scenario.cluster.config
-        self.runtime = Runtime(loop, scenario.seed, checker, seams)
+        self.runtime = Runtime(loop, scenario.seed, observer, seams)
         self.bus = self.runtime.bus
         self.agenda = Agenda()
-        self.faults = Faults(self)
+        self.on_removal: list[Callable[[AnyHost], None]] = []
         self.hosts: dict[str, AnyHost] = {}
         self.brokers: dict[int, Host[BrokerSetup, Broker]] = {}
         self.producers: dict[str, Host[ProducerSetup, Producer]] = {}
@@ -55,48 +55,46 @@ class World:
         self.external: dict[str, ExternalHost] = {}
         self.addresses: dict[int, str] = {}  # Where real clients find each broker, if they can.
         self.control_plane = ControlPlane(
-            scenario.cluster, self.runtime, self.brokers, checker.image.metadata
+            scenario.cluster, self.runtime, self.brokers, committed.metadata
         )
         self.hosts |= {host.name: host for host in self.control_plane.hosts}
-        checker.control_plane.voters = scenario.cluster.controllers
-        self._leaving: set[int] = set()
         self._admin_node = Node(OPERATOR, self.runtime, partial(AdminClient, self.brokers.keys))
         self.admin: AdminClient = self._admin_node.start()
 
-    def cast(self) -> Inventory:
-        parts = {name: host.part for name, host in self.hosts.items()}
+    def inventory(self) -> Inventory:
+        nodes = {name: host.info for name, host in self.hosts.items()}
         clients: list[AnyHost] = [*self.producers.values(), *self.consumers.values()]
         # A client's topic may be created for it at any moment.
         awaited = {topic for host in clients for topic in host.setup.topics}
         return Inventory(
-            parts,
-            awaited | set(self.checker.image.metadata.topics),
+            nodes,
+            awaited | set(self.committed.metadata.topics),
             self.config,
             bool(self.addresses),
         )
 
     def emit(self, event: Event) -> None:
-        self.checker.event(OPERATOR, event)
+        self._observer.event(OPERATOR, event)
 
     def add_broker(self, spec: BrokerSpec) -> AnyHost:
         setup = BrokerSetup(
             spec.id, spec.rack, spec.settings(self.config), self.control_plane.for_brokers
         )
-        name, part = broker_name(spec.id), spec.part(self.config)
-        self.brokers[spec.id] = Host(name, part, self.runtime, Broker, setup)
+        name, info = broker_name(spec.id), spec.node_info(self.config)
+        self.brokers[spec.id] = Host(name, info, self.runtime, Broker, setup)
         self.hosts[name] = self.brokers[spec.id]
         return self.hosts[name]
 
     def add_clients(self, family: str, spec: ClientSpec) -> None:
         host: AnyHost
-        for number, (name, part) in enumerate(spec.parts(family).items(), 1):
+        for number, (name, info) in enumerate(spec.nodes(family).items(), 1):
             if isinstance(spec, ProducerSpec):
                 producing = setups.producer(spec, self.brokers.keys)
-                host = self.producers[name] = Host(name, part, self.runtime, Producer, producing)
+                host = self.producers[name] = Host(name, info, self.runtime, Producer, producing)
             else:
                 assert isinstance(spec, ConsumerSpec)
                 consuming = setups.consumer(spec, spec.group or family, number, self.brokers.keys)
-                host = self.consumers[name] = Host(name, part, self.runtime, Consumer, consuming)
+                host = self.consumers[name] = Host(name, info, self.runtime, Consumer, consuming)
             self._schedule_client(host, spec)
 
     def add_external(self, name: str) -> None:
@@ -110,10 +108,11 @@ class World:
         def forget() -> None:
             if self.hosts.get(host.name) is host:
                 del self.hosts[host.name]
-                self.faults.heal_hosts([host])
+                for hook in self.on_removal:
+                    hook(host)
                 self.producers.pop(host.name, None)
                 self.consumers.pop(host.name, None)
-                if host.part.role == "broker":
+                if host.info.role == "broker":
                     del self.brokers[host.setup.broker_id]
             then()
 
@@ -121,17 +120,17 @@ class World:
 
     def resolve(self, targets: Iterable[str]) -> list[AnyHost]:
         """The hosts that targets stand for now. Raises InputError if one stands for none."""
-        cast = self.cast()
+        inventory = self.inventory()
         names: dict[str, None] = {}
         for target in targets:
-            found = cast.candidates(target)
+            found = inventory.candidates(target)
             selector, _, partition = target.partition(":")
             if partition and selector in ("leader", "follower"):
                 found = [self._replica(selector, partition)]
             elif target == "controller" and len(found) > 1:
                 active = self.control_plane.active
                 found = [active.name] if active else []
-            if not found or not all(name in cast.parts for name in found):
+            if not found or not all(name in inventory.nodes for name in found):
                 raise InputError(f"target: {target} stands for no node now")
             names |= dict.fromkeys(found)
         for name in [name for name in names if name not in self.hosts]:
@@ -144,44 +143,6 @@ class World:
                 await admin.call(request)
 
         self.admin.submit(job, done)
-
-    def reset_offsets(self, group: str, topic: str, to: str | int, done: Done) -> None:
-        self.admin.submit(partial(admin_jobs.reset_offsets, group, topic, to), done)
-
-    def remove_broker(self, broker_id: int, done: Done) -> None:
-        """Move its replicas away, stop it, and unregister it."""
-        host = self.brokers[broker_id]
-        if broker_id in self._leaving:
-            raise InputError(f"id: broker {broker_id} is being removed already")
-        staying = {
-            b: h.part.rack for b, h in self.brokers.items() if b not in {broker_id, *self._leaving}
-        }
-        needed = [
-            len(state.replicas) - len(state.removing)
-            for state in self.checker.image.metadata.partitions.values()
-            if broker_id in state.replicas
-        ]
-        if (most := max(needed, default=1)) > len(staying):
-            raise InputError(
-                f"id: INVALID_REPLICATION_FACTOR: without broker {broker_id}, {len(staying)}"
-                f" would be left, and the cluster needs {most}"
-            )
-        self._leaving.add(broker_id)
-
-        def unregister() -> None:
-            self._leaving.remove(broker_id)
-            # Under ZooKeeper its node went with its session.
-            requests = [] if self.control_plane.zookeeper else [UnregisterBrokerRequest(broker_id)]
-            self.administer(requests, done)
-
-        drain = partial(admin_jobs.drain_broker, broker_id, staying)
-        self.admin.submit(drain, lambda error: self.remove(host, unregister), background=True)
-
-    def dry_run(self, request: AdminRequest) -> None:
-        try:
-            decide(View(self.checker.image.metadata, self.config), request, Random(0))
-        except ApiError as error:
-            raise InputError(str(error)) from None
 
     def close(self) -> None:
         for node in [self._admin_node, *(host.node for host in self.hosts.values())]:
@@ -204,7 +165,7 @@ class World:
             self.agenda.add(spec.stop, Phase.CLIENTS, host.retire)
 
     def _replica(self, role: str, partition: str) -> str:
-        state = self.checker.image.metadata.partitions.get(partition)
+        state = self.committed.metadata.partitions.get(partition)
         if state is None:
             raise InputError(f"target: there is no partition {partition}")
         brokers = [state.leader] if state.leader != NO_LEADER else []

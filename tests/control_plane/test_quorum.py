@@ -132,7 +132,7 @@ def test_snapshots_bound_the_log_and_bring_a_laggard_back():
             log = host.actor.voter.log
             assert log.end_offset > 2 * MIN_RECORDS_BETWEEN_SNAPSHOTS
             assert log.end_offset - log.start_offset < MIN_RECORDS_BETWEEN_SNAPSHOTS + 50
-            assert log.committed.metadata.partitions == world.checker.image.metadata.partitions
+            assert log.committed.metadata.partitions == world.committed.metadata.partitions
         assert simulation.report()["violations"] == []
 
 

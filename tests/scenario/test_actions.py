@@ -5,8 +5,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from kafkasim.errors import InputError
-from kafkasim.spec.actions.catalog import ACTIONS
-from kafkasim.spec.actions.changes import AnyChange
+from kafkasim.spec.actions.catalog import ACTIONS, AnyChange
 from kafkasim.spec.actions.faults import AnyFault
 from kafkasim.spec.clients import ConsumerSpec, ProducerSpec
 from kafkasim.spec.loader import parse_action, parse_document

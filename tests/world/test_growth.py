@@ -10,8 +10,7 @@ import pytest
 
 import kafkasim
 from benchmarks import growth
-from kafkasim.findings import evidence
-from kafkasim.observe import journal
+from kafkasim.observe import evidence, journal
 from kafkasim.spec import limits
 from kafkasim.world import faults
 from kafkasim_actors.controller.kraft import raft_log

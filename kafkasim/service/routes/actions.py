@@ -12,7 +12,7 @@ from kafkasim.service.inputs import ObjectBody, TheService, takes
 from kafkasim.service.service import Service
 from kafkasim.spec.actions.base import Action, Fault
 from kafkasim.spec.actions.catalog import ACTIONS
-from kafkasim.spec.actions.changes import Heal
+from kafkasim.spec.actions.faults import Heal
 from kafkasim.spec.loader import parse_action
 
 SETTLE_SECONDS = 2.0  # Real ones.
@@ -49,26 +49,26 @@ async def start_fault(service: TheService, data: ObjectBody) -> Json:
 @router.get("/faults")
 async def list_faults(service: TheService) -> Json:
     """The faults in force. /api/state also has those that have ended."""
-    return Json([fault.to_data() for fault in service.engine.world.faults.active.values()])
+    return Json([fault.snapshot().to_data() for fault in service.engine.faults.active.values()])
 
 
 @router.delete("/faults/{id}", response_description="The fault that ended.")
 async def heal_fault(service: TheService, fault_id: Annotated[int, Path(alias="id")]) -> Json:
     """End one fault. A node that it kept down starts."""
     try:
-        fault = service.engine.world.faults.get(fault_id)
+        fault = service.engine.faults.get(fault_id)
     except InputError as error:
         raise HTTPException(404, str(error).removeprefix("fault: ")) from None
     service.apply(Heal(fault=fault_id))
-    return Json(fault.to_data())
+    return Json(fault.snapshot().to_data())
 
 
 @router.delete("/faults", response_description="The faults that ended.")
 async def heal_all_faults(service: TheService) -> Json:
     """End every fault."""
-    faults = list(service.engine.world.faults.active.values())
+    faults = list(service.engine.faults.active.values())
     service.apply(Heal())
-    return Json([fault.to_data() for fault in faults])
+    return Json([fault.snapshot().to_data() for fault in faults])
 
 
 @router.post(

@@ -57,8 +57,8 @@ async def list_records(
 
 
 def _replica(engine: Engine, topic: str, number: int, broker: int | None) -> tuple[int, Log]:
-    state = partition_state(engine.world, topic, number)
-    name, ledger = state.name, engine.world.checker.ledger.partitions[state.name]
+    state = partition_state(engine.recorder, topic, number)
+    name, ledger = state.name, engine.recorder.ledger.partitions[state.name]
     if broker is None and ledger.log:
         return ledger.leader, ledger.log
     if broker is None:

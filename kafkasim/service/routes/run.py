@@ -27,9 +27,9 @@ async def get_state(service: TheService, request: Request) -> Response:
 
 
 def _report(engine: Engine) -> Iterator[bytes]:
-    head, opening, tail = to_json(report.outline(engine)).partition(b'"partitions":{')
+    head, opening, tail = to_json(engine.outline()).partition(b'"partitions":{')
     yield head + opening
-    partitions, comma = report.partitions(engine.world), b""
+    partitions, comma = report.partitions(engine.recorder, engine.now), b""
     while piece := dict(islice(partitions, PARTITIONS_IN_A_PIECE)):
         yield comma + to_json(piece)[1:-1]
         comma = b","

@@ -4,6 +4,7 @@ from fastapi import APIRouter, HTTPException
 
 from kafkasim.service.answers import Json
 from kafkasim.service.inputs import TheService
+from kafkasim.world import snapshot
 
 router = APIRouter(tags=["zookeeper"])
 
@@ -16,14 +17,13 @@ async def get_zookeeper_root(service: TheService) -> Json:
 @router.get("/zookeeper/{path:path}")
 async def get_zookeeper_node(path: str, service: TheService) -> Json:
     """A node's data and children, read from ZooKeeper's disk, so even while it is down."""
-    host = service.engine.world.control_plane.zookeeper
-    if host is None or host.actor is None:
+    if service.engine.scenario.cluster.metadata != "zookeeper":
         raise HTTPException(404, "this cluster has no ZooKeeper; set cluster.metadata to zookeeper")
-    tree = host.actor.tree
-    node = tree.nodes.get("/" + path.strip("/"))
-    if node is None:
+    found = snapshot.znode(service.engine.world, "/" + path.strip("/"))
+    if found is None:
         raise HTTPException(404, f"ZooKeeper has no node /{path[:200].strip('/')}")
-    children = sorted(child.rpartition("/")[2] for child in tree.children(node.path))
+    node, paths = found
+    children = sorted(child.rpartition("/")[2] for child in paths)
     return Json(
         {
             "path": node.path,

@@ -3,9 +3,9 @@
 from itertools import islice
 
 from kafkasim.observe.ranges import RecordSet
+from kafkasim.observe.recorder import Checker
 from kafkasim.observe.report import Data
 from kafkasim.spec.actions.client_changes import CONSOLE_PRODUCER
-from kafkasim.world.world import World
 from kafkasim_actors.storage.log import Log
 from kafkasim_protocol.names import client_of
 from kafkasim_protocol.records.batch import Batch
@@ -14,12 +14,12 @@ MAX_FOUND = 10
 SPANS_LOOKED_AT = 50_000
 
 
-def sent(world: World, topic: str) -> list[Data]:
+def sent(recorder: Checker, topic: str) -> list[Data]:
     """Where the produce action's latest records are, newest first."""
-    states = world.checker.image.metadata.partitions_of(topic)
+    states = recorder.image.metadata.partitions_of(topic)
     found: list[tuple[int, int, str]] = []
     for state in states:
-        spans = reversed(world.checker.ledger.partitions[state.name].history.spans)
+        spans = reversed(recorder.ledger.partitions[state.name].history.spans)
         places = (
             (span.timestamp, offset, state.name)
             for span in islice(spans, SPANS_LOOKED_AT // len(states) + 1)
@@ -31,9 +31,9 @@ def sent(world: World, topic: str) -> list[Data]:
     return [{"partition": name, "offset": offset} for _, offset, name in latest]
 
 
-def progress(world: World, partition: str, offset: int, broker: int | None) -> Data:
+def progress(recorder: Checker, partition: str, offset: int, broker: int | None) -> Data:
     """Of the record that a broker, or the latest leader, has at that offset, if it has one."""
-    ledger = world.checker.ledger.partitions[partition]
+    ledger = recorder.ledger.partitions[partition]
     batch = _batch_at(ledger.log if broker is None else ledger.replicas.get(broker), offset)
     if batch is None:
         return {"replicas": [], "committed": False, "acked": False, "processed_by": []}
@@ -52,7 +52,7 @@ def progress(world: World, partition: str, offset: int, broker: int | None) -> D
         "acked": not record.minus(ledger.acked).size,
         "processed_by": [
             group
-            for group, account in sorted(world.checker.ledger.groups.items())
+            for group, account in sorted(recorder.ledger.groups.items())
             if (reading := account.readings.get(partition))
             and not record.minus(reading.processed).size
         ],

@@ -14,10 +14,11 @@ from kafkasim.service.long_work import in_thread
 from kafkasim.service.view import following
 from kafkasim.service.view.settings import settings
 from kafkasim.service.view.tails import tails
-from kafkasim.service.view.traffic import Traffic, cut_links
+from kafkasim.service.view.traffic import Traffic
 from kafkasim.spec.bundled import bundled_scenarios, bundled_text
 from kafkasim.spec.loader import parse_scenario
 from kafkasim.spec.writer import to_yaml
+from kafkasim.world import snapshot
 
 MAX_TAIL = 64
 
@@ -40,22 +41,22 @@ async def get_log_tails(
     topic: str | None = None,
 ) -> Json:
     if topic is not None:
-        check_topic(service.engine.world, topic)
-    return Json(tails(service.engine.world, topic, tail))
+        check_topic(service.engine.recorder, topic)
+    return Json(tails(service.engine.snapshot(), service.engine.recorder, topic, tail))
 
 
 @router.get("/traffic")
 async def get_traffic(service: TheService, request: Request, after: int = 0) -> Json:
     traffic: Traffic = request.app.state.traffic
     messages = traffic.read(service.engine, after)
-    cut = cut_links(service.engine.world)
+    cut = snapshot.cut_links(service.engine.world, service.engine.faults)
     return Json({"last_id": traffic.last_id, "messages": messages, "cut_links": cut})
 
 
 @router.get("/sent/{topic}")
 async def find_sent_records(service: TheService, topic: str) -> Json:
-    check_topic(service.engine.world, topic)
-    return Json(following.sent(service.engine.world, topic))
+    check_topic(service.engine.recorder, topic)
+    return Json(following.sent(service.engine.recorder, topic))
 
 
 @router.get("/progress/{topic}/{n}/{offset}")
@@ -66,8 +67,10 @@ async def get_record_progress(
     offset: Annotated[int, Path(ge=0)],
     broker: int | None = None,
 ) -> Json:
-    world = service.engine.world
-    return Json(following.progress(world, partition_state(world, topic, n).name, offset, broker))
+    recorder = service.engine.recorder
+    return Json(
+        following.progress(recorder, partition_state(recorder, topic, n).name, offset, broker)
+    )
 
 
 @router.get("/scenario")

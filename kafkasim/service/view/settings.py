@@ -8,9 +8,9 @@ from kafkasim_actors.kernel.time import SECOND
 
 
 def settings(engine: Engine) -> Data:
-    world, scenario = engine.world, engine.scenario
-    metadata = world.checker.image.metadata
-    defaults = metadata.broker_config(world.config)
+    cluster, scenario = engine.snapshot(), engine.scenario
+    metadata = engine.recorder.image.metadata
+    defaults = metadata.broker_config(cluster.config)
     return {
         "description": scenario.description,
         "tick": scenario.tick / SECOND,
@@ -21,8 +21,8 @@ def settings(engine: Engine) -> Data:
             }
             for name, topic in sorted(metadata.topics.items())
         },
-        "producers": {name: _producer(host.setup) for name, host in world.producers.items()},
-        "consumers": {name: _consumer(host.setup) for name, host in world.consumers.items()},
+        "producers": {name: _producer(node.setup) for name, node in cluster.producers.items()},
+        "consumers": {name: _consumer(node.setup) for name, node in cluster.consumers.items()},
     }
 
 

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
+from kafkasim.observe.recorder import Checker
 from kafkasim.observe.report import Data
-from kafkasim.world.world import World
+from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim_actors.storage.log import Log
 from kafkasim_protocol.names import split_partition
 
@@ -18,17 +19,17 @@ def key_text(key: bytes | None) -> str | None:
     return None if key is None else key[:KEY_BYTES].decode(errors="replace")
 
 
-def tails(world: World, topic: str | None, length: int) -> Data:
-    metadata = world.checker.image.metadata
+def tails(cluster: ClusterSnapshot, recorder: Checker, topic: str | None, length: int) -> Data:
+    metadata = recorder.image.metadata
     states = metadata.partitions_of(topic) if topic else metadata.partitions.values()
-    positions = _positions(world)
+    positions = _positions(cluster)
     found: dict[str, Data] = {}
     room = MAX_REPLICAS
     for state in states:
         room -= len(state.replicas)
         if room < 0:
             break
-        replicas = world.checker.ledger.partitions[state.name].replicas
+        replicas = recorder.ledger.partitions[state.name].replicas
         found[state.name] = {
             "logs": {
                 str(broker): _tail(log, length)
@@ -40,14 +41,14 @@ def tails(world: World, topic: str | None, length: int) -> Data:
     return {name: found[name] for name in sorted(found, key=split_partition)}
 
 
-def _positions(world: World) -> dict[str, dict[str, int]]:
+def _positions(cluster: ClusterSnapshot) -> dict[str, dict[str, int]]:
     """By partition and group, the offset of the next record that poll() will return."""
     found: dict[str, dict[str, int]] = defaultdict(dict)
-    for host in world.consumers.values():
-        if host.up and host.actor:
-            for name, position in host.actor.client.subscriptions.positions.items():
+    for node in cluster.consumers.values():
+        if node.up and node.state:
+            for name, position in node.state.positions.items():
                 if position.offset >= 0:
-                    found[name][host.setup.group] = position.offset
+                    found[name][node.setup.group] = position.offset
     return found
 
 

@@ -15,6 +15,7 @@ from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.broker_heartbeat import BrokerHeartbeatRequest
 from kafkasim_protocol.messages.fetch import FetchResponse
 from kafkasim_protocol.messages.produce import ProduceRequest, ProduceResponse
+from kafkasim_protocol.names import broker_name
 from kafkasim_protocol.records.batch import Batch
 
 LEASE_SECONDS = 5.0  # Real ones, from the latest read.
@@ -23,7 +24,6 @@ KEPT = 500
 FRAMES = 300
 FRAMES_ON_A_LINK = 3
 PARTITIONS_IN_A_FRAME = 4
-LINKS_LOOKED_AT = 2000
 
 # A frame has its type's name after two bytes of msgpack, so most are passed over undecoded.
 _WANTED = tuple(
@@ -67,8 +67,7 @@ class Traffic:
             return
         assert self._world
         self._frames_left -= 1
-        receiver = self._world.hosts.get(destination)
-        to_broker = receiver is not None and receiver.part.role == "broker"
+        to_broker = destination in map(broker_name, self._world.brokers)
         found = list(islice(_contents(decode_body(frame), to_broker), PARTITIONS_IN_A_FRAME))
         self._taken[source, destination] += bool(found)
         for content in found:
@@ -104,17 +103,3 @@ def _records(kind: str, partition: str, batches: tuple[Batch, ...]) -> Data:
         "records": sum(batch.records for batch in batches),
         "key": key_text(first[3]) if first else None,
     }
-
-
-def cut_links(world: World) -> list[tuple[str, str]]:
-    """Source and destination of the links that `isolate` faults have cut."""
-    links = (
-        link
-        for fault in world.faults.active.values()
-        if fault.action.action == "isolate"
-        for host in fault.hosts
-        for other in world.hosts
-        if other != host.name
-        for link in ((host.name, other), (other, host.name))
-    )
-    return sorted({link for link in islice(links, LINKS_LOOKED_AT) if world.bus.link(*link).cut})

@@ -1,22 +1,13 @@
 """What all actions share."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
 
 from kafkasim.errors import listing
 from kafkasim.spec.inventory import ANY_NODE, EXTERNAL, Inventory
 from kafkasim.spec.reading.configs import ignored_warning
 from kafkasim.spec.reading.fields import Model, PositiveDuration, Text
 from kafkasim.spec.reading.targets import Targets
-
-if TYPE_CHECKING:
-    from kafkasim.world.faults import ActiveFault
-    from kafkasim.world.host import AnyHost
-    from kafkasim.world.world import World
-    from kafkasim_protocol.messages.apis import AdminRequest
-
-Done = Callable[[Exception | None], None]
-Undo = Callable[[list["AnyHost"]], None]
 
 
 class Action(Model):
@@ -34,14 +25,14 @@ class Action(Model):
     def to_data(self) -> dict[str, Any]:
         return {"action": self.action} | super().to_data()
 
-    def check(self, cast: Inventory) -> None:
+    def check(self, inventory: Inventory) -> None:
         """Raise InputError if this makes no sense for these nodes, whatever state they are in."""
 
-    def for_replay(self, cast: Inventory) -> Self:
+    def for_replay(self, inventory: Inventory) -> Self:
         """The same action, naming real clients in the way that holds before they connect."""
 
         def awaited(name: str) -> str:
-            real = name in cast.parts and cast.parts[name].role == EXTERNAL
+            real = name in inventory.nodes and inventory.nodes[name].role == EXTERNAL
             return f"client:{name}" if real else name
 
         update: dict[str, object] = {}
@@ -49,11 +40,11 @@ class Action(Model):
             if names := getattr(self, field, None):
                 update[field] = tuple(map(awaited, names))
         if (client := getattr(self, "client", None)) and ":" not in client:
-            update["client"] = awaited(client) if client in cast.parts else f"client:{client}"
+            update["client"] = awaited(client) if client in inventory.nodes else f"client:{client}"
         return self.model_copy(update=update)
 
-    def add_to(self, cast: Inventory) -> None:
-        """Add to the cast what this action will create, so that later steps can name it."""
+    def add_to(self, inventory: Inventory) -> None:
+        """Add to the inventory what this action will create, so that later steps can name it."""
 
 
 class Fault(Action):
@@ -69,46 +60,18 @@ class Fault(Action):
     roles: ClassVar[tuple[str, ...]] = ANY_NODE
     sentence: ClassVar[str]  # With {nodes} for its targets.
 
-    def check(self, cast: Inventory) -> None:
-        cast.check_targets(self.target, self.roles, self.action)
+    def check(self, inventory: Inventory) -> None:
+        inventory.check_targets(self.target, self.roles, self.action)
 
     def describe(self, nodes: Sequence[str], others: Sequence[str]) -> str:
         verb = "was" if len(nodes) == 1 else "were"
         other_end = listing(others) or "all other nodes"
         return self.sentence.format(nodes=listing(nodes), was=verb, others=other_end, fault=self)
 
-    def impose(self, world: "World", hosts: list["AnyHost"], fault: "ActiveFault") -> Undo:
-        """Start the fault, and return what ends it for some of its hosts."""
-        raise NotImplementedError
-
 
 class Change(Action):
     """An action that happens once."""
 
-    def apply(self, world: "World", done: Done) -> None:
-        """Start the change, and call `done` when it has ended, with the error if it failed.
-
-        Raises InputError, having changed nothing, if it cannot start.
-        """
-        raise NotImplementedError
-
-    def dry_run(self, world: "World") -> None:
-        """Raise InputError if the cluster would refuse this, going by its committed metadata."""
-
     def summary(self) -> str:
         """What it does, as an order: "create topic orders". Empty if other events tell that."""
         raise NotImplementedError
-
-
-class AdminChange(Change):
-    """A change that Kafka makes by admin requests, which cross the bus and can fail."""
-
-    def requests(self, world: "World") -> list["AdminRequest"]:
-        raise NotImplementedError
-
-    def dry_run(self, world: "World") -> None:
-        for request in self.requests(world):
-            world.dry_run(request)
-
-    def apply(self, world: "World", done: Done) -> None:
-        world.administer(self.requests(world), done)

@@ -1,12 +1,42 @@
-"""Finds an action's class by its name."""
+"""Every action, found by its name."""
 
-from typing import get_args
+from typing import Annotated, get_args
+
+from pydantic import Field
 
 from kafkasim.spec.actions.base import Action
-from kafkasim.spec.actions.changes import AnyChange
-from kafkasim.spec.actions.faults import AnyFault
+from kafkasim.spec.actions.client_changes import (
+    AddConsumer,
+    AddProducer,
+    Produce,
+    RemoveClient,
+    ResetOffsets,
+    UpdateClient,
+)
+from kafkasim.spec.actions.cluster_changes import AddBroker, ElectLeaders, Reassign, RemoveBroker
+from kafkasim.spec.actions.faults import AnyFault, Heal
+from kafkasim.spec.actions.topic_changes import AddPartitions, CreateTopic, DeleteTopic, SetConfig
 from kafkasim.spec.reading import readers
 from kafkasim.spec.reading.problems import FieldError, within
+
+AnyChange = Annotated[
+    Heal
+    | CreateTopic
+    | DeleteTopic
+    | AddPartitions
+    | SetConfig
+    | AddBroker
+    | RemoveBroker
+    | Reassign
+    | ElectLeaders
+    | AddProducer
+    | AddConsumer
+    | UpdateClient
+    | RemoveClient
+    | Produce
+    | ResetOffsets,
+    Field(discriminator="action"),
+]
 
 ACTIONS: dict[str, type[Action]] = {
     action.model_fields["action"].default: action

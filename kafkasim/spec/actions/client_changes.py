@@ -1,26 +1,21 @@
-"""Changes to clients."""
+"""Changes to clients and their groups."""
 
-from __future__ import annotations
+from typing import Annotated, Literal, Self
 
-from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, Literal, Self
-
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from kafkasim.errors import InputError, listing
-from kafkasim.spec.actions.base import Change, Done
+from kafkasim.spec.actions.base import Change
 from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProducerSpec, record_period
 from kafkasim.spec.inventory import CLIENTS, Inventory, NodeInfo
 from kafkasim.spec.limits import MAX_CLIENTS
+from kafkasim.spec.reading import readers
 from kafkasim.spec.reading.fields import Count, Duration, Index, Name, Rate, Text
-from kafkasim.spec.reading.problems import within
+from kafkasim.spec.reading.problems import within, wrong
 from kafkasim.spec.reading.targets import Targets
-from kafkasim_actors.apps.producer import Producer
+from kafkasim.spec.reading.units import as_number
 from kafkasim_protocol.names import topic_name_problem
-
-if TYPE_CHECKING:
-    from kafkasim.world.world import World
+from kafkasim_protocol.settings.values import LONG_MAX
 
 CONSOLE_PRODUCER = "console-producer"
 
@@ -35,23 +30,17 @@ class _AddClient(Change, ClientSpec):
             self.check_name(self.name)
         return self
 
-    def check(self, cast: Inventory) -> None:
-        staying, names = cast.staying(), self.names(self.name)
-        taken = {*staying, *(part.family for part in staying.values())}
+    def check(self, inventory: Inventory) -> None:
+        staying, names = inventory.staying(), self.names(self.name)
+        taken = {*staying, *(info.family for info in staying.values())}
         for name in filter(taken.__contains__, [self.name, *names]):
             raise InputError(f"name: there is a client {name} already")
-        if sum(part.role in CLIENTS for part in staying.values()) + len(names) > MAX_CLIENTS:
+        if sum(info.role in CLIENTS for info in staying.values()) + len(names) > MAX_CLIENTS:
             raise InputError(f"the limit is {MAX_CLIENTS:,} clients")
 
-    def add_to(self, cast: Inventory) -> None:
-        cast.add(self.parts(self.name))
-        cast.topics.update(self.topics)
-
-    def apply(self, world: World, done: Done) -> None:
-        if self.stop is not None and self.stop <= world.loop.now:
-            raise InputError(f"stop: that time has passed; it is now {world.loop.time():g} s")
-        world.add_clients(self.name, self)
-        done(None)
+    def add_to(self, inventory: Inventory) -> None:
+        inventory.add(self.nodes(self.name))
+        inventory.topics.update(self.topics)
 
     def summary(self) -> str:
         return f"{self.action.replace('_', ' ')} {self.name}"
@@ -88,34 +77,17 @@ class UpdateClient(Change):
         self._refuse_both("rate", "interval")
         return self
 
-    def check(self, cast: Inventory) -> None:
-        names = cast.check_targets(self.target, CLIENTS, self.action)
+    def check(self, inventory: Inventory) -> None:
+        names = inventory.check_targets(self.target, CLIENTS, self.action)
         if self.rate is not None:
-            cast.check_targets(self.target, ("producer",), "rate")
+            inventory.check_targets(self.target, ("producer",), "rate")
         if self.commit_every is not None:
-            cast.check_targets(self.target, ("consumer",), "commit_every")
-        if any(cast.parts[name].role == "producer" for name in names):
+            inventory.check_targets(self.target, ("consumer",), "commit_every")
+        if any(inventory.nodes[name].role == "producer" for name in names):
             try:
                 record_period(self.rate, self.interval)
             except ValueError as error:
                 raise InputError(f"interval: {error}") from None
-
-    def apply(self, world: World, done: Done) -> None:
-        for host in world.resolve(self.target):
-            old = host.setup
-            if host.part.role == "producer":
-                workload = replace(old.workload, period=record_period(self.rate, self.interval))
-                host.setup = replace(old, workload=workload)
-                host.tell(partial(Producer.change_workload, workload=workload))
-                continue
-            interval = old.interval if self.interval is None else self.interval
-            commit_every = self.commit_every or old.commit_every
-            host.setup = replace(old, interval=interval, commit_every=commit_every)
-            if host.actor:
-                host.actor.change_pace(host.setup)
-            if commit_every and not old.commit_every:
-                host.restart()  # enable.auto.commit is read only at start-up.
-        done(None)
 
     def summary(self) -> str:
         changes = {
@@ -131,16 +103,11 @@ class RemoveClient(Change):
     target: Targets
     """The clients."""
 
-    def check(self, cast: Inventory) -> None:
-        cast.check_targets(self.target, CLIENTS, self.action)
+    def check(self, inventory: Inventory) -> None:
+        inventory.check_targets(self.target, CLIENTS, self.action)
 
-    def add_to(self, cast: Inventory) -> None:
-        cast.leaving.update(cast.check_targets(self.target, CLIENTS, self.action))
-
-    def apply(self, world: World, done: Done) -> None:
-        for host in world.resolve(self.target):
-            world.remove(host)
-        done(None)
+    def add_to(self, inventory: Inventory) -> None:
+        inventory.leaving.update(inventory.check_targets(self.target, CLIENTS, self.action))
 
     def summary(self) -> str:
         return f"remove {listing(self.target)}"
@@ -159,31 +126,40 @@ class Produce(Change):
     partition: Index | None = None
     """The partition's number. The default is the partitioner's choice."""
 
-    def check(self, cast: Inventory) -> None:
+    def check(self, inventory: Inventory) -> None:
         if problem := topic_name_problem(self.topic):
             raise InputError(f"topic: INVALID_TOPIC_EXCEPTION: {problem}")
 
-    def add_to(self, cast: Inventory) -> None:
-        cast.topics.add(self.topic)
-        cast.parts.setdefault(CONSOLE_PRODUCER, NodeInfo("producer", CONSOLE_PRODUCER))
-
-    def dry_run(self, world: World) -> None:
-        metadata = world.checker.image.metadata
-        topic = metadata.topics.get(self.topic)
-        if topic is None and not metadata.broker_config(world.config).auto_create_topics_enable:
-            raise InputError(f"UNKNOWN_TOPIC_OR_PARTITION: there is no topic {self.topic}")
-        if topic and (self.partition or 0) >= topic.partitions:
-            raise InputError(f"partition: {self.topic} has partitions 0 to {topic.partitions - 1}")
-
-    def apply(self, world: World, done: Done) -> None:
-        if CONSOLE_PRODUCER not in world.hosts:
-            world.add_clients(CONSOLE_PRODUCER, ProducerSpec(topics=(self.topic,), rate=0))
-        host = world.producers.get(CONSOLE_PRODUCER)
-        if host is None or not host.up:
-            raise InputError(f"{CONSOLE_PRODUCER}, which sends these records, is not running")
-        key, value = (None if text is None else text.encode() for text in (self.key, self.value))
-        host.tell(lambda producer: producer.send(self.topic, self.partition, key, value))
-        done(None)
+    def add_to(self, inventory: Inventory) -> None:
+        inventory.topics.add(self.topic)
+        inventory.nodes.setdefault(CONSOLE_PRODUCER, NodeInfo("producer", CONSOLE_PRODUCER))
 
     def summary(self) -> str:
         return f"hand {CONSOLE_PRODUCER} a record for {self.topic}"
+
+
+def _position(value: object) -> int | str:
+    if as_number(value) is not None:
+        return readers.integer(0, LONG_MAX)(value)
+    word = value.strip().lower() if isinstance(value, str) else ""
+    if word not in ("earliest", "latest"):
+        raise wrong("earliest, latest or an offset", value)
+    return word
+
+
+class ResetOffsets(Change):
+    """Move a group's committed offsets in a topic. As in Kafka, the group must be empty."""
+
+    action: Literal["reset_offsets"] = "reset_offsets"
+    group: Name
+    """The group id."""
+    topic: Name
+    """The topic."""
+    to: Annotated[Literal["earliest", "latest"] | int, BeforeValidator(_position)]
+    """earliest, latest, or an offset for every partition."""
+
+    def check(self, inventory: Inventory) -> None:
+        inventory.check_topic(self.topic)
+
+    def summary(self) -> str:
+        return f"reset group {self.group} to {self.to} in {self.topic}"

@@ -1,28 +1,18 @@
 """Changes to brokers, and to where replicas and leaders are."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
 from kafkasim.errors import InputError
-from kafkasim.spec.actions.base import AdminChange, Change, Done
+from kafkasim.spec.actions.base import Change
 from kafkasim.spec.cluster import BrokerSpec
 from kafkasim.spec.inventory import Inventory
 from kafkasim.spec.limits import MAX_BROKERS
 from kafkasim.spec.reading import readers
 from kafkasim.spec.reading.configs import refusing_config
 from kafkasim.spec.reading.fields import Index, PartitionName
-from kafkasim_protocol.messages.alter_partition_reassignments import (
-    AlterPartitionReassignmentsRequest,
-)
-from kafkasim_protocol.messages.apis import AdminRequest
-from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
 from kafkasim_protocol.names import broker_name
-
-if TYPE_CHECKING:
-    from kafkasim.world.world import World
 
 
 class AddBroker(Change, BrokerSpec):
@@ -30,21 +20,17 @@ class AddBroker(Change, BrokerSpec):
 
     action: Literal["add_broker"] = "add_broker"
 
-    def check(self, cast: Inventory) -> None:
-        staying = cast.staying()
+    def check(self, inventory: Inventory) -> None:
+        staying = inventory.staying()
         if broker_name(self.id) in staying:
             raise InputError(f"id: there is a broker {self.id} already")
-        if sum(part.role == "broker" for part in staying.values()) >= MAX_BROKERS:
+        if sum(info.role == "broker" for info in staying.values()) >= MAX_BROKERS:
             raise InputError(f"the limit is {MAX_BROKERS} brokers")
         with refusing_config():
-            self.part(cast.cluster_config)
+            self.node_info(inventory.cluster_config)
 
-    def add_to(self, cast: Inventory) -> None:
-        cast.add({broker_name(self.id): self.part(cast.cluster_config)})
-
-    def apply(self, world: World, done: Done) -> None:
-        world.add_broker(self).start()
-        done(None)
+    def add_to(self, inventory: Inventory) -> None:
+        inventory.add({broker_name(self.id): self.node_info(inventory.cluster_config)})
 
     def summary(self) -> str:
         return f"add {broker_name(self.id)}"
@@ -57,20 +43,17 @@ class RemoveBroker(Change):
     id: Index
     """Its node id."""
 
-    def check(self, cast: Inventory) -> None:
-        cast.check_broker(self.id, "id")
+    def check(self, inventory: Inventory) -> None:
+        inventory.check_broker(self.id, "id")
 
-    def add_to(self, cast: Inventory) -> None:
-        cast.leaving.add(broker_name(self.id))
-
-    def apply(self, world: World, done: Done) -> None:
-        world.remove_broker(self.id, done)
+    def add_to(self, inventory: Inventory) -> None:
+        inventory.leaving.add(broker_name(self.id))
 
     def summary(self) -> str:
         return f"remove {broker_name(self.id)}"
 
 
-class Reassign(AdminChange):
+class Reassign(Change):
     """Ask the controller to move a partition to other brokers. Copying takes its time."""
 
     action: Literal["reassign"] = "reassign"
@@ -79,13 +62,10 @@ class Reassign(AdminChange):
     replicas: Annotated[tuple[int, ...], BeforeValidator(readers.listed(readers.integer()))]
     """The broker ids that are to hold it, the preferred leader first."""
 
-    def check(self, cast: Inventory) -> None:
-        cast.check_partition(self.partition)
+    def check(self, inventory: Inventory) -> None:
+        inventory.check_partition(self.partition)
         for broker_id in self.replicas:
-            cast.check_broker(broker_id, "replicas: INVALID_REPLICA_ASSIGNMENT")
-
-    def requests(self, world: World) -> list[AdminRequest]:
-        return [AlterPartitionReassignmentsRequest(self.partition, self.replicas)]
+            inventory.check_broker(broker_id, "replicas: INVALID_REPLICA_ASSIGNMENT")
 
     def summary(self) -> str:
         return f"start moving {self.partition} to brokers {list(self.replicas)}"
@@ -95,7 +75,7 @@ def _partition_or_all(value: object) -> str | None:
     return None if readers.name(value).lower() == "all" else readers.partition_name(value)
 
 
-class ElectLeaders(AdminChange):
+class ElectLeaders(Change):
     """Ask the controller to hold leader elections."""
 
     action: Literal["elect_leaders"] = "elect_leaders"
@@ -107,12 +87,9 @@ class ElectLeaders(AdminChange):
     """preferred returns leadership to the first replica. unclean gives a partition without a
     leader any live replica, which can lose records."""
 
-    def check(self, cast: Inventory) -> None:
+    def check(self, inventory: Inventory) -> None:
         if self.partition is not None:
-            cast.check_partition(self.partition)
-
-    def requests(self, world: World) -> list[AdminRequest]:
-        return [ElectLeadersRequest(self.partition, self.type == "unclean")]
+            inventory.check_partition(self.partition)
 
     def summary(self) -> str:
         return f"elect {self.type} leaders for {self.partition or 'all partitions'}"

@@ -1,42 +1,19 @@
-"""The faults."""
+"""The faults, and the change that heals them."""
 
-from __future__ import annotations
-
-from random import Random
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from kafkasim.errors import InputError, listing, suggestion
-from kafkasim.spec.actions.base import Fault, Undo
+from kafkasim.spec.actions.base import Change, Fault
 from kafkasim.spec.inventory import ANY_NODE, SERVERS, Inventory
 from kafkasim.spec.reading import readers
-from kafkasim.spec.reading.fields import Bandwidth, Count, Duration, Flag, Name, Share
+from kafkasim.spec.reading.fields import Bandwidth, Count, Duration, Flag, Index, Name, Share
 from kafkasim.spec.reading.targets import Targets
-from kafkasim_actors.kernel.link import Impairment
-from kafkasim_actors.runtime.disk import Slowdown
-from kafkasim_actors.runtime.request_faults import RequestFault
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.apis import API_NAMES
 
-if TYPE_CHECKING:
-    from kafkasim.world.faults import ActiveFault
-    from kafkasim.world.host import AnyHost
-    from kafkasim.world.world import World
-
 _APIS = {name.lower(): name for name in API_NAMES}
-
-
-def _let_start(hosts: list[AnyHost]) -> None:
-    for host in hosts:
-        host.held_down -= 1
-        host.gave_up = False
-        host.reconcile()
-
-
-def _impair(world: World, impairment: Impairment) -> Undo:
-    world.bus.impair(impairment)
-    return lambda healed: world.bus.repair(impairment, [host.name for host in healed])
 
 
 class Crash(Fault):
@@ -45,24 +22,12 @@ class Crash(Fault):
     action: Literal["crash"] = "crash"
     sentence = "{nodes} {was} killed"
 
-    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Undo:
-        for host in hosts:
-            host.held_down += 1
-            host.kill("crashed")
-        return _let_start
-
 
 class Stop(Fault):
     """Stop gracefully: a broker hands over leadership, and a client closes as Kafka's does."""
 
     action: Literal["stop"] = "stop"
     sentence = "{nodes} {was} told to stop"
-
-    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Undo:
-        for host in hosts:
-            host.held_down += 1
-            host.terminate()
-        return _let_start
 
 
 class Freeze(Fault):
@@ -71,27 +36,14 @@ class Freeze(Fault):
     action: Literal["freeze"] = "freeze"
     sentence = "{nodes} froze"
 
-    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Undo:
-        def hold(hosts: list[AnyHost], change: int) -> None:
-            for host in hosts:
-                host.held_frozen += change
-                host.reconcile()
-
-        hold(hosts, 1)
-        return lambda healed: hold(healed, -1)
-
 
 class NetworkFault(Fault):
     from_: Targets | None = Field(default=None, alias="from")
     """The other end of the links. The default is every other node."""
 
-    def check(self, cast: Inventory) -> None:
-        super().check(cast)
-        cast.check_targets(self.from_ or (), ANY_NODE, self.action)
-
-    def _ends(self, world: World, hosts: list[AnyHost]) -> tuple[set[str], frozenset[str] | None]:
-        others = frozenset(host.name for host in world.resolve(self.from_ or ()))
-        return {host.name for host in hosts}, others or None
+    def check(self, inventory: Inventory) -> None:
+        super().check(inventory)
+        inventory.check_targets(self.from_ or (), ANY_NODE, self.action)
 
 
 class Isolate(NetworkFault):
@@ -101,9 +53,6 @@ class Isolate(NetworkFault):
     one_way: Flag = False
     """Cut only what the target sends."""
     sentence = "{nodes} {was} cut off from {others}"
-
-    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Undo:
-        return _impair(world, Impairment(*self._ends(world, hosts), self.one_way, cut=True))
 
 
 class SlowNetwork(NetworkFault):
@@ -127,37 +76,12 @@ class SlowNetwork(NetworkFault):
 
     sentence = "The network between {nodes} and {others} degraded"
 
-    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Undo:
-        impairment = Impairment(
-            *self._ends(world, hosts),
-            even_among_targets=True,
-            latency=self.latency,
-            jitter=self.jitter,
-            loss=self.loss,
-            bandwidth=self.bandwidth,
-        )
-        return _impair(world, impairment)
-
 
 class PowerLoss(Fault):
     """Cut the power: the host goes silent, and writes that were not flushed are gone."""
 
     action: Literal["power_loss"] = "power_loss"
     sentence = "{nodes} lost power"
-
-    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Undo:
-        names = {host.name for host in hosts}
-        reconnect = _impair(world, Impairment(names, even_among_targets=True, cut=True))
-        for host in hosts:
-            host.held_down += 1
-            host.kill("went dark", silently=True)
-            host.node.disk.lose_power()
-
-        def lift(healed: list[AnyHost]) -> None:
-            reconnect(healed)
-            _let_start(healed)
-
-        return lift
 
 
 class WipeDisk(Fault):
@@ -166,13 +90,6 @@ class WipeDisk(Fault):
     action: Literal["wipe_disk"] = "wipe_disk"
     roles = ("broker",)
     sentence = "{nodes} crashed and lost every log"
-
-    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Undo:
-        for host in hosts:
-            host.held_down += 1
-            host.kill("crashed")
-            host.node.disk.wipe()
-        return _let_start
 
 
 class SlowDisk(Fault):
@@ -193,17 +110,6 @@ class SlowDisk(Fault):
     roles = SERVERS
     sentence = "The disk of {nodes} slowed down"
 
-    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Undo:
-        slowdown = Slowdown(self.latency, self.bandwidth)
-        for host in hosts:
-            host.node.disk.slowdowns.append(slowdown)
-
-        def lift(healed: list[AnyHost]) -> None:
-            for host in healed:
-                host.node.disk.end_slowdown(slowdown)
-
-        return lift
-
 
 class FailDisk(Fault):
     """Take a broker's log directory offline, with the replicas in it."""
@@ -214,22 +120,10 @@ class FailDisk(Fault):
     roles = ("broker",)
     sentence = "A log directory of {nodes} failed"
 
-    def check(self, cast: Inventory) -> None:
-        for name in cast.check_targets(self.target, self.roles, self.action):
-            if self.dir not in (None, *(log_dirs := cast.parts[name].log_dirs)):
+    def check(self, inventory: Inventory) -> None:
+        for name in inventory.check_targets(self.target, self.roles, self.action):
+            if self.dir not in (None, *(log_dirs := inventory.nodes[name].log_dirs)):
                 raise InputError(f"dir: the log.dirs of {name} are {', '.join(log_dirs)}")
-
-    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Undo:
-        for host in hosts:
-            host.node.disk.failed.append(self.dir or host.part.log_dirs[0])
-            host.tell(lambda broker: broker.on_disk_failure())
-
-        def lift(healed: list[AnyHost]) -> None:
-            for host in healed:
-                host.node.disk.failed.remove(self.dir or host.part.log_dirs[0])
-                host.restart()  # Kafka takes a directory back only at start-up.
-
-        return lift
 
 
 def _error_name(value: object) -> str:
@@ -261,11 +155,16 @@ class FailRequests(Fault):
         self._refuse_both("count", "probability")
         return self
 
+    @property
+    def api_name(self) -> str | None:
+        """As Kafka spells it."""
+        return _APIS[self.api.lower()] if self.api else None
+
     roles = SERVERS
     sentence = "{nodes} began to fail requests with {fault.error}"
 
-    def check(self, cast: Inventory) -> None:
-        super().check(cast)
+    def check(self, inventory: Inventory) -> None:
+        super().check(inventory)
         if self.api is not None and self.api.lower() not in _APIS:
             hint = suggestion(self.api, _APIS.values()) or f"; try {listing(_APIS.values(), 99)}"
             raise InputError(f"api: there is no request called {self.api}{hint}")
@@ -273,33 +172,16 @@ class FailRequests(Fault):
         if self.error not in known:
             raise InputError(f"error: {self.error} is not simulated{suggestion(self.error, known)}")
         if self.client is not None and self.client.startswith("client:"):
-            cast.candidates(self.client)
-        elif self.client is not None and self.client not in cast.parts and not cast.real_clients:
-            hint = suggestion(self.client, cast.parts)
+            inventory.candidates(self.client)
+        elif (
+            self.client is not None
+            and self.client not in inventory.nodes
+            and not inventory.real_clients
+        ):
+            hint = suggestion(self.client, inventory.nodes)
             raise InputError(f"client: there is no node {self.client}{hint}")
         if self.topic is not None:
-            cast.check_topic(self.topic)
-
-    def impose(self, world: World, hosts: list[AnyHost], fault: ActiveFault) -> Undo:
-        rule = RequestFault(
-            _APIS[self.api.lower()] if self.api else None,
-            None if self.error == "disconnect" else Error[self.error],
-            self.count,
-            self.probability,
-            self.topic,
-            self.client and self.client.removeprefix("client:"),
-            self.after_write,
-            Random(f"{world.bus.seed}/fault/{fault.id}"),
-        )
-        fault.hits = lambda: rule.hits
-        for host in hosts:
-            host.node.request_faults.append(rule)
-
-        def lift(healed: list[AnyHost]) -> None:
-            for host in healed:
-                host.node.request_faults.remove(rule)
-
-        return lift
+            inventory.check_topic(self.topic)
 
 
 AnyFault = Annotated[
@@ -315,3 +197,24 @@ AnyFault = Annotated[
     | FailRequests,
     Field(discriminator="action"),
 ]
+
+
+class Heal(Change):
+    """End one fault, the faults on a target or, with neither, all. A node that is down starts."""
+
+    action: Literal["heal"] = "heal"
+    fault: Index | None = None
+    """The id of the fault."""
+    target: Targets | None = None
+    """The nodes whose faults end."""
+
+    @model_validator(mode="after")
+    def _check_choice(self) -> Self:
+        self._refuse_both("fault", "target")
+        return self
+
+    def check(self, inventory: Inventory) -> None:
+        inventory.check_targets(self.target or (), ANY_NODE, self.action)
+
+    def summary(self) -> str:
+        return ""

@@ -3,14 +3,14 @@
 from collections import deque
 from collections.abc import Iterable
 
-from kafkasim.findings.cases import (
-    Clue,
-    FaultClue,
+from kafkasim.observe.cases import (
     Misplacement,
     Outage,
     Redelivery,
     Skip,
     Succession,
+    TimedEvent,
+    TimedFault,
     Unconfirmed,
 )
 from kafkasim.observe.events import ChangeApplied, FaultHealed, FaultStarted
@@ -37,7 +37,7 @@ from kafkasim_protocol.records.batch import Batch
 from kafkasim_protocol.settings import TopicConfig
 
 _FAULTS_KEPT = 200
-_CLUES_KEPT = 20
+_EVENTS_KEPT = 20
 _HARMLESS_SUCCESSIONS_KEPT = 8
 # A healed fault can still be the cause for about a request timeout and a reconnection.
 _AFTERMATH = 60 * SECOND
@@ -48,13 +48,13 @@ class Evidence:
         self._loop = loop
         self._image = image
         self._config = config
-        self._faults: dict[int, FaultClue] = {}
+        self._faults: dict[int, TimedFault] = {}
         self._fault_changes = 0
         self._retries: dict[tuple[str, str], tuple[int, int]] = {}
         self._unclean: dict[str, str] = {}
-        self._resets: dict[tuple[str, str], Clue] = {}
+        self._resets: dict[tuple[str, str], TimedEvent] = {}
         self._stretches: dict[str, int] = {}
-        self.clues: dict[str, deque[Clue]] = {}  # By consumer, and by "group:NAME".
+        self.recent_events: dict[str, deque[TimedEvent]] = {}  # By consumer, and by "group:NAME".
         self.successions: dict[str, list[Succession]] = {}
         self.misplacements: dict[tuple[str, str], Misplacement] = {}  # By kind and partition.
         self.redeliveries: dict[tuple[str, str], Redelivery] = {}  # By group and kind of cause.
@@ -64,10 +64,10 @@ class Evidence:
 
     def event(self, node: str, event: Event) -> None:
         now = self._loop.now
-        clue = Clue(now, node, event)
+        entry = TimedEvent(now, node, event)
         match event:
             case FaultStarted():
-                self._faults[event.fault] = FaultClue(now, event)
+                self._faults[event.fault] = TimedFault(now, event)
                 self._fault_changes += 1
                 healed = [key for key, fault in self._faults.items() if fault.healed_at < NEVER]
                 for key in healed[:-_FAULTS_KEPT]:
@@ -80,17 +80,17 @@ class Evidence:
                         succession.discarded = succession.discarded or (now, event)
                         break
             case OffsetReset():
-                self._resets[event.group, event.partition] = clue
+                self._resets[event.group, event.partition] = entry
             case NodeDown() | PollTimeout() | CommitFailed():
-                self._remember(node, clue)
+                self._remember(node, entry)
             case MemberRemoved():
-                self._remember(event.client, clue)
+                self._remember(event.client, entry)
             case GroupRebalancing() | OffsetsExpired():
-                self._remember(f"group:{event.group}", clue)
+                self._remember(f"group:{event.group}", entry)
             case ChangeApplied() if event.group is not None:
-                self._remember(f"group:{event.group}", clue)
+                self._remember(f"group:{event.group}", entry)
 
-    def faults_on(self, nodes: Iterable[str]) -> list[FaultClue]:
+    def faults_on(self, nodes: Iterable[str]) -> list[TimedFault]:
         """Those in force on these nodes, or just healed."""
         wanted, since = set(nodes), self._loop.now - _AFTERMATH
         return [
@@ -210,7 +210,7 @@ class Evidence:
         for succession in self.successions.get(partition, ()):
             succession.epoch = -1
 
-    def _why_read_again(self, group: str, reader: str) -> Clue | None:
+    def _why_read_again(self, group: str, reader: str) -> TimedEvent | None:
         """The latest thing that parted a reader from its progress."""
         found = [
             self._latest(reader, NodeDown),
@@ -220,21 +220,21 @@ class Evidence:
         ]
         removed = self._latest(reader, MemberRemoved)
         rebalance = self._latest(f"group:{group}", GroupRebalancing)
-        latest = max(filter(None, found), key=lambda clue: clue.at, default=None)
+        latest = max(filter(None, found), key=lambda entry: entry.at, default=None)
         # A removal and a rebalance follow from the others, unless they came much later.
         for consequence in (removed, rebalance):
             if consequence and (latest is None or consequence.at - latest.at > 5 * _AFTERMATH):
                 latest = consequence
         return latest
 
-    def _latest(self, subject: str, kind: type[Event]) -> Clue | None:
-        clues = reversed(self.clues.get(subject, ()))
-        return next((clue for clue in clues if isinstance(clue.event, kind)), None)
+    def _latest(self, subject: str, kind: type[Event]) -> TimedEvent | None:
+        recent_events = reversed(self.recent_events.get(subject, ()))
+        return next((entry for entry in recent_events if isinstance(entry.event, kind)), None)
 
-    def _remember(self, subject: str, clue: Clue) -> None:
-        self.clues.setdefault(subject, deque(maxlen=_CLUES_KEPT)).append(clue)
+    def _remember(self, subject: str, entry: TimedEvent) -> None:
+        self.recent_events.setdefault(subject, deque(maxlen=_EVENTS_KEPT)).append(entry)
 
-    def _faults_around(self, partition: str, *brokers: int, client: str = "") -> list[FaultClue]:
+    def _faults_around(self, partition: str, *brokers: int, client: str = "") -> list[TimedFault]:
         if not self._faults:
             return []
         state = self._image.metadata.partitions.get(partition)

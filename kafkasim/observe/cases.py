@@ -1,4 +1,4 @@
-"""What the checker notes down about each piece of harm, for findings to explain."""
+"""What is noted down about each piece of harm, for findings to explain."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,13 +11,13 @@ from kafkasim_protocol.metadata.records import PartitionRecord
 
 
 @dataclass
-class FaultClue:
+class TimedFault:
     at: int
     event: FaultStarted
     healed_at: int = NEVER
 
 
-class Clue(NamedTuple):
+class TimedEvent(NamedTuple):
     at: int
     node: str
     event: Event
@@ -35,7 +35,7 @@ class Succession:
     unclean: str  # Why an unclean election was allowed, if there was one.
     min_isr: int
     replicas: int
-    faults: list[FaultClue]
+    faults: list[TimedFault]
     orphans: RecordSet
     committed: bool  # Some of them were below the high watermark.
     after_deposition: bool = False  # Some were written after the new leader took over.
@@ -52,7 +52,7 @@ class Misplacement:
     idempotent: bool
     new_epoch: bool
     retry: tuple[int, int] | None  # When, and after which error.
-    faults: list[FaultClue]
+    faults: list[TimedFault]
 
 
 @dataclass
@@ -62,8 +62,8 @@ class Redelivery:
     offset: int
     consumer: str
     previous: str
-    cause: Clue | None
-    faults: list[FaultClue]
+    cause: TimedEvent | None
+    faults: list[TimedFault]
     count: int = 0
 
 
@@ -74,8 +74,8 @@ class Skip:
     start: int
     end: int
     deleted: bool  # Retention had taken them.
-    cause: Clue | None
-    expired: Clue | None
+    cause: TimedEvent | None
+    expired: TimedEvent | None
     records: dict[str, RecordSet] = field(default_factory=dict)
 
 
@@ -85,7 +85,7 @@ class Outage:
 
     at: int
     state: PartitionRecord
-    faults: list[FaultClue]
+    faults: list[TimedFault]
     stale_replicas: list[int]  # Alive, but not safe to elect.
     ended: tuple[int, int] | None = None  # When, and with which leader.
 
@@ -94,6 +94,6 @@ class Outage:
 class Unconfirmed:
     """A stretch of acks=0 writes, which ends when the faults in force change."""
 
-    faults: list[FaultClue]
+    faults: list[TimedFault]
     records: RecordSet = field(default_factory=RecordSet)
     refusal: tuple[int, int, int] | None = None  # The first: when, by which broker, and why.

@@ -1,0 +1,215 @@
+"""Carries out the changes. Those that Kafka makes by admin requests cross the bus, and can fail."""
+
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+from kafkasim.errors import InputError
+from kafkasim.spec.actions.base import Change
+from kafkasim.spec.actions.client_changes import (
+    CONSOLE_PRODUCER,
+    AddConsumer,
+    AddProducer,
+    Produce,
+    RemoveClient,
+    ResetOffsets,
+    UpdateClient,
+)
+from kafkasim.spec.actions.cluster_changes import AddBroker, ElectLeaders, Reassign, RemoveBroker
+from kafkasim.spec.actions.faults import Heal
+from kafkasim.spec.actions.topic_changes import AddPartitions, CreateTopic, DeleteTopic, SetConfig
+from kafkasim.spec.clients import ProducerSpec, record_period
+from kafkasim.spec.inventory import CLIENTS
+from kafkasim.spec.reading.configs import IGNORED, given, refusing_config
+from kafkasim.world.faults import Faults
+from kafkasim.world.world import Done, World
+from kafkasim_actors.apps import admin_jobs
+from kafkasim_actors.apps.producer import Producer
+from kafkasim_actors.controller.admin import decide
+from kafkasim_actors.controller.view import View
+from kafkasim_protocol.errors import ApiError
+from kafkasim_protocol.messages.alter_partition_reassignments import (
+    AlterPartitionReassignmentsRequest,
+)
+from kafkasim_protocol.messages.apis import AdminRequest
+from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, broker_resource, topic_resource
+from kafkasim_protocol.messages.create_partitions import CreatePartitionsRequest
+from kafkasim_protocol.messages.delete_topics import DeleteTopicsRequest
+from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
+from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlterConfigsRequest
+from kafkasim_protocol.messages.unregister_broker import UnregisterBrokerRequest
+from kafkasim_protocol.settings import consumer_config, producer_config
+
+
+class Changes:
+    def __init__(self, world: World, faults: Faults) -> None:
+        self._world = world
+        self._faults = faults
+        self._leaving: set[int] = set()  # Brokers that are being removed.
+
+    def dry_run(self, change: Change) -> None:
+        """Raise InputError if the cluster would refuse this, going by what it has committed."""
+        world = self._world
+        if isinstance(change, Produce):
+            self._check_produce(change)
+        elif isinstance(change, ResetOffsets):
+            stored = world.committed.groups.groups.get(change.group)
+            if stored and stored.members:
+                cause = "still has members; stop its consumers first"
+                raise InputError(f"group: {change.group} {cause}")
+        for request in self._requests(change):
+            try:
+                decide(View(world.committed.metadata, world.config), request, Random(0))
+            except ApiError as error:
+                raise InputError(str(error)) from None
+
+    def apply(self, change: Change, done: Done) -> None:
+        """Start a change, and call `done` when it has ended, with the error if it failed.
+
+        Raises InputError, having changed nothing, if it cannot start.
+        """
+        world = self._world
+        match change:
+            case RemoveBroker():
+                self._remove_broker(change.id, done)
+                return
+            case ResetOffsets():
+                job = partial(admin_jobs.reset_offsets, change.group, change.topic, change.to)
+                world.admin.submit(job, done)
+                return
+            case Heal():
+                self._heal(change)
+            case AddBroker():
+                world.add_broker(change).start()
+            case AddProducer() | AddConsumer():
+                if change.stop is not None and change.stop <= world.loop.now:
+                    now = world.loop.time()
+                    raise InputError(f"stop: that time has passed; it is now {now:g} s")
+                world.add_clients(change.name, change)
+            case UpdateClient():
+                self._update_clients(change)
+            case RemoveClient():
+                for host in world.resolve(change.target):
+                    world.remove(host)
+            case Produce():
+                self._produce(change)
+            case SetConfig():
+                self._configure_clients(change)
+        if requests := self._requests(change):
+            world.administer(requests, done)
+        else:
+            done(None)
+
+    def _requests(self, change: Change) -> list[AdminRequest]:
+        match change:
+            case CreateTopic():
+                return [change.request(change.topic)]
+            case DeleteTopic():
+                return [DeleteTopicsRequest(change.topic)]
+            case AddPartitions():
+                return [CreatePartitionsRequest(change.topic, change.partitions)]
+            case Reassign():
+                return [AlterPartitionReassignmentsRequest(change.partition, change.replicas)]
+            case ElectLeaders():
+                return [ElectLeadersRequest(change.partition, unclean=change.type == "unclean")]
+            case SetConfig():
+                config = {name: value for name, value in change.config.items() if value != IGNORED}
+                return [IncrementalAlterConfigsRequest(r, config) for r in self._resources(change)]
+        return []
+
+    def _resources(self, change: SetConfig) -> list[str]:
+        if change.topic is not None:
+            return [topic_resource(change.topic)]
+        hosts = self._world.resolve(change.target or ())
+        ids = [host.setup.broker_id for host in hosts if host.info.role == "broker"]
+        if len(ids) == len(self._world.brokers):
+            return [CLUSTER_DEFAULT]
+        return [broker_resource(broker_id) for broker_id in ids]
+
+    def _heal(self, heal: Heal) -> None:
+        world, faults = self._world, self._faults
+        if heal.fault is not None:
+            faults.heal(faults.get(heal.fault))
+            return
+        hosts = world.resolve(heal.target) if heal.target else list(world.hosts.values())
+        faults.heal_hosts(hosts)
+        for host in hosts:
+            if host.gave_up:
+                host.restart()
+
+    def _remove_broker(self, broker_id: int, done: Done) -> None:
+        """Move its replicas away, stop it, and unregister it."""
+        world = self._world
+        host = world.brokers[broker_id]
+        if broker_id in self._leaving:
+            raise InputError(f"id: broker {broker_id} is being removed already")
+        going = {broker_id, *self._leaving}
+        staying = {b: other.info.rack for b, other in world.brokers.items() if b not in going}
+        needed = [
+            len(state.replicas) - len(state.removing)
+            for state in world.committed.metadata.partitions.values()
+            if broker_id in state.replicas
+        ]
+        if (most := max(needed, default=1)) > len(staying):
+            raise InputError(
+                f"id: INVALID_REPLICATION_FACTOR: without broker {broker_id}, {len(staying)}"
+                f" would be left, and the cluster needs {most}"
+            )
+        self._leaving.add(broker_id)
+
+        def unregister() -> None:
+            self._leaving.remove(broker_id)
+            # Under ZooKeeper its node went with its session.
+            requests = [] if world.control_plane.zookeeper else [UnregisterBrokerRequest(broker_id)]
+            world.administer(requests, done)
+
+        drain = partial(admin_jobs.drain_broker, broker_id, staying)
+        world.admin.submit(drain, lambda error: world.remove(host, unregister), background=True)
+
+    def _update_clients(self, change: UpdateClient) -> None:
+        for host in self._world.resolve(change.target):
+            old = host.setup
+            if host.info.role == "producer":
+                workload = replace(old.workload, period=record_period(change.rate, change.interval))
+                host.setup = replace(old, workload=workload)
+                host.tell(partial(Producer.change_workload, workload=workload))
+                continue
+            interval = old.interval if change.interval is None else change.interval
+            commit_every = change.commit_every or old.commit_every
+            host.setup = replace(old, interval=interval, commit_every=commit_every)
+            if host.actor:
+                host.actor.change_pace(host.setup)
+            if commit_every and not old.commit_every:
+                host.restart()  # enable.auto.commit is read only at start-up.
+
+    def _configure_clients(self, change: SetConfig) -> None:
+        hosts = self._world.resolve(change.target or ())
+        configs = {
+            h: given(h.setup.config | change.config) for h in hosts if h.info.role in CLIENTS
+        }
+        for host, config in configs.items():
+            with refusing_config():
+                (producer_config if host.info.role == "producer" else consumer_config)(config)
+        for host, config in configs.items():
+            host.setup = replace(host.setup, config=config)
+            host.restart()  # A Kafka client reads its settings only when it starts.
+
+    def _check_produce(self, record: Produce) -> None:
+        metadata = self._world.committed.metadata
+        topic = metadata.topics.get(record.topic)
+        if not topic and not metadata.broker_config(self._world.config).auto_create_topics_enable:
+            raise InputError(f"UNKNOWN_TOPIC_OR_PARTITION: there is no topic {record.topic}")
+        if topic and (record.partition or 0) >= topic.partitions:
+            last = topic.partitions - 1
+            raise InputError(f"partition: {record.topic} has partitions 0 to {last}")
+
+    def _produce(self, record: Produce) -> None:
+        world = self._world
+        if CONSOLE_PRODUCER not in world.hosts:
+            world.add_clients(CONSOLE_PRODUCER, ProducerSpec(topics=(record.topic,), rate=0))
+        host = world.producers.get(CONSOLE_PRODUCER)
+        if host is None or not host.up:
+            raise InputError(f"{CONSOLE_PRODUCER}, which sends these records, is not running")
+        key = None if record.key is None else record.key.encode()
+        value = None if record.value is None else record.value.encode()
+        host.tell(lambda producer: producer.send(record.topic, record.partition, key, value))

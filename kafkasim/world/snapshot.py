@@ -1,0 +1,81 @@
+"""Takes the snapshots by which everything outside `world/` sees the actors."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from kafkasim.observe.snapshot import ClusterSnapshot, NodeSnapshot
+from kafkasim.world.faults import Faults
+from kafkasim.world.host import AnyHost
+from kafkasim.world.world import World
+from kafkasim_actors.snapshots import ReplicasSnapshot
+from kafkasim_protocol.messages.zookeeper import Znode
+
+_LINKS_LOOKED_AT = 2000
+
+
+def cluster(world: World, faults: Faults) -> ClusterSnapshot:
+    plane = world.control_plane
+    nodes = {name: _node(host) for name, host in world.hosts.items()}
+    terms = {name: term.snapshot() if term else None for name, term in plane.terms().items()}
+    return ClusterSnapshot(
+        now=world.loop.now,
+        timestamp=world.loop.timestamp,
+        mode=plane.mode,
+        config=world.config,
+        nodes=nodes,
+        brokers={number: nodes[host.name] for number, host in world.brokers.items()},
+        controllers={name: nodes[name] for name in plane.controllers},
+        zookeeper=nodes[plane.zookeeper.name] if plane.zookeeper else None,
+        producers={name: nodes[name] for name in world.producers},
+        consumers={name: nodes[name] for name in world.consumers},
+        real_clients={name: bool(h.setup.connections) for name, h in world.external.items()},
+        terms=terms,
+        active=terms[active.name] if (active := plane.active) else None,
+        faults=tuple(fault.snapshot() for fault in faults.all()),
+        addresses=dict(world.addresses),
+        bus_messages=world.bus.messages,
+        bus_bytes=world.bus.bytes,
+        digest=world.bus.digest.hexdigest()[:32],
+    )
+
+
+def _node(host: AnyHost) -> NodeSnapshot[Any, Any]:
+    return NodeSnapshot(
+        name=host.name,
+        info=host.info,
+        setup=host.setup,
+        up=host.up,
+        frozen=host.frozen,
+        wanted=host.wanted,
+        gave_up=host.gave_up,
+        state=host.actor.snapshot() if host.actor else None,
+    )
+
+
+def replicas(world: World) -> Iterator[tuple[str, ReplicasSnapshot]]:
+    """Each live broker's, one at a time, so that a caller can let other work in between."""
+    live = {host.name: host.actor for host in world.brokers.values() if host.up and host.actor}
+    return ((name, broker.replicas_snapshot()) for name, broker in live.items())
+
+
+def znode(world: World, path: str) -> tuple[Znode, list[str]] | None:
+    """A node of ZooKeeper's tree, and its children's paths."""
+    host = world.control_plane.zookeeper
+    if host and host.actor and (node := host.actor.tree.nodes.get(path)):
+        return node, list(host.actor.tree.children(path))
+    return None
+
+
+def cut_links(world: World, faults: Faults) -> list[tuple[str, str]]:
+    """Source and destination of the links that `isolate` faults have cut."""
+    links = (
+        link
+        for fault in faults.active.values()
+        if fault.action.action == "isolate"
+        for host in fault.hosts
+        for other in world.hosts
+        if other != host.name
+        for link in ((host.name, other), (other, host.name))
+    )
+    return sorted({link for link in islice(links, _LINKS_LOOKED_AT) if world.bus.link(*link).cut})
