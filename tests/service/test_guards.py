@@ -21,6 +21,23 @@ def test_loopback_expects_its_own_names(service, host, status):
     assert service.http.get("/healthz", headers={"Host": host}).status_code == status
 
 
+@pytest.mark.parametrize(
+    "host",
+    [
+        "localhost:1@evil.test",
+        "[::1",
+        "localhost:abc",
+        "localhost:",
+        "[::1]x",
+        "::1",
+        "[::1]:70000",
+    ],
+)
+def test_a_host_is_a_name_or_an_address_with_at_most_a_port(service, host):
+    answer = service.http.get("/healthz", headers={"Host": host})
+    assert (answer.status_code, "numeric port" in answer.json()["detail"]) == (403, True)
+
+
 def test_off_loopback_hosts_are_checked_only_if_some_are_named():
     assert Access.on("0.0.0.0", "0.0.0.0", [], "") == Access(None, None)
     named = Access.on("0.0.0.0", "0.0.0.0", ["Sim:8080"], None)
