@@ -32,7 +32,8 @@ def decode(frame: bytes) -> tuple[Any, int]:
 
 
 def decode_body(frame: bytes) -> Any:
-    return decode(frame)[0]
+    body, _ = decode(frame)
+    return body
 
 
 @cache

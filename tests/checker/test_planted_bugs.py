@@ -106,7 +106,7 @@ def truncate_to_the_watermark_on_taking_over(patch):
 
 
 def acknowledge_before_replicating(patch):
-    patch.setattr(ProduceHandler, "_wait", lambda *args: None)
+    patch.setattr(ProduceHandler, "wait_for_replicas", lambda *args: None)
 
 
 def trust_an_unclean_shutdown(patch):

@@ -7,7 +7,8 @@ import anyio
 from kafkasim_actors.broker.apis.forwarding import Forwarder
 from kafkasim_actors.broker.apis.routing import request_handlers
 from kafkasim_actors.broker.context import BrokerContext, BrokerSetup, OnKRaft
-from kafkasim_actors.broker.io_threads import RequestHandlerPool
+from kafkasim_actors.broker.io_threads import IoThreads
+from kafkasim_actors.broker.lifecycle.base import Lifecycle
 from kafkasim_actors.broker.lifecycle.kraft import KRaftLifecycle
 from kafkasim_actors.broker.lifecycle.metadata_publisher import MetadataPublisher
 from kafkasim_actors.broker.lifecycle.zookeeper import ZooKeeperLifecycle
@@ -34,17 +35,17 @@ class Broker:
         self.context = context = BrokerContext(process, setup)
         self.logs = LogManager(context)
         self.replicas = replicas = ReplicaManager(context, self.logs)
-        self._pool = RequestHandlerPool(context, replicas)
+        self._io_threads = IoThreads(context, replicas)
         forwarder = Forwarder(context)
         publisher, plane = MetadataPublisher(context, self.logs, replicas), setup.control_plane
-        self._lifecycle = (
+        self._lifecycle: Lifecycle = (
             KRaftLifecycle(
                 context,
                 plane,
                 self.logs,
                 publisher,
-                self._start_serving,
-                forwarder.on_controller_lost,
+                on_running=self._start_serving,
+                on_controller_lost=forwarder.on_controller_lost,
             )
             if isinstance(plane, OnKRaft)
             else ZooKeeperLifecycle(context, plane, self.logs, publisher, self._start_serving)
@@ -53,8 +54,8 @@ class Broker:
 
     @property
     def controller(self) -> Any:
-        """The controller actor that it hosts, under ZooKeeper."""
-        return getattr(self._lifecycle, "controller", None)
+        """The controller actor that it hosts, under ZooKeeper. No actor imports another's type."""
+        return self._lifecycle.controller
 
     async def run(self) -> None:
         async with anyio.create_task_group() as tasks:
@@ -101,9 +102,9 @@ class Broker:
         self.logs.start_chores()
         listen(self._process, BROKER_PORT, self._on_request, one_at_a_time=True)
 
-    def _on_request(self, request: Any, call: Call) -> None:
+    def _on_request(self, request: object, call: Call) -> None:
         handler = self._handlers[type(request)]
-        if wait := self._pool.admit(request):
+        if wait := self._io_threads.admit(request):
             self._process.call_later(wait, handler, request, call)
         else:
             handler(request, call)

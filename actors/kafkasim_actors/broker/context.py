@@ -48,7 +48,7 @@ class TopicMetrics:
 class BrokerContext:
     def __init__(self, process: Process, setup: BrokerSetup) -> None:
         self.process = process
-        self.loop = process.loop
+        self.clock = process.clock
         self.setup = setup
         self.broker_id = setup.broker_id
         self.epoch = -1

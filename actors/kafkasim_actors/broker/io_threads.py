@@ -13,11 +13,14 @@ APPEND_COST = 30 * MICROSECOND
 APPEND_COST_PER_BYTE = 2
 
 
-class RequestHandlerPool:
-    """Work that finds a free thread is done at once, and its cost delays only those behind it."""
+class IoThreads:
+    """Work that finds a free thread is done at once, and its cost delays only those behind it.
+
+    It stands for Kafka's KafkaRequestHandlerPool.
+    """
 
     def __init__(self, context: BrokerContext, replicas: ReplicaManager) -> None:
-        self._loop = context.loop
+        self._clock = context.clock
         self._disk = context.process.disk
         self._replicas = replicas
         self._threads = context.config.num_io_threads
@@ -25,7 +28,7 @@ class RequestHandlerPool:
 
     def admit(self, request: object) -> int:
         """How long this request waits for a thread, for its logs and for the disk."""
-        now = self._loop.now
+        now = self._clock.now
         done = now
         if self._free_at[0] > now:
             if len(self._free_at) < self._threads:

@@ -4,7 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from kafkasim_actors.kernel.sockets import Socket
 from kafkasim_actors.kernel.time import LONG_AGO, MS, NEVER
@@ -27,6 +27,18 @@ NO_REPLY_WANTED = -1
 SOCKET_BUFFERS = 131_072 + 102_400
 
 
+# A request's deadline, the request, and whom to give the reply. Every request makes one, so it is
+# a plain tuple, which takes no Python call to build.
+_Pending = tuple[int, Request[Any], Callable[[Any], object]]
+
+
+class _Buffered(NamedTuple):
+    """A frame that wants no reply, and that the peer has yet to read."""
+
+    number: int
+    size: int
+
+
 class Channel:
     """Every request gets exactly one reply: the peer's, NETWORK_EXCEPTION or REQUEST_TIMED_OUT.
 
@@ -46,7 +58,7 @@ class Channel:
         self.full = False  # Requests that want no reply have filled the sockets' buffers.
         self.retry_at = LONG_AGO
         self.socket: Socket | None = None
-        self.pending: dict[int, tuple[int, Request[Any], Callable[[Any], object]]] = {}
+        self.pending: dict[int, _Pending] = {}  # By correlation id.
         self._process = process
         self._clock = process.clock
         self._port = port
@@ -55,7 +67,7 @@ class Channel:
         self._correlation = 0
         self._failures = 0
         self._unsent: dict[int, tuple[bytes, int]] = {}
-        self._buffered: deque[tuple[int, int]] = deque()  # One-way frames' numbers and sizes.
+        self._buffered: deque[_Buffered] = deque()
         self._buffered_bytes = 0
         self._timeout = Alarm(process, self._expire_requests)
         self._setup_timeout = Alarm(process, self._disconnect)
@@ -103,12 +115,12 @@ class Channel:
             self._unsent[correlation] = (frame, payload_size)
             self.connect()
 
-    def send_one_way(self, request: Request[Any], payload_size: int) -> Callable[[], bool]:
+    def send_one_way(self, request: Request[object], payload_size: int) -> Callable[[], bool]:
         """Returns, for observers, a way to ask whether the request is still in transit."""
         assert self.socket
         self.socket.send(frame := encode(request, NO_REPLY_WANTED), payload_size)
         size = len(frame) + payload_size
-        self._buffered.append((self.socket.frames_sent, size))
+        self._buffered.append(_Buffered(self.socket.frames_sent, size))
         self._buffered_bytes += size
         if not self.full and not self._has_room():
             self.full = True
@@ -118,8 +130,8 @@ class Channel:
 
     def _has_room(self) -> bool:
         assert self.socket
-        while self._buffered and self.socket.has_handled(self._buffered[0][0]):
-            self._buffered_bytes -= self._buffered.popleft()[1]
+        while self._buffered and self.socket.has_handled(self._buffered[0].number):
+            self._buffered_bytes -= self._buffered.popleft().size
         return self._buffered_bytes < SOCKET_BUFFERS
 
     def _await_room(self, socket: Socket, gives_up_at: int) -> None:
@@ -169,11 +181,12 @@ class Channel:
 
     def _on_frame(self, frame: bytes) -> None:
         reply, correlation = decode(frame)
-        self.pending.pop(correlation)[2](reply)
+        _, _, on_reply = self.pending.pop(correlation)
+        on_reply(reply)
 
     def _expire_requests(self) -> None:
         now = self._clock.now
-        expired = [number for number, entry in self.pending.items() if entry[0] <= now]
+        expired = [number for number, (deadline, _, _) in self.pending.items() if deadline <= now]
         if expired and self.ready:
             self._disconnect(Error.REQUEST_TIMED_OUT)
             return
@@ -181,7 +194,9 @@ class Channel:
         calls = [self.pending.pop(number) for number in expired]
         for number in expired:
             del self._unsent[number]
-        self._timeout.set(min((entry[0] for entry in self.pending.values()), default=NEVER))
+        self._timeout.set(
+            min((deadline for deadline, _, _ in self.pending.values()), default=NEVER)
+        )
         for _, request, on_reply in calls:
             on_reply(request.refuse(Error.REQUEST_TIMED_OUT))
 

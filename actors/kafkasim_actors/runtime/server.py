@@ -9,12 +9,16 @@ from kafkasim_actors.runtime.channel import NO_REPLY_WANTED
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.request_faults import RequestFault
 from kafkasim_protocol.codec import decode, encode
+from kafkasim_protocol.messages import Request
 
 Handler = Callable[[Any, "Call"], None]
 
 
 def listen(process: Process, port: str, handler: Handler, *, one_at_a_time: bool) -> None:
-    """Serve a port. A Kafka broker reads a connection's next request only after answering."""
+    """Serve a port. A Kafka broker reads a connection's next request only after answering.
+
+    Kafka's SocketServer mutes the connection meanwhile, so that its requests are never reordered.
+    """
 
     def accept(socket: Socket) -> None:
         Connection(socket, handler, one_at_a_time, process.node.request_faults)
@@ -47,7 +51,7 @@ class Connection:
         if self._faults:
             fault = next((f for f in self._faults if f.strikes(request, self.client)), None)
             if fault:
-                call = _DoomedCall(self, correlation, request, fault)
+                call = _FailingCall(self, correlation, request, fault)
                 if not fault.after_write:
                     call.reply(None)
                     return
@@ -73,10 +77,15 @@ class Connection:
     def _on_peer_closed(self) -> None:
         # Kafka handles requests that a client left behind only until a reply fails to send.
         # Those that want no reply therefore all get handled.
-        while self._unread and decode(self._unread[-1])[1] != NO_REPLY_WANTED:
+        while self._unread and _wants_reply(self._unread[-1]):
             self._unread.pop()
         while self.on_close:
             self.on_close.pop()()
+
+
+def _wants_reply(frame: bytes) -> bool:
+    _, correlation = decode(frame)
+    return correlation != NO_REPLY_WANTED
 
 
 class Call:
@@ -94,11 +103,17 @@ class Call:
         self.connection.request_done()
 
 
-class _DoomedCall(Call):
+class _FailingCall(Call):
+    """A call whose answer a fault replaces."""
+
     __slots__ = ("_fault", "_request")
 
     def __init__(
-        self, connection: Connection, correlation: int, request: Any, fault: RequestFault
+        self,
+        connection: Connection,
+        correlation: int,
+        request: Request[object],
+        fault: RequestFault,
     ) -> None:
         super().__init__(connection, correlation)
         self._request = request

@@ -54,6 +54,7 @@ from kafkasim_protocol.messages.zookeeper import (
     MultiRequest,
     PingRequest,
 )
+from kafkasim_protocol.names import topic_of
 
 REQUESTS = (
     ProduceRequest,
@@ -134,3 +135,26 @@ def api_name(request_type: type) -> str:
 
 
 API_NAMES = [api_name(request) for request in REQUESTS]
+
+
+_WITH_PARTITIONS = (
+    ProduceRequest,
+    FetchRequest,
+    ListOffsetsRequest,
+    OffsetForLeaderEpochRequest,
+    DeleteRecordsRequest,
+    OffsetCommitRequest,
+    AlterPartitionRequest,
+)
+_WITH_ONE_TOPIC = (CreateTopicsRequest, DeleteTopicsRequest, CreatePartitionsRequest)
+
+
+def topics_named(request: object) -> list[str]:
+    """The topics by which a fault can pick out this request."""
+    if isinstance(request, _WITH_PARTITIONS):
+        return [topic_of(entry.partition) for entry in request.partitions]
+    if isinstance(request, _WITH_ONE_TOPIC):
+        return [request.topic]
+    if isinstance(request, MetadataRequest):
+        return list(request.topics or ())
+    return []

@@ -1,4 +1,4 @@
-"""Reading records and looking up offsets."""
+"""Fetch: a consumer or a follower reads records."""
 
 from typing import NamedTuple
 

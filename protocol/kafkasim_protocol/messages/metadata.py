@@ -1,4 +1,4 @@
-"""What clients ask in order to find their way around a cluster."""
+"""Metadata: how a client finds the brokers, and the leader of each partition."""
 
 from typing import NamedTuple
 

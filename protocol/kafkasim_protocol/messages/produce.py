@@ -1,4 +1,4 @@
-"""Writing records."""
+"""Produce: a producer writes records."""
 
 from typing import NamedTuple
 

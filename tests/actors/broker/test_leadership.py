@@ -1,7 +1,7 @@
 import pytest
 
 from kafkasim_actors.broker.apis.fetch import check_position
-from kafkasim_actors.broker.apis.offsets import list_offset
+from kafkasim_actors.broker.apis.list_offsets import list_offset
 from kafkasim_actors.broker.apis.produce import check_batch
 from kafkasim_actors.broker.replication.leadership import Leadership
 from kafkasim_actors.broker.replication.replica_fetcher import truncation_offset

@@ -21,9 +21,10 @@ class DeleteRecordsHandler:
     def __call__(self, request: DeleteRecordsRequest, call: Call) -> None:
         deleted = [self._delete(query) for query in request.partitions]
         self._replicas.complete_delayed_fetches()
-        self._try_complete(deleted, self._context.loop.now + request.timeout_ms * MS, call)
+        self._try_complete(deleted, self._context.clock.now + request.timeout_ms * MS, call)
 
     def _delete(self, query: OffsetQuery) -> OffsetAnswer:
+        """Kafka's Partition.deleteRecordsOnLeader (KIP-107). Only committed records may go."""
         name = query.partition
         partition = self._replicas.partitions.get(name)
         if partition is None:
@@ -41,9 +42,12 @@ class DeleteRecordsHandler:
         return OffsetAnswer(name, 0, log.start_offset)
 
     def _try_complete(self, deleted: list[OffsetAnswer], deadline: int, call: Call) -> None:
+        """Kafka's DelayedDeleteRecords. An earlier answer would let a follower take over, and
+        serve records that the client was told are gone.
+        """
         answers = tuple(map(self._as_of_now, deleted))
         waiting = any(answer.error == Error.REQUEST_TIMED_OUT for answer in answers)
-        if waiting and self._context.loop.now < deadline and not call.connection.socket.closed:
+        if waiting and self._context.clock.now < deadline and not call.connection.socket.closed:
             process = self._context.process
             process.call_later(_LOOK_EVERY, self._try_complete, deleted, deadline, call)
         else:
@@ -60,6 +64,7 @@ class DeleteRecordsHandler:
         return answer
 
     def _low_watermark(self, leadership: Leadership) -> int:
+        """Kafka's Partition.lowWatermarkIfLeader. A dead follower does not hold it back."""
         log, live = leadership.log, self._context.image.unfenced_brokers()
         starts = [
             follower.session.known_start_offset(log.partition) if follower.session else 0

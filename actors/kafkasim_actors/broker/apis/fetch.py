@@ -1,6 +1,8 @@
 """Fetch: sessions and long polls. Only partitions with news are looked at."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.broker.replication.partition import Partition
@@ -21,10 +23,44 @@ from kafkasim_protocol.messages.fetch import (
 _NOTHING = FetchResponse(0)
 
 
+def visible_end(log: Log) -> int:
+    """How far a consumer may read (Kafka's FetchIsolation.HIGH_WATERMARK).
+
+    A record above that may yet be replaced by another, when the leader changes.
+    """
+    return log.high_watermark
+
+
+def check_position(log: Log, offset: int, last_fetched_epoch: int) -> FetchedPartition | None:
+    """The reply to a fetch from outside this log, or from a log that has diverged from it.
+
+    As in Kafka's Partition.readRecords (KIP-595). Without the check of epochs, a follower would
+    keep records that the leader never had, and append the leader's after them.
+    """
+    known = FetchedPartition(log.partition, 0, log.high_watermark, log.start_offset)
+    out_of_range = known._replace(error=Error.OFFSET_OUT_OF_RANGE, end_offset=log.end_offset)
+    if offset < log.start_offset:
+        return out_of_range
+    if last_fetched_epoch >= 0:
+        epoch, end = log.epochs.end_offset_for(last_fetched_epoch, log.end_offset)
+        if end < 0:
+            return out_of_range
+        if epoch < last_fetched_epoch or end < offset:
+            return known._replace(diverging_epoch=epoch, end_offset=end)
+    return out_of_range if offset > log.end_offset else None
+
+
+class _Rules(NamedTuple):
+    visible_end: Callable[[Log], int]
+    check_position: Callable[[Log, int, int], FetchedPartition | None]
+
+
 class FetchHandler:
     def __init__(self, context: BrokerContext, replicas: ReplicaManager) -> None:
         self._context = context
         self._replicas = replicas
+        seam = context.process.seam
+        self._rules = _Rules(seam(visible_end), seam(check_position))
         self._sessions: dict[Connection, FetchSession] = {}
 
     def __call__(self, request: FetchRequest, call: Call) -> None:
@@ -34,7 +70,7 @@ class FetchHandler:
             if not request.full or connection.socket.closed:
                 call.reply(request.refuse(Error.FETCH_SESSION_ID_NOT_FOUND))
                 return
-            session = FetchSession(self._context, self._replicas, request)
+            session = FetchSession(self._context, self._replicas, self._rules, request)
             self._sessions[connection] = session
             connection.on_close.append(partial(self._close, connection))
         session.fetch(request, call)
@@ -44,36 +80,46 @@ class FetchHandler:
 
 
 class _Entry:
-    __slots__ = ("asked", "partition", "start_told_at", "told")
+    """A partition of a session, and what the fetcher was last told of it (CachedPartition)."""
+
+    __slots__ = ("asked", "partition", "start_told_at", "told_high_watermark", "told_start_offset")
 
     def __init__(self, asked: FetchPartition) -> None:
         self.asked = asked
         self.partition: Partition | None = None
-        self.told = (-1, -1)  # The high watermark and log start offset last sent.
+        self.told_high_watermark = -1
+        self.told_start_offset = -1
         self.start_told_at = 0
 
 
 class FetchSession:
+    """An incremental fetch session (KIP-227): an idle partition is in no request and no answer.
+
+    It also holds the session's one waiting fetch, which in Kafka is a DelayedFetch.
+    """
+
     def __init__(
-        self, context: BrokerContext, replicas: ReplicaManager, request: FetchRequest
+        self, context: BrokerContext, replicas: ReplicaManager, rules: _Rules, request: FetchRequest
     ) -> None:
         self._context = context
-        self._loop = context.loop
+        self._clock = context.clock
         self._replicas = replicas
+        self._visible_end = rules.visible_end
+        self._check_position = rules.check_position
         self._request = request
         self._replica_id = request.replica_id
         self._entries: dict[str, _Entry] = {}
         self._dirty: dict[str, _Entry] = {}
         self._call: Call | None = None
         self._max_wait = Alarm(context.process, partial(self._try_complete, True))
-        self.last_fetch_at = context.loop.now
+        self.last_fetch_at = context.clock.now
 
     def fetch(self, request: FetchRequest, call: Call) -> None:
         if request.replica_epoch != self._request.replica_epoch:
             # It has registered again, which each leadership must hear.
             self._dirty |= self._entries
         self._request = request
-        self.last_fetch_at = now = self._loop.now
+        self.last_fetch_at = now = self._clock.now
         for name in list(self._entries) if request.full else request.forgotten:
             self._forget(name)
         for asked in request.partitions:
@@ -96,7 +142,11 @@ class FetchSession:
     def known_start_offset(self, partition: str) -> int:
         """The log start offset that the fetcher has been told, once it has come back for more."""
         entry = self._entries.get(partition)
-        return max(entry.told[1], 0) if entry and self.last_fetch_at > entry.start_told_at else 0
+        return (
+            max(entry.told_start_offset, 0)
+            if entry and self.last_fetch_at > entry.start_told_at
+            else 0
+        )
 
     def close(self) -> None:
         self._call = None
@@ -116,6 +166,7 @@ class FetchSession:
         found: list[tuple[_Entry, FetchedPartition]] = []
         size, in_frame, urgent = 0, 0, expired
         for entry in list(self._dirty.values()):
+            # KIP-74: the first batch is sent whatever its size, or the fetcher would be stuck.
             fetched = self._read(entry, request.max_bytes - size, not size, arriving)
             if fetched:
                 found.append((entry, fetched))
@@ -123,7 +174,7 @@ class FetchSession:
                     size += batch.size
                     if batch.verbatim:
                         in_frame += batch.size
-                if fetched.error or fetched.end_offset >= 0:
+                if fetched.error or fetched.end_offset >= 0:  # An error, or a diverging epoch.
                     urgent = True
         if urgent or size >= request.min_bytes:
             self._call = None
@@ -135,31 +186,36 @@ class FetchSession:
         self, entry: _Entry, room: int, first: bool, arriving: bool
     ) -> FetchedPartition | None:
         """What there is to say of a partition. One with nothing to come stops being dirty."""
-        name, topic_id, leader_epoch, offset, last_epoch, max_bytes = entry.asked
+        asked = entry.asked
+        name, offset = asked.partition, asked.offset
+        leader_epoch, last_epoch = asked.leader_epoch, asked.last_fetched_epoch
         partition = self._replicas.partitions.get(name)
         if partition is None:
             return self._refusal(name, self._replicas.missing_error(name))
         if partition is not entry.partition:
             self._watch(entry, partition)
         log, leadership = partition.log, partition.leadership
-        if topic_id != log.topic_id and topic_id >= 0:
+        # KIP-516: a topic that was deleted and made again must not pass for the old one.
+        if asked.topic_id != log.topic_id and asked.topic_id >= 0:
             return self._refusal(name, Error.UNKNOWN_TOPIC_ID)
         if leadership is None or (leader_epoch != leadership.epoch and leader_epoch >= 0):
             return self._refusal(name, partition.check_leader(leader_epoch))
         if (
             0 <= last_epoch != leadership.epoch or not log.start_offset <= offset <= log.end_offset
-        ) and (mismatch := check_position(log, offset, last_epoch)):
+        ) and (mismatch := self._check_position(log, offset, last_epoch)):
             return mismatch
 
         settled = True
         if self._replica_id == CONSUMER:
-            readable = log.high_watermark
+            readable = self._visible_end(log)
         else:
             readable = log.end_offset
             follower = leadership.followers.get(self._replica_id)
             if follower is None:
                 return self._refusal(name, Error.UNKNOWN_LEADER_EPOCH)
             if arriving:
+                # Kafka's Replica.updateFetchStateOrThrow (KIP-903): a late fetch by a broker's
+                # last process must not vouch for records that its present one may lack.
                 if self._request.replica_epoch < follower.broker_epoch:
                     return self._refusal(name, Error.NOT_LEADER_OR_FOLLOWER)
                 follower.broker_epoch = self._request.replica_epoch
@@ -169,24 +225,28 @@ class FetchSession:
             settled = follower.session is self and self._replica_id in leadership.state.isr
 
         if offset < readable:
-            batches = tuple(log.read(offset, readable, min(max_bytes, room), first))
+            batches = tuple(log.read(offset, readable, min(asked.max_bytes, room), first))
             return FetchedPartition(name, 0, log.high_watermark, log.start_offset, batches)
-        if entry.told != (log.high_watermark, log.start_offset):
+        if (
+            entry.told_high_watermark != log.high_watermark
+            or entry.told_start_offset != log.start_offset
+        ):
             return FetchedPartition(name, 0, log.high_watermark, log.start_offset)
         if settled:
             del self._dirty[name]
         return None
 
     def _record_as_told(self, entry: _Entry, fetched: FetchedPartition) -> None:
-        if entry.told[1] != fetched.log_start_offset:
-            entry.start_told_at = self._loop.now
-        entry.told = (fetched.high_watermark, fetched.log_start_offset)
+        if entry.told_start_offset != fetched.log_start_offset:
+            entry.start_told_at = self._clock.now
+        entry.told_high_watermark = fetched.high_watermark
+        entry.told_start_offset = fetched.log_start_offset
         partition = entry.partition
         if partition is None:
             return
         partition.metrics.total_fetch_requests += 1
         if fetched.batches:
-            # To the back of the queue, so that max_bytes starves no partition.
+            # To the back of the queue, so that max_bytes starves no partition (KIP-227).
             self._dirty[partition.name] = self._dirty.pop(partition.name)
             if self._replica_id == CONSUMER:
                 for batch in fetched.batches:
@@ -214,18 +274,3 @@ class FetchSession:
             follower = leadership.followers.get(self._replica_id) if leadership else None
             if follower and follower.session is self:
                 follower.session = None
-
-
-def check_position(log: Log, offset: int, last_fetched_epoch: int) -> FetchedPartition | None:
-    """The reply to a fetch from outside this log, or from a log that has diverged from it."""
-    known = FetchedPartition(log.partition, 0, log.high_watermark, log.start_offset)
-    out_of_range = known._replace(error=Error.OFFSET_OUT_OF_RANGE, end_offset=log.end_offset)
-    if offset < log.start_offset:
-        return out_of_range
-    if last_fetched_epoch >= 0:
-        epoch, end = log.epochs.end_offset_for(last_fetched_epoch, log.end_offset)
-        if end < 0:
-            return out_of_range
-        if epoch < last_fetched_epoch or end < offset:
-            return known._replace(diverging_epoch=epoch, end_offset=end)
-    return out_of_range if offset > log.end_offset else None

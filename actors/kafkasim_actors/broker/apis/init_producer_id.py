@@ -16,6 +16,8 @@ from kafkasim_protocol.messages.init_producer_id import (
 
 
 class ProducerIdManager:
+    """KIP-730. The controller logs each block before it answers, so no id is given out twice."""
+
     def __init__(self, context: BrokerContext, controller: Channel) -> None:
         self._context = context
         self._controller = controller

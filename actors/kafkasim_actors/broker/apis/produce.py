@@ -4,7 +4,7 @@ from functools import partial
 
 from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.broker.replication.leadership import Leadership
-from kafkasim_actors.broker.replication.partition import Partition
+from kafkasim_actors.broker.replication.partition import Partition, WaitingWrite
 from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
 from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.kernel.timers import Alarm
@@ -22,14 +22,17 @@ from kafkasim_protocol.records.batch import Batch
 def check_batch(leadership: Leadership, batch: Batch, acks: int, timestamp: int) -> int:
     """The error that keeps a batch out of the log, apart from its sequence number."""
     config = leadership.log.config
+    # Kafka's Partition.appendRecordsToLeader: acks=all must not come to mean too few copies.
     if acks == ACKS_ALL and leadership.under_min_isr:
         return Error.NOT_ENOUGH_REPLICAS
     if batch.size > config.max_message_bytes:
         return Error.MESSAGE_TOO_LARGE
     if not batch.records:  # It stands for a real client's bytes that cannot be read.
         return Error.CORRUPT_MESSAGE
+    # Kafka's LogValidator.validateKey: the cleaner could not tell which record replaces which.
     if not batch.keyed and "compact" in config.cleanup_policy:
         return Error.INVALID_RECORD
+    # LogValidator.validateTimestamp: a record from the future would hold up retention by time.
     if batch.max_timestamp - timestamp > config.message_timestamp_after_max_ms:
         return Error.INVALID_TIMESTAMP
     if batch.size > config.segment_bytes:
@@ -38,7 +41,7 @@ def check_batch(leadership: Leadership, batch: Batch, acks: int, timestamp: int)
 
 
 class DelayedProduce:
-    """A response that is waiting for high watermarks."""
+    """A response that is waiting for high watermarks, as in Kafka's class of this name."""
 
     __slots__ = ("call", "deadline", "results", "waiting")
 
@@ -46,13 +49,14 @@ class DelayedProduce:
         self.call = call
         self.deadline = deadline
         self.results: list[ProduceResult] = []
-        self.waiting: dict[int, None] = {}
+        self.waiting: dict[int, None] = {}  # Positions in `results`.
 
 
 class ProduceHandler:
     def __init__(self, context: BrokerContext, replicas: ReplicaManager) -> None:
         self._context = context
         self._process = context.process
+        self._clock = context.clock
         self._replicas = replicas
         self._purgatory: dict[DelayedProduce, None] = {}
         self._timeout = Alarm(context.process, self._expire)
@@ -63,7 +67,7 @@ class ProduceHandler:
                 ProduceResponse(tuple(self._bad_acks(name) for name, _ in request.partitions))
             )
             return
-        produce = DelayedProduce(call, self._process.loop.now + request.timeout_ms * MS)
+        produce = DelayedProduce(call, self._clock.now + request.timeout_ms * MS)
         for name, batch in request.partitions:
             produce.results.append(result := self._produce(produce, name, batch, request.acks))
             if result.error:
@@ -96,6 +100,7 @@ class ProduceHandler:
         error = check_batch(leadership, batch, acks, self._process.timestamp)
         stored = None
         if not error and batch.producer_id >= 0:
+            # KIP-98. A retry gets its first attempt's offset, and is not written a second time.
             error = log.producers.check_sequence(batch)
             if error and (stored := log.producers.find_duplicate(batch)):
                 error = 0
@@ -106,16 +111,16 @@ class ProduceHandler:
         if acks == ACKS_ALL:
             end_offset = stored.base_offset + stored.span
             if end_offset > log.high_watermark:
-                self._wait(produce, partition, end_offset)
+                self.wait_for_replicas(produce, partition, end_offset)
             else:
                 error = partition.outcome_of_committed_write(leadership)
         return ProduceResult(name, error, stored.base_offset)
 
     def _append(self, partition: Partition, leadership: Leadership, batch: Batch) -> Batch:
         log = partition.log
-        batch = Batch._make((log.end_offset, leadership.epoch, *batch[2:]))
+        batch = batch._replace(base_offset=log.end_offset, leader_epoch=leadership.epoch)
         leadership.before_append()
-        log.append(batch, self._process.loop.now)
+        log.append(batch, self._clock.now)
         partition.metrics.bytes_in += batch.size
         partition.metrics.messages_in += batch.records
         self._process.observer.appended(log, batch)
@@ -123,14 +128,21 @@ class ProduceHandler:
         self._replicas.maybe_increment_high_watermark(partition, leadership)
         return batch
 
-    def _wait(self, produce: DelayedProduce, partition: Partition, end_offset: int) -> None:
+    def wait_for_replicas(
+        self, produce: DelayedProduce, partition: Partition, end_offset: int
+    ) -> None:
+        """Hold an acks=all answer until the write is committed (Kafka's DelayedProduce).
+
+        Answered sooner, the write would be lost if the leader failed before its followers had it.
+        """
         position = len(produce.results)
         produce.waiting[position] = None
         queue = partition.delayed_produces
         place = len(queue)
-        while place and queue[place - 1][0] > end_offset:  # A duplicate waits for an older offset.
+        # A duplicate waits for an older offset than the writes before it.
+        while place and queue[place - 1].required_offset > end_offset:
             place -= 1
-        queue.insert(place, (end_offset, partial(self._settle, produce, position)))
+        queue.insert(place, WaitingWrite(end_offset, partial(self._settle, produce, position)))
 
     def _settle(self, produce: DelayedProduce, position: int, error: int) -> None:
         if position not in produce.waiting:
@@ -144,7 +156,7 @@ class ProduceHandler:
 
     def _expire(self) -> None:
         for produce in list(self._purgatory):
-            if produce.deadline > self._process.loop.now:
+            if produce.deadline > self._clock.now:
                 self._timeout.no_later_than(produce.deadline)
                 continue
             for position in list(produce.waiting):
@@ -152,5 +164,6 @@ class ProduceHandler:
 
     def _failure(self, name: str, error: int) -> ProduceResult:
         if error == Error.NOT_LEADER_OR_FOLLOWER:
-            return ProduceResult(name, error, -1, *self._replicas.leader_hint(name))
+            leader, epoch = self._replicas.leader_hint(name)
+            return ProduceResult(name, error, leader=leader, leader_epoch=epoch)
         return ProduceResult(name, error)

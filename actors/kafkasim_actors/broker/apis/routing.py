@@ -3,19 +3,25 @@
 from functools import partial
 from typing import get_args
 
-from kafkasim_actors.broker.apis import describe
+from kafkasim_actors.broker.apis.api_versions import api_versions
 from kafkasim_actors.broker.apis.delete_records import DeleteRecordsHandler
-from kafkasim_actors.broker.apis.discovery import Discovery
+from kafkasim_actors.broker.apis.describe_cluster import describe_cluster
+from kafkasim_actors.broker.apis.describe_configs import describe_configs
+from kafkasim_actors.broker.apis.describe_log_dirs import describe_log_dirs
 from kafkasim_actors.broker.apis.fetch import FetchHandler
+from kafkasim_actors.broker.apis.find_coordinator import find_coordinator
 from kafkasim_actors.broker.apis.forwarding import Forwarder
 from kafkasim_actors.broker.apis.init_producer_id import ProducerIdManager
 from kafkasim_actors.broker.apis.list_groups import list_groups
-from kafkasim_actors.broker.apis.offsets import answer_offsets, end_of_epoch, list_offset
+from kafkasim_actors.broker.apis.list_offsets import list_offsets
+from kafkasim_actors.broker.apis.list_partition_reassignments import list_partition_reassignments
+from kafkasim_actors.broker.apis.metadata import MetadataHandler
+from kafkasim_actors.broker.apis.offset_for_leader_epoch import offset_for_leader_epoch
 from kafkasim_actors.broker.apis.produce import ProduceHandler
 from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
 from kafkasim_actors.runtime.server import Handler
-from kafkasim_protocol.messages.api_versions import ApiVersionsRequest, ApiVersionsResponse
+from kafkasim_protocol.messages.api_versions import ApiVersionsRequest
 from kafkasim_protocol.messages.apis import GROUP_REQUESTS, AdminRequest
 from kafkasim_protocol.messages.delete_records import DeleteRecordsRequest
 from kafkasim_protocol.messages.describe_cluster import DescribeClusterRequest
@@ -38,21 +44,22 @@ def request_handlers(
     context: BrokerContext, replicas: ReplicaManager, forwarder: Forwarder
 ) -> dict[type, Handler]:
     controller = context.controller_channel()
-    discovery = Discovery(context, controller)
+    produce = context.process.seam(ProduceHandler)(context, replicas)
     return {
-        ProduceRequest: ProduceHandler(context, replicas).__call__,
+        # A bound method is quicker to call than the object, and these two take most requests.
+        ProduceRequest: produce.__call__,
         FetchRequest: FetchHandler(context, replicas).__call__,
-        ListOffsetsRequest: partial(answer_offsets, replicas, list_offset),
-        OffsetForLeaderEpochRequest: partial(answer_offsets, replicas, end_of_epoch),
-        MetadataRequest: discovery.metadata,
-        FindCoordinatorRequest: discovery.find_coordinator,
+        ListOffsetsRequest: partial(list_offsets, replicas),
+        OffsetForLeaderEpochRequest: partial(offset_for_leader_epoch, replicas),
+        MetadataRequest: MetadataHandler(context, controller),
+        FindCoordinatorRequest: partial(find_coordinator, context),
         InitProducerIdRequest: ProducerIdManager(context, controller),
         DeleteRecordsRequest: DeleteRecordsHandler(context, replicas),
-        ApiVersionsRequest: lambda request, call: call.reply(ApiVersionsResponse(0)),
-        DescribeClusterRequest: partial(describe.describe_cluster, context),
-        DescribeConfigsRequest: partial(describe.describe_configs, context),
-        DescribeLogDirsRequest: partial(describe.describe_log_dirs, context, replicas.logs),
-        ListPartitionReassignmentsRequest: partial(describe.list_reassignments, context),
+        ApiVersionsRequest: api_versions,
+        DescribeClusterRequest: partial(describe_cluster, context),
+        DescribeConfigsRequest: partial(describe_configs, context),
+        DescribeLogDirsRequest: partial(describe_log_dirs, context, replicas.logs),
+        ListPartitionReassignmentsRequest: partial(list_partition_reassignments, context),
         ListGroupsRequest: partial(list_groups, context, forwarder),
         **dict.fromkeys(GROUP_REQUESTS, forwarder.group),
         **dict.fromkeys(get_args(AdminRequest), forwarder.admin),

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import anyio
 
 from kafkasim_actors.broker.context import BrokerContext, OnKRaft
+from kafkasim_actors.broker.lifecycle.base import BrokerState, Lifecycle
 from kafkasim_actors.broker.lifecycle.metadata_listener import MetadataListener
 from kafkasim_actors.broker.lifecycle.metadata_publisher import MetadataPublisher
 from kafkasim_actors.broker.log_manager import LogManager
@@ -20,12 +21,16 @@ from kafkasim_protocol.messages.broker_heartbeat import (
 from kafkasim_protocol.messages.broker_registration import BrokerRegistrationRequest
 
 CONTROLLED_SHUTDOWN_TIMEOUT_S = 300
+# How soon the next heartbeat follows, in place of broker.heartbeat.interval.ms.
 _WHILE_STARTING = 10 * MS
 _AFTER_ASKING_TO_STOP = 50 * MS
 
 
-class KRaftLifecycle:
-    """A broker never fences itself: without a controller it carries on as it was."""
+class KRaftLifecycle(Lifecycle):
+    """Kafka's BrokerLifecycleManager (KIP-631).
+
+    A broker never fences itself: without a controller it carries on as it was.
+    """
 
     def __init__(
         self,
@@ -36,14 +41,13 @@ class KRaftLifecycle:
         on_running: Callable[[], None],
         on_controller_lost: Callable[[], None],
     ) -> None:
+        super().__init__(context, on_running)
         self._publisher = publisher
         self._listener = MetadataListener(
             context, plane.voters, publisher, self._on_found, on_controller_lost
         )
         self._found = Signal(context.process)
-        self._context = context
         self._logs = logs
-        self._on_running = on_running
         self._channel = context.controller_channel()
         self._timeout_ms = context.config.broker_session_timeout_ms // 2
         self._next_heartbeat = Alarm(context.process, self._heartbeat)
@@ -51,7 +55,6 @@ class KRaftLifecycle:
         self._heartbeat_again = False
         self._shutdown_answers = 0
         self._may_shut_down: anyio.Event | None = None
-        self.running = False
 
     async def start(self) -> None:
         self._listener.fetch()
@@ -72,10 +75,12 @@ class KRaftLifecycle:
     async def _register(self) -> bool:
         context = self._context
         request = BrokerRegistrationRequest(
-            context.broker_id,
-            context.process.random.getrandbits(63),
-            context.setup.rack,
-            self._logs.previous_broker_epoch,
+            broker_id=context.broker_id,
+            # New for each process, so that two with one id cannot both be registered.
+            incarnation=context.process.random.getrandbits(63),
+            rack=context.setup.rack,
+            # KIP-966: after an unclean shutdown it may lack records, and is no longer eligible.
+            previous_broker_epoch=self._logs.previous_broker_epoch,
         )
         refused = False
         with anyio.move_on_after(context.config.initial_broker_registration_timeout_ms / 1000):
@@ -89,14 +94,14 @@ class KRaftLifecycle:
             return True
         return False
 
-    async def shut_down(self) -> None:
-        """Wait until the controller has moved this broker's leaderships."""
-        if not (self.running and self._context.config.controlled_shutdown_enable):
-            return
+    async def _hand_over_leaderships(self) -> None:
         self._may_shut_down = anyio.Event()
         self._heartbeat()
         with anyio.move_on_after(CONTROLLED_SHUTDOWN_TIMEOUT_S):
             await self._may_shut_down.wait()
+
+    async def _end_session(self) -> None:
+        """There is nothing to say: a session ends when its heartbeats stop."""
 
     def _heartbeat(self) -> None:
         context = self._context
@@ -106,11 +111,11 @@ class KRaftLifecycle:
         self._in_flight = True
         self._next_heartbeat.clear()
         request = BrokerHeartbeatRequest(
-            context.broker_id,
-            context.epoch,
-            context.image.offset,
-            self._may_shut_down is not None,
-            tuple(self._logs.offline_partitions),
+            broker_id=context.broker_id,
+            broker_epoch=context.epoch,
+            metadata_offset=context.image.offset,
+            want_shut_down=self.state is BrokerState.PENDING_CONTROLLED_SHUTDOWN,
+            offline_partitions=tuple(self._logs.offline_partitions),
         )
         self._channel.send(request, self._timeout_ms, self._on_response)
 
@@ -120,14 +125,13 @@ class KRaftLifecycle:
         if not response.error:
             if self._heartbeat_again:
                 delay = 0
-            elif self._may_shut_down:
+            elif self.state is BrokerState.PENDING_CONTROLLED_SHUTDOWN:
                 self._shutdown_answers += 1
                 delay = _AFTER_ASKING_TO_STOP if self._shutdown_answers == 1 else delay
-            elif response.fenced and not self.running:
+            elif response.fenced and self.state is BrokerState.STARTING:
                 delay = _WHILE_STARTING
             if response.should_shut_down and self._may_shut_down:
                 self._may_shut_down.set()
-            if not response.fenced and not self.running:
-                self.running = True
-                self._on_running()
-        self._next_heartbeat.set(self._context.loop.now + delay)
+            if not response.fenced and self.state is BrokerState.STARTING:
+                self._start_running()
+        self._next_heartbeat.set(self._context.clock.now + delay)

@@ -9,6 +9,8 @@ from kafkasim_protocol.metadata.records import ConfigRecord, PartitionRecord, Re
 
 
 class MetadataPublisher:
+    """Kafka's BrokerMetadataPublisher."""
+
     def __init__(self, context: BrokerContext, logs: LogManager, replicas: ReplicaManager) -> None:
         self._context = context
         self._logs = logs

@@ -1,11 +1,11 @@
 """Under ZooKeeper: the ephemeral registration, the controller's pushes, and controlled shutdown."""
 
 from collections.abc import Callable
-from typing import Any
 
 import anyio
 
 from kafkasim_actors.broker.context import BrokerContext, OnZooKeeper
+from kafkasim_actors.broker.lifecycle.base import BrokerState, Lifecycle
 from kafkasim_actors.broker.lifecycle.metadata_publisher import MetadataPublisher
 from kafkasim_actors.broker.log_manager import LogManager
 from kafkasim_actors.clients.zookeeper_session import ZooKeeperSession
@@ -27,7 +27,7 @@ _SHUTDOWN_ATTEMPTS = 3
 _SHUTDOWN_BACKOFF_S = 5
 
 
-class ZooKeeperLifecycle:
+class ZooKeeperLifecycle(Lifecycle):
     """A broker that has lost its session goes on leading until a controller says otherwise."""
 
     def __init__(
@@ -38,37 +38,35 @@ class ZooKeeperLifecycle:
         publisher: MetadataPublisher,
         on_running: Callable[[], None],
     ) -> None:
-        self._context = context
+        super().__init__(context, on_running)
         self._plane = plane
         self._logs = logs
         self._publisher = publisher
-        self._on_running = on_running
         self._path = f"{zpaths.BROKER_IDS}/{context.broker_id}"
         self._session: ZooKeeperSession | None = None
         self._registered = False
         self._refused = False
-        self.running = False
-        self.controller: Any = None  # The controller actor that this broker hosts.
 
     async def start(self) -> None:
         listen(self._context.process, CONTROL_PLANE_PORT, self._on_update, one_at_a_time=True)
         self._connect()
 
-    async def shut_down(self) -> None:
+    async def _hand_over_leaderships(self) -> None:
         context = self._context
-        config = context.config
+        timeout_ms = context.config.request_timeout_ms
         channel = context.controller_channel()
-        for _ in range(
-            _SHUTDOWN_ATTEMPTS if self.running and config.controlled_shutdown_enable else 0
-        ):
+        for _ in range(_SHUTDOWN_ATTEMPTS):
             request = ControlledShutdownRequest(context.broker_id, context.epoch)
-            if not (await channel.request(request, config.request_timeout_ms)).error:
+            if not (await channel.request(request, timeout_ms)).error:
                 break
             await anyio.sleep(_SHUTDOWN_BACKOFF_S)
+
+    async def _end_session(self) -> None:
+        """Its ephemeral node then goes at once, and does not stand in the next process's way."""
         if self._session and self._session.id:
             closed = anyio.Event()
             self._session.close(closed.set)
-            with anyio.move_on_after(config.zookeeper_session_timeout_ms / 1000):
+            with anyio.move_on_after(self._context.config.zookeeper_session_timeout_ms / 1000):
                 await closed.wait()
 
     def report_offline_replicas(self) -> None:
@@ -115,20 +113,19 @@ class ZooKeeperLifecycle:
             # Kafka reads a new log's settings from ZooKeeper, which renews the session.
             topic = topic_of(next(reversed(self._logs.logs)))
             self._session.get_tree(zpaths.config_path(topic_resource(topic)), lambda nodes: None)
-        if not self.running:
-            self.running = True
-            self._on_running()
+        if self.state is BrokerState.STARTING:
+            self._start_running()
 
     def check_update(self, request: UpdateMetadataRequest) -> int:
         image = self._context.image
+        # A deposed controller must not undo what its successor has decided.
         if request.controller_epoch < image.controller.epoch:
             return Error.STALE_CONTROLLER_EPOCH
+        # KIP-380: nor may what was meant for this broker's last registration reach this one.
         if request.broker_epoch != self._context.epoch:
             return Error.STALE_BROKER_EPOCH
         if request.snapshot:
-            return 0 if request.end_offset >= image.offset else Error.INVALID_REQUEST
-        return (
-            0
-            if request.end_offset - len(request.records) == image.offset
-            else Error.INVALID_REQUEST
-        )
+            fits = request.end_offset >= image.offset
+        else:
+            fits = request.end_offset - len(request.records) == image.offset
+        return 0 if fits else Error.INVALID_REQUEST

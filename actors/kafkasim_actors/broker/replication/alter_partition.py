@@ -16,6 +16,8 @@ _RETRY_AFTER = 50 * MS
 
 
 class AlterPartitionManager:
+    """KIP-497: only the controller changes an ISR, so a deposed leader cannot shrink it."""
+
     def __init__(
         self, context: BrokerContext, on_decision: Callable[[IsrProposal, IsrDecision], None]
     ) -> None:

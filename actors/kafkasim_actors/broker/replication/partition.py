@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Protocol
 
 from kafkasim_actors.broker.context import TopicMetrics
@@ -16,6 +17,14 @@ class Watcher(Protocol):
     def changed(self, partition: str, wake: bool) -> None: ...
 
 
+@dataclass(slots=True)
+class WaitingWrite:
+    """An acks=all write that is not yet committed."""
+
+    required_offset: int
+    settle: Callable[[int], None]  # Takes the error, or 0.
+
+
 class Partition:
     def __init__(self, state: PartitionRecord, log: Log, metrics: TopicMetrics) -> None:
         self.name = state.name
@@ -26,11 +35,14 @@ class Partition:
         self.locked_until = LONG_AGO  # Appends to one log take turns.
         self.follower_watchers: dict[Watcher, None] = {}
         self.consumer_watchers: dict[Watcher, None] = {}
-        # acks=all writes: the offset that each needs, and whom to tell the outcome.
-        self.delayed_produces: deque[tuple[int, Callable[[int], None]]] = deque()
+        self.delayed_produces: deque[WaitingWrite] = deque()  # By required offset.
 
     def check_leader(self, leader_epoch: int) -> int:
-        """The error for a request that must reach the leader of `leader_epoch` (-1: of any)."""
+        """The error for a request that must reach the leader of `leader_epoch` (-1: of any).
+
+        Kafka's Partition.checkCurrentLeaderEpoch (KIP-320). Whichever side has stale metadata is
+        stopped, before it reads or truncates by the word of a deposed leader.
+        """
         if leader_epoch >= 0 and leader_epoch != self.state.leader_epoch:
             older = leader_epoch < self.state.leader_epoch
             return Error.FENCED_LEADER_EPOCH if older else Error.UNKNOWN_LEADER_EPOCH
@@ -50,11 +62,12 @@ class Partition:
         for watcher in self.consumer_watchers:
             watcher.changed(self.name, True)
         waiting = self.delayed_produces
-        while waiting and waiting[0][0] <= self.log.high_watermark:
-            waiting.popleft()[1](self.outcome_of_committed_write(leadership))
+        while waiting and waiting[0].required_offset <= self.log.high_watermark:
+            waiting.popleft().settle(self.outcome_of_committed_write(leadership))
 
     @staticmethod
     def outcome_of_committed_write(leadership: Leadership) -> int:
+        """Kafka's Partition.checkEnoughReplicasReachOffset: no success with too few copies."""
         enough = len(leadership.maximal_isr) >= leadership.min_isr
         return 0 if enough else Error.NOT_ENOUGH_REPLICAS_AFTER_APPEND
 
@@ -63,4 +76,4 @@ class Partition:
         for watcher in (*self.follower_watchers, *self.consumer_watchers):
             watcher.changed(self.name, True)
         while self.delayed_produces and not self.leadership:
-            self.delayed_produces.popleft()[1](Error.NOT_LEADER_OR_FOLLOWER)
+            self.delayed_produces.popleft().settle(Error.NOT_LEADER_OR_FOLLOWER)

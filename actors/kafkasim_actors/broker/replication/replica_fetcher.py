@@ -18,9 +18,13 @@ from kafkasim_protocol.names import NO_LEADER
 
 
 def truncation_offset(log: Log, diverging_epoch: int, leader_end: int) -> int:
-    """Where a follower's log stops agreeing with a leader whose epoch ends at `leader_end`."""
-    own = log.epochs.end_offset_for(diverging_epoch, log.end_offset)
-    return min(leader_end, log.end_offset if own == UNDEFINED else own[1])
+    """Where a follower's log stops agreeing with a leader whose epoch ends at `leader_end`.
+
+    Kafka's AbstractFetcherThread.getOffsetTruncationState. The follower's own end of that epoch
+    counts too (KIP-279), or it would keep records of a later epoch that the leader never saw.
+    """
+    epoch, own_end = log.epochs.end_offset_for(diverging_epoch, log.end_offset)
+    return min(leader_end, log.end_offset if (epoch, own_end) == UNDEFINED else own_end)
 
 
 class ReplicaFetchers:
@@ -55,6 +59,7 @@ class ReplicaFetcher:
     def __init__(self, context: BrokerContext, leader: int) -> None:
         self._context = context
         self._process = context.process
+        self._clock = context.clock
         self._channel = context.broker_channel(leader)
         self._session = FetchSessionHandler()
         self._busy = False
@@ -77,13 +82,17 @@ class ReplicaFetcher:
         self._busy = True
         context = self._context
         config = context.config
+        full, partitions, forgotten = self._session.next_request()
+        # By position, as in `_want`: these are most of all frames, and keywords double the cost.
         request = FetchRequest(
             context.broker_id,
             context.epoch,
             config.replica_fetch_wait_max_ms,
             config.replica_fetch_min_bytes,
             config.replica_fetch_response_max_bytes,
-            *self._session.next_request(),
+            full,
+            partitions,
+            forgotten,
         )
         self._channel.send(request, config.replica_socket_timeout_ms, self._on_response)
 
@@ -115,6 +124,8 @@ class ReplicaFetcher:
 
     def _store(self, partitions: tuple[FetchedPartition, ...]) -> None:
         for fetched in partitions:
+            # As in Kafka's AbstractFetcherThread.processFetchRequest: the answer to an earlier
+            # offset or leader epoch no longer fits the log.
             if not self._session.still_wants(fetched.partition):
                 continue
             partition = self.partitions[fetched.partition]
@@ -122,7 +133,7 @@ class ReplicaFetcher:
                 self._handle_out_of_range(partition, fetched)
             elif fetched.error:
                 self._delay(partition)
-            elif fetched.end_offset >= 0:
+            elif fetched.end_offset >= 0:  # The logs have diverged.
                 log = partition.log
                 self._truncate(
                     partition, truncation_offset(log, fetched.diverging_epoch, fetched.end_offset)
@@ -133,13 +144,14 @@ class ReplicaFetcher:
         self.fetch()
 
     def _append(self, partition: Partition, fetched: FetchedPartition) -> None:
+        """Kafka's ReplicaFetcherThread.processPartitionData."""
         log = partition.log
         if fetched.batches:
             if fetched.batches[0].base_offset < log.end_offset == log.start_offset:
                 # The leader's log starts in the middle of this batch.
                 log.truncate_fully_and_start_at(fetched.batches[0].base_offset)
             for batch in fetched.batches:
-                log.append(batch, self._process.loop.now)
+                log.append(batch, self._clock.now)
             self._want(partition)
         log.set_high_watermark(fetched.high_watermark)
         if fetched.log_start_offset > log.start_offset:
@@ -154,6 +166,11 @@ class ReplicaFetcher:
         self._want(partition)
 
     def _handle_out_of_range(self, partition: Partition, fetched: FetchedPartition) -> None:
+        """Kafka's AbstractFetcherThread.fetchOffsetAndTruncate.
+
+        The follower is ahead of an uncleanly elected leader, or behind all that retention has
+        left. Either way, asking for the same offset again would fail for ever.
+        """
         log = partition.log
         if fetched.end_offset < log.end_offset:
             self._truncate(partition, fetched.end_offset)
@@ -165,6 +182,7 @@ class ReplicaFetcher:
             self._delay(partition)
 
     def _delay(self, partition: Partition) -> None:
+        """Kafka's delayPartitions. An error is answered at once, so the fetcher would spin."""
         self._session.forget(partition.name)
         backoff = self._context.config.replica_fetch_backoff_ms * MS
         self._process.call_later(backoff, self._resume, partition)

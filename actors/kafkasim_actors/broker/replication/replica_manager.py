@@ -19,10 +19,11 @@ from kafkasim_protocol.names import topic_of
 class ReplicaManager:
     def __init__(self, context: BrokerContext, logs: LogManager) -> None:
         self._context = context
-        self._loop = context.loop
+        self._clock = context.clock
         self._logs = logs
         self._fetchers = ReplicaFetchers(context)
         self._alter_partition = AlterPartitionManager(context, self._on_isr_decision)
+        self._new_leadership = context.process.seam(Leadership)
         self._lag_time = context.config.replica_lag_time_max_ms * MS
         self.partitions: dict[str, Partition] = {}
         # Long polls to look at again once the work in hand is done, so that each sees all of it.
@@ -43,6 +44,7 @@ class ReplicaManager:
         return Error.NOT_LEADER_OR_FOLLOWER if known else Error.UNKNOWN_TOPIC_OR_PARTITION
 
     def leader_hint(self, name: str) -> tuple[int, int]:
+        """The leader and its epoch, which save a misdirected client a Metadata call (KIP-951)."""
         state = self._context.image.partitions.get(name)
         return (state.leader, state.leader_epoch) if state else (-1, -1)
 
@@ -53,11 +55,13 @@ class ReplicaManager:
                 try_complete()
 
     def apply_metadata(self, changed: Iterable[str]) -> None:
+        """Kafka's ReplicaManager.applyDelta."""
         for name in changed:
             state = self._context.image.partitions.get(name)
             if state and self._context.broker_id not in state.replicas:
                 state = None
             log = self._logs.logs.get(name)
+            # By id (KIP-516), or a topic made again under its name would inherit old records.
             if log and (state is None or state.topic_id != log.topic_id):
                 self._stop(name)
                 self._logs.delete(name)
@@ -76,14 +80,14 @@ class ReplicaManager:
         self.complete_delayed_fetches()
 
     def maybe_increment_high_watermark(self, partition: Partition, leadership: Leadership) -> None:
-        if leadership.maybe_increment_high_watermark(self._loop.now):
+        if leadership.maybe_increment_high_watermark(self._clock.now):
             self._context.process.observer.high_watermark_moved(partition.log)
             partition.on_high_watermark(leadership)
 
     def on_follower_fetch(
         self, partition: Partition, leadership: Leadership, follower: Follower, offset: int
     ) -> None:
-        leadership.on_fetch(follower, offset, self._loop.now)
+        leadership.on_fetch(follower, offset, self._clock.now)
         if follower.broker_id not in leadership.maximal_isr and (
             proposal := leadership.maybe_expand_isr(follower)
         ):
@@ -102,6 +106,8 @@ class ReplicaManager:
             partition = self.partitions[state.name] = Partition(state, log, metrics)
             new_epoch = True
         elif state.partition_epoch <= partition.state.partition_epoch:
+            # As in Kafka's Partition.makeLeader. AlterPartition's answer can overtake the
+            # metadata, which must not then put an older ISR back.
             return
         else:
             new_epoch = state.leader_epoch != partition.state.leader_epoch
@@ -116,14 +122,16 @@ class ReplicaManager:
             partition.wake_everyone()
 
     def _make_leader(self, partition: Partition, state: PartitionRecord, new_epoch: bool) -> None:
-        context, now = self._context, self._loop.now
+        context, now = self._context, self._clock.now
         partition.state = state
         if partition.leadership and not new_epoch:
             self._update_isr(partition, partition.leadership)
         else:
             self._fetchers.unfollow(partition.name)
             log = partition.log
-            partition.leadership = Leadership(state, log, self._lag_time, self._registration, now)
+            partition.leadership = self._new_leadership(
+                state, log, self._lag_time, self._registration, now
+            )
             context.process.observer.became_leader(context.broker_id, log, state.leader_epoch)
         self.maybe_increment_high_watermark(partition, partition.leadership)
 
@@ -131,7 +139,7 @@ class ReplicaManager:
         growth = len(partition.state.isr) - len(leadership.state.isr)
         self.isr_expands += growth > 0
         self.isr_shrinks += growth < 0
-        leadership.update(partition.state, self._loop.now)
+        leadership.update(partition.state, self._clock.now)
         partition.recheck_followers()
 
     def _stop(self, name: str) -> None:
@@ -146,7 +154,7 @@ class ReplicaManager:
     def _maybe_shrink_isrs(self) -> None:
         for partition in self.partitions.values():
             if leadership := partition.leadership:
-                if proposal := leadership.maybe_shrink_isr(self._loop.now):
+                if proposal := leadership.maybe_shrink_isr(self._clock.now):
                     self._alter_partition.submit(proposal)
                 self.maybe_increment_high_watermark(partition, leadership)
         self.complete_delayed_fetches()
@@ -161,7 +169,9 @@ class ReplicaManager:
                 isr=decision.isr, partition_epoch=decision.partition_epoch
             )
         elif decision.error != Error.INELIGIBLE_REPLICA:
-            return  # It may have been committed all the same, so it stands until metadata tells.
+            # Kafka's Partition.handleAlterPartitionError. The proposal may have been committed all
+            # the same, so it stands until metadata tells: forgetting a new member would be unsafe.
+            return
         self._update_isr(partition, leadership)
         self.maybe_increment_high_watermark(partition, leadership)
         self.complete_delayed_fetches()

@@ -1,46 +1,26 @@
-"""Metadata and FindCoordinator, answered from this broker's own view."""
+"""Metadata, answered from this broker's own view, which may be stale."""
 
 from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.runtime.channel import Channel
 from kafkasim_actors.runtime.server import Call
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.hashing import offsets_partition_for
 from kafkasim_protocol.messages.create_topics import CreateTopicsRequest
-from kafkasim_protocol.messages.find_coordinator import (
-    FindCoordinatorRequest,
-    FindCoordinatorResponse,
-)
 from kafkasim_protocol.messages.metadata import (
     MetadataRequest,
     MetadataResponse,
     PartitionMetadata,
     TopicMetadata,
 )
-from kafkasim_protocol.metadata.image import MetadataImage
 from kafkasim_protocol.names import topic_name_problem
 
 
-def coordinator_for(image: MetadataImage, group: str) -> int | None:
-    """The broker that would lead the group's partition of a striped `__consumer_offsets`."""
-    brokers = sorted(image.brokers)
-    first = offsets_partition_for(group) % max(len(brokers), 1)
-    return next(filter(image.is_active, brokers[first:] + brokers[:first]), None)
-
-
-class Discovery:
+class MetadataHandler:
     def __init__(self, context: BrokerContext, controller: Channel) -> None:
         self._context = context
         self._controller = controller
         self._being_created: set[str] = set()
 
-    def find_coordinator(self, request: FindCoordinatorRequest, call: Call) -> None:
-        broker = coordinator_for(self._context.image, request.group)
-        if broker is None:
-            call.reply(request.refuse(Error.COORDINATOR_NOT_AVAILABLE))
-        else:
-            call.reply(FindCoordinatorResponse(0, broker))
-
-    def metadata(self, request: MetadataRequest, call: Call) -> None:
+    def __call__(self, request: MetadataRequest, call: Call) -> None:
         image = self._context.image
         names = image.topics if request.topics is None else request.topics
         topics = tuple(self._describe(name, request.allow_auto_topic_creation) for name in names)
@@ -51,7 +31,11 @@ class Discovery:
         if topic in image.topics:
             partitions = tuple(
                 PartitionMetadata(
-                    p.leader, p.leader_epoch, p.replicas, p.isr, bool(p.adding or p.removing)
+                    leader=p.leader,
+                    leader_epoch=p.leader_epoch,
+                    replicas=p.replicas,
+                    isr=p.isr,
+                    reassigning=bool(p.adding or p.removing),
                 )
                 for p in image.partitions_of(topic)
             )
@@ -63,13 +47,20 @@ class Discovery:
         return TopicMetadata(topic, Error.UNKNOWN_TOPIC_OR_PARTITION)
 
     def _auto_create(self, topic: str) -> None:
+        """Kafka's AutoTopicCreationManager. Clients ask again and again until the topic is there,
+        so one request at a time keeps them from flooding the controller.
+        """
         if topic in self._being_created:
             return
         self._being_created.add(topic)
         config = self._context.config
         self._controller.send(
             CreateTopicsRequest(
-                topic, config.num_partitions, config.default_replication_factor, None, {}
+                topic=topic,
+                num_partitions=config.num_partitions,
+                replication_factor=config.default_replication_factor,
+                assignment=None,
+                configs={},
             ),
             config.request_timeout_ms,
             lambda response: self._being_created.remove(topic),

@@ -1,0 +1,42 @@
+"""ListOffsets: the offset at a time, or at either end of a log."""
+
+from kafkasim_actors.broker.apis.offset_queries import answer_offsets
+from kafkasim_actors.broker.replication.leadership import Leadership
+from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
+from kafkasim_actors.runtime.server import Call
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.common import OffsetAnswer
+from kafkasim_protocol.messages.list_offsets import (
+    EARLIEST,
+    LATEST,
+    MAX_TIMESTAMP,
+    ListOffsetsRequest,
+)
+
+
+def list_offsets(replicas: ReplicaManager, request: ListOffsetsRequest, call: Call) -> None:
+    call.reply(answer_offsets(replicas, request.partitions, list_offset))
+
+
+def list_offset(leadership: Leadership, target: int) -> OffsetAnswer:
+    """Kafka's Partition.fetchOffsetForTimestamp. It names no offset that is not yet committed."""
+    log = leadership.log
+    if target == EARLIEST:
+        return OffsetAnswer(
+            log.partition, 0, log.start_offset, log.epochs.epoch_at(log.start_offset)
+        )
+    if target == MAX_TIMESTAMP:
+        target = max(0, *(segment.max_timestamp for segment in log.segments))
+    if target != LATEST:
+        offset, timestamp = log.offset_for_timestamp(target)
+        if offset < log.high_watermark:
+            return OffsetAnswer(
+                log.partition, 0, offset, epoch=log.epochs.epoch_at(offset), timestamp=timestamp
+            )
+    # KIP-207. A new leader's high watermark may be behind what its predecessor told clients, and
+    # an answer now would make the end of the log seem to move back.
+    if log.high_watermark < leadership.epoch_start_offset:
+        return OffsetAnswer(log.partition, Error.OFFSET_NOT_AVAILABLE)
+    if target == LATEST:
+        return OffsetAnswer(log.partition, 0, log.high_watermark, leadership.epoch)
+    return OffsetAnswer(log.partition, 0)

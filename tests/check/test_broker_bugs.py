@@ -1,0 +1,70 @@
+"""Each test breaks one of a broker's rules, and the checker has to notice."""
+
+from kafkasim_actors.broker.apis.fetch import check_position, visible_end
+from kafkasim_actors.broker.apis.produce import ProduceHandler
+from kafkasim_actors.broker.replication.leadership import Leadership
+from tests.check.planting import assert_caught, fault, reader, report_with, story
+
+CUT_OFF = {"from": "servers"}
+
+
+class RaisesTheWatermarkEarly(Leadership):
+    def maybe_increment_high_watermark(self, now):
+        moved = self.log.high_watermark < self.log.end_offset
+        self.log.high_watermark = self.log.end_offset
+        return moved
+
+
+def test_raise_the_watermark_early():
+    bug = {Leadership: RaisesTheWatermarkEarly}
+    assert_caught(bug, "high_watermark_is_replicated", story(duration=5))
+
+
+def test_a_violation_is_an_event_too():
+    events = report_with({Leadership: RaisesTheWatermarkEarly}, story(duration=2))["events"]
+    broken = [event["invariant"] for event in events if event["type"] == "guarantee_broken"]
+    assert broken == ["high_watermark_is_replicated"]
+
+
+def test_skip_truncation():
+    def ignore_the_epoch(log, offset, last_fetched_epoch):
+        return check_position(log, offset, -1)
+
+    scenario = story(
+        fault(5, "isolate", "broker-1", 20, **CUT_OFF), fault(8, "crash", "broker-1", 30), acks=1
+    )
+    assert_caught({check_position: ignore_the_epoch}, "replicas_agree", scenario)
+
+
+def test_read_past_the_watermark():
+    scenario = story(fault(2, "crash", "broker-3"), acks=1, consumers=reader(), duration=20)
+    bug = {visible_end: lambda log: log.end_offset}
+    assert_caught(bug, "no_read_past_high_watermark", scenario)
+
+
+def test_never_expand_the_isr():
+    class NeverExpands(Leadership):
+        def maybe_expand_isr(self, follower):
+            return None
+
+    scenario = story(fault(1, "stop", "broker-3", 15), duration=260)
+    assert_caught({Leadership: NeverExpands}, "recovery", scenario)
+
+
+def test_truncate_to_the_watermark_on_taking_over():
+    class Truncates(Leadership):
+        def __init__(self, state, log, *rest):
+            log.truncate_to(log.high_watermark)
+            super().__init__(state, log, *rest)
+
+    scenario = story(fault(5.01, "crash", "broker-1"))
+    assert_caught({Leadership: Truncates}, "committed_records_survive", scenario)
+
+
+def test_acknowledge_before_replicating():
+    class NeverWaits(ProduceHandler):
+        def wait_for_replicas(self, produce, partition, end_offset):
+            pass
+
+    scenario = story(fault(5, "isolate", "broker-1", **CUT_OFF), duration=20)
+    assert_caught({ProduceHandler: NeverWaits}, "committed_records_survive", scenario)
