@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from kafkasim.engine import Engine
 from kafkasim.errors import InputError, SimulationError
+from kafkasim.lab.outcomes import outcomes
 from kafkasim.lab.pool import Mapper, Stopped
 from kafkasim.observe.report import Data
 from kafkasim.simulation import run
@@ -64,27 +65,9 @@ def _run(task: tuple[dict[str, str], Data]) -> Data:
         raise SimulationError(f"with {varied}: {error}") from error.__cause__
 
 
-def _outcomes(report: Data) -> dict[str, float]:
-    def worst(section: str, figure: Callable[[Data], float]) -> float:
-        return max(map(figure, report[section].values()), default=0)
-
-    records, groups = report["records"], report["groups"].values()
-    return {
-        **{name: records[name] for name in ("acked", "lost", "duplicated", "reordered", "failed")},
-        **{
-            name: sum(group[name] for group in groups) for name in ("redelivered", "skipped", "lag")
-        },
-        "latency_p99_ms": worst("producers", lambda producer: producer["latency_ms"]["p99"]),
-        "latency_max_ms": worst("producers", lambda producer: producer["latency_ms"]["max"]),
-        "leaderless_seconds": worst("partitions", lambda state: state["leaderless_seconds"]),
-        "unavailable_seconds": worst("partitions", lambda state: state["unavailable_seconds"]),
-        "violations": len(report["violations"]),
-    }
-
-
 def _summarise(reports: list[Data]) -> dict[str, dict[str, float]]:
     """Each outcome's least, mean and greatest value over the seeds."""
-    rows = [_outcomes(report) for report in reports]
+    rows = [outcomes(report) for report in reports]
     columns = {name: [row[name] for row in rows] for name in rows[0]}
     return {
         name: {"min": min(values), "mean": sum(values) / len(values), "max": max(values)}

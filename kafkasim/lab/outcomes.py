@@ -1,0 +1,25 @@
+"""The figures by which one run is judged against another."""
+
+from collections.abc import Callable
+
+from kafkasim.observe.report import Data
+
+
+def outcomes(report: Data) -> dict[str, float]:
+    """More is worse in each, except `acked`."""
+
+    def worst(section: str, figure: Callable[[Data], float]) -> float:
+        return max(map(figure, report[section].values()), default=0)
+
+    records, groups = report["records"], report["groups"].values()
+    return {
+        **{name: records[name] for name in ("acked", "lost", "duplicated", "reordered", "failed")},
+        **{
+            name: sum(group[name] for group in groups) for name in ("redelivered", "skipped", "lag")
+        },
+        "latency_p99_ms": worst("producers", lambda producer: producer["latency_ms"]["p99"]),
+        "latency_max_ms": worst("producers", lambda producer: producer["latency_ms"]["max"]),
+        "leaderless_seconds": worst("partitions", lambda state: state["leaderless_seconds"]),
+        "unavailable_seconds": worst("partitions", lambda state: state["unavailable_seconds"]),
+        "violations": len(report["violations"]),
+    }
