@@ -10,7 +10,7 @@ from kafkasim_actors.controller.kraft.leader import QuorumLeader
 from kafkasim_actors.controller.kraft.voter import Voter
 from kafkasim_actors.controller.on_zookeeper.controller import ControllerElection
 from kafkasim_actors.controller.view import View
-from kafkasim_actors.coordinator.group.group import ClassicGroup
+from kafkasim_actors.coordinator.group.classic_group import ClassicGroup
 from kafkasim_actors.zookeeper.server import check_op
 from kafkasim_protocol.messages.zookeeper import Verb
 from kafkasim_protocol.metadata.records import OffsetCommitRecord

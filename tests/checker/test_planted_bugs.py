@@ -10,7 +10,7 @@ from kafkasim_actors.clients.consumer import assignors
 from kafkasim_actors.controller import election, view
 from kafkasim_actors.controller.kraft.leader import QuorumLeader
 from kafkasim_actors.controller.kraft.voter import Role, Voter
-from kafkasim_actors.coordinator.group.group import ClassicGroup
+from kafkasim_actors.coordinator.group.classic_group import ClassicGroup
 from kafkasim_actors.storage.log import Log
 from kafkasim_actors.storage.producer_state import ProducerState
 from kafkasim_protocol.metadata.records import OffsetCommitRecord

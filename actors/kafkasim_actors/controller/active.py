@@ -7,7 +7,8 @@ from typing import Any, get_args
 from kafkasim_actors.controller import admin, replication
 from kafkasim_actors.controller.store import Store
 from kafkasim_actors.controller.view import View
-from kafkasim_actors.coordinator.group.coordinator import GroupCoordinator
+from kafkasim_actors.coordinator.group.shard import GroupCoordinatorShard
+from kafkasim_actors.coordinator.runtime import CoordinatorRuntime
 from kafkasim_actors.events import UncleanElectionRequested
 from kafkasim_actors.kernel.timers import every
 from kafkasim_actors.runtime.channel import CONTROLLER_PORT
@@ -23,10 +24,14 @@ from kafkasim_protocol.messages.allocate_producer_ids import (
 from kafkasim_protocol.messages.alter_partition import AlterPartitionRequest, AlterPartitionResponse
 from kafkasim_protocol.messages.apis import AdminRequest
 from kafkasim_protocol.messages.common import AdminResponse
+from kafkasim_protocol.messages.create_partitions import CreatePartitionsRequest
+from kafkasim_protocol.messages.create_topics import CreateTopicsRequest
 from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
+from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlterConfigsRequest
 from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.metadata.records import (
     BrokerRecord,
+    CoordinatorRecord,
     LogRecord,
     PartitionRecord,
     ProducerIdsRecord,
@@ -34,20 +39,21 @@ from kafkasim_protocol.metadata.records import (
 )
 from kafkasim_protocol.names import NO_LEADER
 
-Decision = tuple[Sequence[LogRecord], object]
+Decision = tuple[Sequence[LogRecord], object]  # What to write, and what to answer after that.
+_MAY_ONLY_VALIDATE = (CreateTopicsRequest, CreatePartitionsRequest, IncrementalAlterConfigsRequest)
 
 
 class ActiveController:
     """One term in charge, which ends with `thread`. The same rules serve every kind of store.
 
-    `state` runs ahead of what is committed by the writes in flight.
+    `image` runs ahead of what is committed by the writes in flight. It hosts the group
+    coordinator, whose records go to the same store.
     """
 
     def __init__(
         self, thread: Process, static: dict[str, str], state: ClusterImage, store: Store
     ) -> None:
         self._process = thread
-        self._state = state
         self._store = store
         self._static = static
         self._view = thread.seam(View)
@@ -61,7 +67,10 @@ class ActiveController:
             **dict.fromkeys(get_args(AdminRequest), self._administer),
         }
         self.handlers: dict[type, Handler] = {}  # For requests that write nothing.
-        self.groups = GroupCoordinator(thread, self.config, state, self.write)
+        self._coordinator = CoordinatorRuntime(self, thread)
+        self.groups = GroupCoordinatorShard(self._coordinator)
+        self._coordinator.load(self.groups, state.groups.snapshot())
+        store.on_deposed = self._coordinator.unload
         listen(thread, CONTROLLER_PORT, self._handle, one_at_a_time=False)
         thread.observer.took_charge(thread.name, self.image.controller.epoch)
 
@@ -73,10 +82,18 @@ class ActiveController:
     def write(
         self, records: Sequence[LogRecord], then: Callable[[], object] = lambda: None
     ) -> None:
+        """QuorumController: the next decision sees these records at once, but nobody is answered
+        until they commit, so a failover takes back nothing that was promised.
+        """
         for record in records:
             if isinstance(record, PartitionRecord) and record.unclean:
                 self.unclean_elections += self.image.partitions[record.name].leader != record.leader
-            self._state.apply(record)
+            if not isinstance(record, CoordinatorRecord):  # The coordinator applies its own.
+                self.image.apply(record)
+        self.append(records, then)
+
+    def append(self, records: Sequence[LogRecord], then: Callable[[], object]) -> None:
+        """Store records that have been applied."""
         self._store.append(records, partial(self._acknowledge, records, then) if records else then)
 
     def snapshot(self) -> TermSnapshot:
@@ -122,13 +139,13 @@ class ActiveController:
             records: list[LogRecord] = [*admin.decide(self.view(), request, self._process.random)]
         except ApiError as error:
             return (), AdminResponse(error.code, error.message)
-        if getattr(request, "validate_only", False):
+        if isinstance(request, _MAY_ONLY_VALIDATE) and request.validate_only:
             return (), AdminResponse(0)
         if isinstance(request, ElectLeadersRequest) and request.unclean:
             elected = (record.name for record in records if isinstance(record, PartitionRecord))
             self._process.emit(UncleanElectionRequested(tuple(elected)))
         for removed in [record for record in records if isinstance(record, RemoveTopicRecord)]:
-            records += self.groups.forget_topic(removed.name)
+            records += self._coordinator.on_topic_deleted(removed.name)
         return records, AdminResponse(0)
 
     def _alter_partition(self, request: AlterPartitionRequest) -> Decision:
@@ -141,6 +158,7 @@ class ActiveController:
         return records, AlterPartitionResponse(0, tuple(decision for _, decision in results))
 
     def _allocate_producer_ids(self, request: AllocateProducerIdsRequest) -> Decision:
+        """ProducerIdControlManager. Each block is on record, so no id is ever given out twice."""
         replication.check_broker_epoch(self.image, request.broker_id, request.broker_epoch)
         first = self.image.next_producer_id
         return [ProducerIdsRecord(first + PRODUCER_ID_BLOCK)], AllocateProducerIdsResponse(0, first)

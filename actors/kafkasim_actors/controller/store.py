@@ -1,4 +1,4 @@
-"""The seam between the controller's rules and wherever its records are kept."""
+"""What the controller's rules need of wherever its records are kept."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol
@@ -7,6 +7,8 @@ from kafkasim_protocol.metadata.records import LogRecord
 
 
 class Store(Protocol):
+    on_deposed: Callable[[], None]  # Called once the term has ended, and its connections with it.
+
     def append(self, records: Sequence[LogRecord], then: Callable[[], object]) -> None:
         """Call `then` once these records, and all before them, are committed.
 

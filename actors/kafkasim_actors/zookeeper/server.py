@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from kafkasim_actors.events import SessionExpired
 from kafkasim_actors.kernel.time import MS
@@ -66,7 +66,7 @@ class ZooKeeper:
         self._check = process.seam(check_op)
         root = process.disk.root
         self._counters = root.checkpoints
-        self._stored: dict[int, _Stored] = root.folder("sessions").checkpoints
+        self._stored = cast(dict[int, _Stored], root.folder("sessions").checkpoints)
         self.tree = Tree(root.folder("tree").checkpoints)
         self.sessions: dict[int, _Session] = {
             number: _Session(process.loop.now) for number in self._stored

@@ -1,7 +1,7 @@
 """The state that replaying the controller's records builds."""
 
 from collections.abc import Iterable, Iterator
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, broker_resource, topic_resource
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
@@ -69,7 +69,7 @@ class MetadataImage:
     def snapshot(self) -> Iterator[MetadataRecord]:
         yield self.controller
         yield from self.brokers.values()
-        yield from (ConfigRecord(*config) for config in self.configs.items())
+        yield from (ConfigRecord(resource, values) for resource, values in self.configs.items())
         yield from self.topics.values()
         yield from self.partitions.values()
         yield ProducerIdsRecord(self.next_producer_id)
@@ -95,19 +95,24 @@ class MetadataImage:
         return topic_config(defaults, self.configs.get(topic_resource(topic), {}))
 
 
+class StoredOffset(NamedTuple):
+    committed: CommittedOffset
+    timestamp: int
+
+
 class GroupImage:
     """Each group's last stored generation, and its offsets with the time of their commit."""
 
     def __init__(self) -> None:
         self.groups: dict[str, GroupRecord] = {}
-        self.offsets: dict[str, dict[str, tuple[CommittedOffset, int]]] = {}
+        self.offsets: dict[str, dict[str, StoredOffset]] = {}
 
     def apply(self, record: CoordinatorRecord) -> None:
         match record:
             case OffsetCommitRecord():
                 offsets = self.offsets.setdefault(record.group, {})
                 for offset in record.offsets:
-                    offsets[offset.partition] = (offset, record.timestamp)
+                    offsets[offset.partition] = StoredOffset(offset, record.timestamp)
             case RemoveOffsetsRecord():
                 for partition in record.partitions:
                     del self.offsets[record.group][partition]
@@ -122,8 +127,8 @@ class GroupImage:
     def snapshot(self) -> Iterator[CoordinatorRecord]:
         yield from self.groups.values()
         for group, offsets in self.offsets.items():
-            for offset, timestamp in offsets.values():
-                yield OffsetCommitRecord(group, (offset,), timestamp)
+            for stored in offsets.values():
+                yield OffsetCommitRecord(group, (stored.committed,), stored.timestamp)
 
 
 class ClusterImage:

@@ -91,12 +91,12 @@ class MemberRecord(NamedTuple):
 @message
 class GroupRecord(NamedTuple):
     group: str
-    generation: int
-    protocol_type: str
-    protocol: str
-    leader: str
-    members: tuple[MemberRecord, ...]
-    timestamp: int
+    generation: int = 0
+    protocol_type: str = ""
+    protocol: str = ""
+    leader: str = ""
+    members: tuple[MemberRecord, ...] = ()
+    timestamp: int = 0
 
 
 @message

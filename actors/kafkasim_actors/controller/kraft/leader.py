@@ -34,6 +34,7 @@ class QuorumLeader:
         self.log = log
         self.followers = {peer: Progress(thread.loop.now) for peer in peers}
         self.on_commit: Callable[[Sequence[LogRecord]], None] = lambda records: None
+        self.on_deposed: Callable[[], None] = lambda: None
         self._epoch = epoch
         self._epoch_start = log.end_offset
         self._waiting: deque[_Waiting] = deque()

@@ -105,7 +105,7 @@ class Voter:
 
     def hand_over(self, then: Callable[[], None]) -> None:
         """Before a graceful stop: a leader tells the others not to wait for it."""
-        leading, self._leading = self._leading, None
+        leading = self._leading
         self._become(Role.UNATTACHED)
         self._timer.clear()
         if leading is None or not self._peers:
@@ -179,6 +179,8 @@ class Voter:
 
     def _become(self, role: Role) -> None:
         self._thread.end()
+        if self._leading:
+            self._leading.on_deposed()
         self._thread = self._process.fork()
         self.role = MOVES.check(self.role, role)
         self._leading, self._has_fetched = None, False

@@ -1,20 +1,29 @@
 """Kafka's ClassicGroup: membership, generations and the two phases of a rebalance."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from typing import Protocol
 
-from kafkasim_actors.coordinator.group.checks import check_identity, check_protocols, static_member
-from kafkasim_actors.coordinator.group.member import Member, select_protocol
+from kafkasim_actors.coordinator.group.members import (
+    Member,
+    check_identity,
+    check_protocols,
+    select_protocol,
+    static_member,
+)
+from kafkasim_actors.coordinator.runtime import OnWritten
 from kafkasim_actors.events import Event, GroupJoined, GroupRebalancing, MemberRemoved
-from kafkasim_actors.kernel.time import EPOCH_MS, MS, NEVER, timestamp_at
+from kafkasim_actors.kernel.time import MS, NEVER
+from kafkasim_actors.states import Moves
 from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.describe_groups import DescribedMember, DescribeGroupsResponse
 from kafkasim_protocol.messages.heartbeat import HeartbeatRequest
 from kafkasim_protocol.messages.join_group import JoinedMember, JoinGroupRequest, JoinGroupResponse
 from kafkasim_protocol.messages.leave_group import LeaveGroupRequest
 from kafkasim_protocol.messages.offset_commit import OffsetCommitRequest
 from kafkasim_protocol.messages.sync_group import SyncGroupRequest, SyncGroupResponse
-from kafkasim_protocol.metadata.records import GroupRecord, LogRecord
+from kafkasim_protocol.metadata.records import GroupRecord
 from kafkasim_protocol.settings import BrokerConfig
 
 OnJoin = Callable[[JoinGroupResponse], None]
@@ -27,23 +36,40 @@ class GroupState(StrEnum):
     STABLE = "Stable"
 
 
-class Host(Protocol):
-    config: BrokerConfig
+# Kafka's ClassicGroupState. It also has Dead, where the shard simply drops the group.
+MOVES = Moves(
+    {
+        GroupState.EMPTY: {GroupState.PREPARING_REBALANCE},
+        GroupState.PREPARING_REBALANCE: {GroupState.COMPLETING_REBALANCE, GroupState.EMPTY},
+        GroupState.COMPLETING_REBALANCE: {GroupState.STABLE, GroupState.PREPARING_REBALANCE},
+        GroupState.STABLE: {GroupState.PREPARING_REBALANCE},
+    }
+)
 
+
+class GroupContext(Protocol):
+    """What a group needs of its shard."""
+
+    @property
+    def config(self) -> BrokerConfig: ...
     def now(self) -> int: ...
+    def timestamp(self) -> int: ...
     def new_member_id(self, prefix: str) -> str: ...
     def emit(self, event: Event) -> None: ...
-    def write(self, records: Sequence[LogRecord], then: Callable[[], object]) -> None: ...
+    def store(self, record: GroupRecord, then: OnWritten | None) -> None: ...
     def wake(self, group: str, when: int) -> None:
         """Call the group's `expire` no later than this."""
 
 
 class ClassicGroup:
-    def __init__(self, host: Host, stored: GroupRecord, epoch_ms: int = EPOCH_MS) -> None:
-        self._host = host
-        self._epoch_ms = epoch_ms
-        self.name, self.generation, self.protocol_type, self.protocol, self.leader = stored[:5]
-        self.members = {member.member_id: Member(*member) for member in stored.members}
+    def __init__(self, shard: GroupContext, stored: GroupRecord) -> None:
+        self._shard = shard
+        self.name = stored.group
+        self.generation = stored.generation
+        self.protocol_type = stored.protocol_type
+        self.protocol = stored.protocol
+        self.leader = stored.leader
+        self.members = {member.member_id: Member.loaded(member) for member in stored.members}
         self.state = GroupState.STABLE if self.members else GroupState.EMPTY
         self._pending: dict[str, int] = {}  # Ids handed out and not yet used, and their expiry.
         self._phase_ends = NEVER
@@ -66,13 +92,14 @@ class ClassicGroup:
         elif self._pending.pop(request.member_id, None) is not None:
             self._add(request.member_id, request, respond)
         elif request.instance_id is None:
-            member_id = self._host.new_member_id(request.client_id)
+            # KIP-394. A client that timed out and retried would otherwise add a member each time.
+            member_id = self._shard.new_member_id(request.client_id)
             self._pending[member_id] = self._wake_after(request.session_timeout_ms * MS)
             respond(JoinGroupResponse(Error.MEMBER_ID_REQUIRED, member_id))
         elif member := static_member(self.members, request.instance_id):
             self._replace_static(member, request, respond)
         else:
-            self._add(self._host.new_member_id(request.instance_id), request, respond)
+            self._add(self._shard.new_member_id(request.instance_id), request, respond)
 
     def sync(self, request: SyncGroupRequest, respond: Callable[[SyncGroupResponse], None]) -> None:
         error = self._check_member(request)
@@ -94,7 +121,9 @@ class ClassicGroup:
         if member.member_id == self.leader:
             for each in self.members.values():
                 each.assignment = request.assignments.get(each.member_id, b"")
-            self._store(lambda: self._become_stable(request.generation))
+            # GroupMetadataManager.classicGroupSync. Nobody gets an assignment before it is
+            # durable, or the next coordinator would load an older generation than theirs.
+            self._store(partial(self._on_assignment_stored, request.generation))
 
     def heartbeat(self, request: HeartbeatRequest) -> int:
         if error := self._check_member(request):
@@ -116,7 +145,11 @@ class ClassicGroup:
         return 0
 
     def check_commit(self, request: OffsetCommitRequest) -> int:
-        """Whether the member owns the partitions is not checked."""
+        """ClassicGroup.validateOffsetCommit. Returns an error, or 0.
+
+        The generation keeps a member that has been replaced from overwriting its successor's
+        offsets. Whether a member owns the partitions is not checked.
+        """
         if request.generation < 0 and self.state is GroupState.EMPTY:
             return 0
         if error := self._check_member(request):
@@ -126,16 +159,38 @@ class ClassicGroup:
         self._renew_session(self.members[request.member_id])
         return 0
 
+    def describe(self) -> DescribeGroupsResponse:
+        """As in Kafka, the protocol and the assignments show only while the group is stable."""
+        stable = self.state is GroupState.STABLE
+        members = tuple(
+            DescribedMember(
+                member_id=member.member_id,
+                instance_id=member.instance_id,
+                client_id=member.client_id,
+                metadata=member.metadata(self.protocol) if stable else b"",
+                assignment=member.assignment if stable else b"",
+            )
+            for member in self.members.values()
+        )
+        return DescribeGroupsResponse(
+            error=0,
+            state=self.state,
+            protocol_type=self.protocol_type,
+            protocol=self.protocol if stable else "",
+            members=members,
+        )
+
     def expire(self) -> None:
-        now = self._host.now()
+        now = self._shard.now()
         self._pending = {member: ends for member, ends in self._pending.items() if ends > now}
+        # ClassicGroupMember.hasSatisfiedHeartbeat: one whose request is held cannot heartbeat.
         sessions = [m for m in self.members.values() if not (m.awaiting_join or m.awaiting_sync)]
         self._evict([m for m in sessions if m.session_ends <= now], "its session timed out")
         if self._phase_ends <= now:
             self._end_phase()
         self._maybe_complete_join()
         ends = (member.session_ends for member in sessions if member.session_ends > now)
-        self._host.wake(self.name, min([self._phase_ends, *self._pending.values(), *ends]))
+        self._shard.wake(self.name, min([self._phase_ends, *self._pending.values(), *ends]))
 
     def _check_member(
         self, request: SyncGroupRequest | HeartbeatRequest | OffsetCommitRequest
@@ -152,8 +207,11 @@ class ClassicGroup:
         return 0
 
     def _accepts(self, member_id: str) -> bool:
-        """During a rebalance, the places go to the first who join, whether old or new."""
-        limit = self._host.config.group_max_size
+        """GroupMetadataManager.acceptJoiningMember, for `group.max.size`.
+
+        During a rebalance, the places go to the first who join, whether old or new.
+        """
+        limit = self._shard.config.group_max_size
         if len(self.members) < limit:
             return True
         if self.state is not GroupState.PREPARING_REBALANCE:
@@ -162,7 +220,7 @@ class ClassicGroup:
         return member_id in joined or len(joined) < limit
 
     def _add(self, member_id: str, request: JoinGroupRequest, respond: OnJoin) -> None:
-        self.members[member_id] = member = Member(member_id, *request[2:6], request.protocols)
+        self.members[member_id] = member = Member.joining(member_id, request)
         member.awaiting_join = respond
         self.protocol_type = request.protocol_type
         self.leader = self.leader or member_id
@@ -181,12 +239,13 @@ class ClassicGroup:
             self._rebalance(f"{member.client_id} rejoined")
 
     def _replace_static(self, member: Member, request: JoinGroupRequest, respond: OnJoin) -> None:
-        """A static member that returns in time gets a new id and its old assignment."""
+        """KIP-345. One that returns in time gets a new id and its old assignment.
+
+        So a restart costs no rebalance, and the old process is fenced if it is still alive.
+        """
         member.refuse_what_it_awaits(Error.FENCED_INSTANCE_ID)
-        old_id, member.member_id = (
-            member.member_id,
-            self._host.new_member_id(member.instance_id or ""),
-        )
+        old_id = member.member_id
+        member.member_id = self._shard.new_member_id(member.instance_id or "")
         self.members[member.member_id] = self.members.pop(old_id)
         member.client_id = request.client_id
         if self.leader == old_id:
@@ -199,7 +258,7 @@ class ClassicGroup:
         ):
             member.awaiting_join = None
             response = self._join_response(member)._replace(skip_assignment=True)
-            self._store(lambda: respond(response))
+            self._store(lambda error: respond(request.refuse(error) if error else response))
         else:
             self._rebalance(f"{member.client_id} came back")
 
@@ -219,17 +278,18 @@ class ClassicGroup:
         for member in members:
             del self.members[member.member_id]
             member.refuse_what_it_awaits(Error.UNKNOWN_MEMBER_ID)
-            self._host.emit(MemberRemoved(self.name, member.client_id, reason))
+            self._shard.emit(MemberRemoved(self.name, member.client_id, reason))
 
     def _rebalance(self, reason: str) -> None:
         if self.state is not GroupState.PREPARING_REBALANCE:
-            self._host.emit(GroupRebalancing(self.name, reason))
+            self._shard.emit(GroupRebalancing(self.name, reason))
             wait = self._rebalance_timeout()
             if self.state is GroupState.EMPTY:
-                delay = self._host.config.group_initial_rebalance_delay_ms * MS
+                # KIP-134. Members that start together would otherwise cause a rebalance each.
+                delay = self._shard.config.group_initial_rebalance_delay_ms * MS
                 wait, self._initial_delay_left = delay, max(wait - delay, 0)
                 self._newcomer = False
-            self.state = GroupState.PREPARING_REBALANCE
+            self._move_to(GroupState.PREPARING_REBALANCE)
             self._phase_ends = self._wake_after(wait)
             for member in self.members.values():
                 if member.awaiting_sync:
@@ -249,11 +309,12 @@ class ClassicGroup:
     def _end_phase(self) -> None:
         self._phase_ends = NEVER
         if self.state is not GroupState.PREPARING_REBALANCE:
-            self._evict(
-                [m for m in self.members.values() if not m.synced], "it did not sync in time"
-            )
+            # GroupMetadataManager.expirePendingSync, or a leader that heartbeats and never syncs
+            # would hold up the group for ever.
+            late = [member for member in self.members.values() if not member.synced]
+            self._evict(late, "it did not sync in time")
         elif self._newcomer and self._initial_delay_left:
-            delay = self._host.config.group_initial_rebalance_delay_ms * MS
+            delay = self._shard.config.group_initial_rebalance_delay_ms * MS
             delay = min(delay, self._initial_delay_left)
             self._initial_delay_left -= delay
             self._newcomer = False
@@ -262,6 +323,7 @@ class ClassicGroup:
             self._complete_join()
 
     def _complete_join(self) -> None:
+        """GroupMetadataManager.completeClassicGroupJoin. The new generation fences the old."""
         self._initial_delay_left = None
         absent = [m for m in self.members.values() if not m.awaiting_join and m.instance_id is None]
         self._remove(absent, "it did not rejoin in time")
@@ -270,12 +332,13 @@ class ClassicGroup:
         if self.members and not joined:
             return  # Only absent static members: wait for their sessions to end.
         self.generation += 1
-        self._host.emit(GroupJoined(self.name, self.generation, len(self.members)))
+        self._shard.emit(GroupJoined(self.name, self.generation, len(self.members)))
         if not self.members:
-            self.state, self.leader, self.protocol = GroupState.EMPTY, "", ""
-            self._store(lambda: None)
+            self._move_to(GroupState.EMPTY)
+            self.leader = self.protocol = ""
+            self._store()
             return
-        self.state = GroupState.COMPLETING_REBALANCE
+        self._move_to(GroupState.COMPLETING_REBALANCE)
         self.leader = self.leader if self.leader in joined else joined[0]
         self.protocol = select_protocol(self.members.values())
         for member in self.members.values():
@@ -283,9 +346,11 @@ class ClassicGroup:
             member.answer_join(self._join_response(member))
             self._renew_session(member)
 
-    def _become_stable(self, generation: int) -> None:
+    def _on_assignment_stored(self, generation: int, error: int) -> None:
+        if error:
+            return  # The shard is being unloaded, and will refuse those who wait.
         if self.state is GroupState.COMPLETING_REBALANCE and generation == self.generation:
-            self.state = GroupState.STABLE
+            self._move_to(GroupState.STABLE)
             for member in self.members.values():
                 if member.awaiting_sync:
                     member.answer_sync(SyncGroupResponse(0, member.assignment))
@@ -297,21 +362,28 @@ class ClassicGroup:
             JoinedMember(m.member_id, m.instance_id, m.metadata(self.protocol)) for m in everyone
         )
         return JoinGroupResponse(
-            0, member.member_id, self.generation, self.protocol, self.leader, members
+            error=0,
+            member_id=member.member_id,
+            generation=self.generation,
+            protocol=self.protocol,
+            leader=self.leader,
+            members=members,
         )
 
-    def _store(self, then: Callable[[], object]) -> None:
-        members = tuple(member.record() for member in self.members.values())
+    def _store(self, then: OnWritten | None = None) -> None:
         record = GroupRecord(
-            self.name,
-            self.generation,
-            self.protocol_type,
-            self.protocol,
-            self.leader,
-            members,
-            timestamp_at(self._host.now(), self._epoch_ms),
+            group=self.name,
+            generation=self.generation,
+            protocol_type=self.protocol_type,
+            protocol=self.protocol,
+            leader=self.leader,
+            members=tuple(member.record() for member in self.members.values()),
+            timestamp=self._shard.timestamp(),
         )
-        self._host.write([record], then)
+        self._shard.store(record, then)
+
+    def _move_to(self, state: GroupState) -> None:
+        self.state = MOVES.check(self.state, state)
 
     def _rebalance_timeout(self) -> int:
         return (
@@ -322,6 +394,6 @@ class ClassicGroup:
         member.session_ends = self._wake_after(member.session_timeout_ms * MS)
 
     def _wake_after(self, delay: int) -> int:
-        when = self._host.now() + delay
-        self._host.wake(self.name, when)
+        when = self._shard.now() + delay
+        self._shard.wake(self.name, when)
         return when

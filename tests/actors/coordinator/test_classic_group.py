@@ -1,7 +1,7 @@
 import pytest
 
-from kafkasim_actors.coordinator.group.group import ClassicGroup
-from kafkasim_actors.coordinator.group.offset_expiry import expired_offsets
+from kafkasim_actors.coordinator.group.classic_group import ClassicGroup
+from kafkasim_actors.coordinator.group.offsets import expired_offsets
 from kafkasim_actors.kernel.time import NEVER, SECOND, timestamp_at
 from kafkasim_protocol.consumer_protocol import Subscription, encode_subscription
 from kafkasim_protocol.errors import Error
@@ -25,7 +25,7 @@ class Coordinator:
         self.time, self.alarm, self.ids_given = 0, NEVER, 0
         self.image = GroupImage()
         self.ids, self.instances, self.joined, self.synced = {}, {}, {}, {}
-        self.group = ClassicGroup(self, GroupRecord("g", 0, "", "", "", (), 0))
+        self.group = ClassicGroup(self, GroupRecord("g"))
 
     def now(self):
         return self.time
@@ -37,10 +37,13 @@ class Coordinator:
     def emit(self, event):
         pass
 
-    def write(self, records, then):
-        for record in records:
-            self.image.apply(record)
-        then()
+    def timestamp(self):
+        return timestamp_at(self.time)
+
+    def store(self, record, then):
+        self.image.apply(record)
+        if then:
+            then(0)
 
     def wake(self, group, when):
         self.alarm = min(self.alarm, when)

@@ -1,0 +1,125 @@
+"""Kafka's OffsetMetadataManager: committing, fetching, deleting and expiring a group's offsets."""
+
+from collections.abc import Callable, Iterable
+
+from kafkasim_actors.coordinator.group.classic_group import ClassicGroup, GroupState
+from kafkasim_actors.coordinator.runtime import CoordinatorRuntime
+from kafkasim_actors.events import OffsetsExpired
+from kafkasim_protocol.consumer_protocol import PROTOCOL_TYPE, decode_subscription
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.offset_commit import OffsetCommitRequest, OffsetCommitResponse
+from kafkasim_protocol.messages.offset_delete import OffsetDeleteRequest, OffsetDeleteResponse
+from kafkasim_protocol.messages.offset_fetch import OffsetFetchRequest, OffsetFetchResponse
+from kafkasim_protocol.metadata.image import GroupImage
+from kafkasim_protocol.metadata.records import OffsetCommitRecord, RemoveOffsetsRecord
+from kafkasim_protocol.names import topic_of
+
+OFFSET_METADATA_MAX_BYTES = 4096
+_MINUTE_MS = 60_000
+
+
+class OffsetManager:
+    def __init__(self, runtime: CoordinatorRuntime, stored: GroupImage) -> None:
+        self._runtime = runtime
+        self._stored = stored
+
+    def commit(
+        self,
+        request: OffsetCommitRequest,
+        check_sender: Callable[[OffsetCommitRequest], int],
+        respond: Callable[[OffsetCommitResponse], None],
+    ) -> None:
+        existing = self._runtime.metadata.partitions
+        known = [offset for offset in request.partitions if offset.partition in existing]
+        unknown = tuple([o.partition for o in request.partitions if o.partition not in existing])
+        if not known:  # Kafka's broker answers this without the coordinator.
+            respond(OffsetCommitResponse(0, unknown_partitions=unknown))
+        elif error := check_sender(request):
+            respond(OffsetCommitResponse(error, unknown_partitions=unknown))
+        else:
+            limit = OFFSET_METADATA_MAX_BYTES
+            record = OffsetCommitRecord(
+                group=request.group,
+                offsets=tuple([offset for offset in known if len(offset.metadata) <= limit]),
+                timestamp=self._runtime.timestamp,
+                generation=request.generation,
+            )
+            large = tuple([offset.partition for offset in known if len(offset.metadata) > limit])
+            response = OffsetCommitResponse(0, unknown_partitions=unknown, metadata_too_large=large)
+            self._runtime.write_and_reply([record], request, response, respond)
+
+    def fetch(
+        self, request: OffsetFetchRequest, respond: Callable[[OffsetFetchResponse], None]
+    ) -> None:
+        stored = self._stored.offsets.get(request.group, {})
+        wanted = stored if request.wanted is None else request.wanted
+        offsets = tuple(stored[name].committed for name in wanted if name in stored)
+        # Behind the writes in flight, so that nobody sees an offset that is not yet durable.
+        self._runtime.write_and_reply((), request, OffsetFetchResponse(0, offsets), respond)
+
+    def delete(
+        self,
+        group: ClassicGroup,
+        request: OffsetDeleteRequest,
+        respond: Callable[[OffsetDeleteResponse], None],
+    ) -> None:
+        """KIP-496. Offsets that are in use stay, or the next rebalance would reset them."""
+        in_use = _subscribed(group, (m.protocols[0].metadata for m in group.members.values()))
+        if in_use is None:
+            respond(request.refuse(Error.NON_EMPTY_GROUP))
+            return
+        refused = {}
+        for name in request.unwanted:
+            if name not in self._runtime.metadata.partitions:
+                refused[name] = Error.UNKNOWN_TOPIC_OR_PARTITION
+            elif topic_of(name) in in_use:
+                refused[name] = Error.GROUP_SUBSCRIBED_TO_TOPIC
+        unwanted = set(request.unwanted).difference(refused)
+        gone = tuple(name for name in self._stored.offsets.get(group.name, ()) if name in unwanted)
+        records = [RemoveOffsetsRecord(group.name, gone)] if gone else []
+        response = OffsetDeleteResponse(0, tuple(refused.items()))
+        self._runtime.write_and_reply(records, request, response, respond)
+
+    def expire(self, group: ClassicGroup) -> None:
+        runtime = self._runtime
+        cutoff = runtime.timestamp - runtime.config.offsets_retention_minutes * _MINUTE_MS
+        if expired := expired_offsets(group, self._stored, cutoff):
+            runtime.write([RemoveOffsetsRecord(group.name, expired)])
+            runtime.emit(OffsetsExpired(group.name, expired))
+
+    def forget_topic(self, topic: str) -> list[RemoveOffsetsRecord]:
+        """OffsetMetadataManager.onPartitionsDeleted, or a new topic of that name would get them."""
+        return [
+            RemoveOffsetsRecord(group, partitions)
+            for group, offsets in self._stored.offsets.items()
+            if (partitions := tuple(name for name in offsets if topic_of(name) == topic))
+        ]
+
+
+def expired_offsets(group: ClassicGroup, stored: GroupImage, cutoff: int) -> tuple[str, ...]:
+    """The partitions whose offsets have been out of use since the timestamp `cutoff`.
+
+    ClassicGroup.offsetExpirationCondition (KIP-211). If only the time of the commit counted, a
+    live group would lose its place in a quiet topic.
+    """
+    offsets = stored.offsets.get(group.name, {})
+    old = tuple(partition for partition, offset in offsets.items() if offset.timestamp <= cutoff)
+    if group.state is GroupState.EMPTY:
+        if group.name not in stored.groups:
+            return old  # It has only ever been used to store offsets.
+        return tuple(offsets) if stored.groups[group.name].timestamp <= cutoff else ()
+    if old and group.state is GroupState.STABLE:
+        in_use = _subscribed(group, (m.metadata(group.protocol) for m in group.members.values()))
+        if in_use is not None:
+            return tuple(partition for partition in old if topic_of(partition) not in in_use)
+    return ()
+
+
+def _subscribed(group: ClassicGroup, subscriptions: Iterable[bytes]) -> set[str] | None:
+    """The topics that these name; None if there is no telling, as its members are no consumers."""
+    if group.members and group.protocol_type != PROTOCOL_TYPE:
+        return None
+    try:
+        return {topic for data in subscriptions for topic in decode_subscription(data).topics}
+    except ValueError:
+        return None

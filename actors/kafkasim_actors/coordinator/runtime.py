@@ -1,0 +1,138 @@
+"""Kafka's CoordinatorRuntime: all that stands between a shard and the actor that hosts it.
+
+A shard is a state machine over records. What it writes takes effect at once, and whoever asked
+for the write is answered only when the host says that it is committed.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Protocol, TypeVar
+
+from kafkasim_actors.kernel.timers import Alarm, every
+from kafkasim_actors.runtime.node import Process
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages import Request
+from kafkasim_protocol.metadata.image import MetadataImage
+from kafkasim_protocol.metadata.records import CoordinatorRecord
+from kafkasim_protocol.settings import BrokerConfig
+
+Response = TypeVar("Response")
+OnWritten = Callable[[int], object]  # Takes the write's error, or 0 once it is committed.
+
+
+class CoordinatorHost(Protocol):
+    """An actor that keeps a shard's records in a log."""
+
+    @property
+    def config(self) -> BrokerConfig: ...
+
+    @property
+    def image(self) -> MetadataImage: ...
+
+    def append(self, records: Sequence[CoordinatorRecord], then: Callable[[], object]) -> None:
+        """Call `then` once these records, and all before them, are committed.
+
+        A host that can no longer commit them unloads the shard instead.
+        """
+
+
+class CoordinatorShard(Protocol):
+    def replay(self, record: CoordinatorRecord) -> None:
+        """Take in a record, whether it comes from the log or has just been written."""
+
+    def on_loaded(self) -> None:
+        """All of the log has been replayed."""
+
+    def on_unloaded(self) -> None:
+        """Refuse the requests that are still held."""
+
+    def on_topic_deleted(self, topic: str) -> Sequence[CoordinatorRecord]:
+        """The records that forget a topic."""
+
+
+class CoordinatorRuntime:
+    """One shard's stay with one host. Its timers run in `thread`, which the host ends."""
+
+    _shard: CoordinatorShard
+
+    def __init__(self, host: CoordinatorHost, thread: Process) -> None:
+        self._host = host
+        self._thread = thread
+        self._writes = 0
+        self._uncommitted: dict[int, OnWritten] = {}  # By the number of the write.
+        self.clock = thread.clock
+        self.random = thread.random
+        self.seam = thread.seam
+        self.emit = thread.emit
+
+    # What the host calls.
+
+    def load(self, shard: CoordinatorShard, records: Iterable[CoordinatorRecord]) -> None:
+        self._shard = shard
+        self._replay(records)
+        shard.on_loaded()
+
+    def unload(self) -> None:
+        """The host has lost the log, so the writes in flight fail, though they may yet commit.
+
+        The shard is ahead of the log by those writes, and must not be used again.
+        """
+        failed, self._uncommitted = self._uncommitted, {}
+        for on_written in failed.values():
+            on_written(Error.NOT_COORDINATOR)
+        self._shard.on_unloaded()
+
+    def on_topic_deleted(self, topic: str) -> Sequence[CoordinatorRecord]:
+        """Records for the host to append, which lets it commit them along with the deletion."""
+        records = self._shard.on_topic_deleted(topic)
+        self._replay(records)
+        return records
+
+    # What the shard calls.
+
+    @property
+    def config(self) -> BrokerConfig:
+        return self._host.config
+
+    @property
+    def metadata(self) -> MetadataImage:
+        return self._host.image
+
+    @property
+    def timestamp(self) -> int:
+        return self._thread.timestamp
+
+    def alarm(self, callback: Callable[[], object]) -> Alarm:
+        return Alarm(self._thread, callback)
+
+    def every(self, period: int, job: Callable[[], object]) -> None:
+        every(self._thread, period, job)
+
+    def write(self, records: Sequence[CoordinatorRecord], then: OnWritten | None = None) -> None:
+        self._replay(records)
+        self._writes += 1
+        if then:
+            self._uncommitted[self._writes] = then
+        self._host.append(records, partial(self._on_committed, self._writes))
+
+    def write_and_reply(
+        self,
+        records: Sequence[CoordinatorRecord],
+        request: Request[Response],
+        response: Response,
+        respond: Callable[[Response], object],
+    ) -> None:
+        """CoordinatorRuntime.scheduleWriteOperation.
+
+        With no records it still waits for the writes in flight, so that no reply shows a client
+        something that a failover could take back.
+        """
+        self.write(records, lambda error: respond(request.refuse(error) if error else response))
+
+    def _replay(self, records: Iterable[CoordinatorRecord]) -> None:
+        for record in records:
+            self._shard.replay(record)
+
+    def _on_committed(self, write: int) -> None:
+        if then := self._uncommitted.pop(write, None):
+            then(0)
