@@ -23,7 +23,7 @@ from kafkasim.spec.inventory import CLIENTS
 from kafkasim.spec.reading.configs import IGNORED, given, refusing_config
 from kafkasim.world.faults import Faults
 from kafkasim.world.world import Done, World
-from kafkasim_actors.apps import admin_jobs
+from kafkasim_actors.apps.admin import drain_broker, reset_offsets
 from kafkasim_actors.apps.producer import Producer
 from kafkasim_actors.controller.admin import decide
 from kafkasim_actors.controller.view import View
@@ -74,7 +74,7 @@ class Changes:
                 self._remove_broker(change.id, done)
                 return
             case ResetOffsets():
-                job = partial(admin_jobs.reset_offsets, change.group, change.topic, change.to)
+                job = partial(reset_offsets, change.group, change.topic, change.to)
                 world.admin.submit(job, done)
                 return
             case Heal():
@@ -163,7 +163,7 @@ class Changes:
             requests = [] if world.control_plane.zookeeper else [UnregisterBrokerRequest(broker_id)]
             world.administer(requests, done)
 
-        drain = partial(admin_jobs.drain_broker, broker_id, staying)
+        drain = partial(drain_broker, broker_id, staying)
         world.admin.submit(drain, lambda error: world.remove(host, unregister), background=True)
 
     def _update_clients(self, change: UpdateClient) -> None:

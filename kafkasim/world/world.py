@@ -13,11 +13,12 @@ from kafkasim.world.agenda import Agenda, Phase
 from kafkasim.world.control_plane import ControlPlane
 from kafkasim.world.external import ExternalHost, Presence, StandIn
 from kafkasim.world.host import AnyHost, Host
+from kafkasim_actors.apps.admin import Admin
 from kafkasim_actors.apps.consumer import Consumer, ConsumerSetup
 from kafkasim_actors.apps.producer import Producer, ProducerSetup
 from kafkasim_actors.broker.broker import Broker
 from kafkasim_actors.broker.context import BrokerSetup
-from kafkasim_actors.clients.admin.client import AdminClient
+from kafkasim_actors.clients.admin import AdminClient
 from kafkasim_actors.events import Event
 from kafkasim_actors.observer import Observer
 from kafkasim_actors.runtime.loop import VirtualLoop
@@ -58,8 +59,8 @@ class World:
             scenario.cluster, self.runtime, self.brokers, committed.metadata
         )
         self.hosts |= {host.name: host for host in self.control_plane.hosts}
-        self._admin_node = Node(OPERATOR, self.runtime, partial(AdminClient, self.brokers.keys))
-        self.admin: AdminClient = self._admin_node.start()
+        self._admin_node = Node(OPERATOR, self.runtime, partial(Admin, self.brokers.keys))
+        self.admin: Admin = self._admin_node.start()
 
     def inventory(self) -> Inventory:
         nodes = {name: host.info for name, host in self.hosts.items()}

@@ -33,7 +33,7 @@ class Consumer:
         self._commit_every = setup.commit_every
         by_count = {"enable.auto.commit": "false"} if setup.commit_every else {}
         self._config = consumer_config(setup.config | by_count)
-        self.client = ConsumerClient(
+        self._client = ConsumerClient(
             process, self._config, setup.group, setup.topics, setup.bootstrap
         )
         self._working = Signal(process)
@@ -41,23 +41,20 @@ class Consumer:
         self._since_commit = 0
 
     async def run(self) -> None:
-        membership = self.client.membership
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(membership.keep_joined)
-            tasks.start_soon(membership.keep_heartbeating)
-            tasks.start_soon(self._interrupt_poll_on_stop)
+            self._client.start(tasks)
             # Like most applications, it finishes the records in hand before it closes.
-            while polled := await self.client.poll():
+            while polled := await self._client.poll():
                 for records in polled:
                     if self._setup.interval or self._commit_every:
                         await self._work_through(records)
                     else:
                         self._processed(records, 0, records.length)
-            await membership.close()
+            await self._client.membership.close()
             self._process.exit("closed")
 
     def snapshot(self) -> ConsumerSnapshot:
-        membership, positions = self.client.membership, self.client.subscriptions.positions
+        membership, positions = self._client.membership, self._client.subscriptions.positions
         return ConsumerSnapshot(
             polling=membership.polling,
             in_group=membership.in_group,
@@ -67,10 +64,6 @@ class Consumer:
     def change_pace(self, setup: ConsumerSetup) -> None:
         """Takes `interval` and `commit_every` from the next record on."""
         self._setup = setup
-
-    async def _interrupt_poll_on_stop(self) -> None:
-        await self._process.stopping()
-        self.client.wake()
 
     async def _work_through(self, records: Records) -> None:
         done = 0
@@ -94,20 +87,19 @@ class Consumer:
                     await self._commit()
 
     def _processed(self, records: Records, skip: int, count: int) -> None:
-        position, batch, since, offset, _, timestamp = records
         self._process.observer.processed(
             self._process.name,
             self._setup.group,
-            position.partition,
-            batch,
-            offset + skip if skip else since,
-            offset + skip,
+            records.position.partition,
+            records.batch,
+            records.offset + skip if skip else records.since,
+            records.offset + skip,
             count,
-            timestamp,
+            records.timestamp,
         )
 
     async def _commit(self) -> None:
         offsets = tuple(offset for position, offset in self._uncommitted.items() if position.owned)
         self._uncommitted.clear()
         self._since_commit = 0
-        await self.client.membership.commit_sync(offsets, self._config.default_api_timeout_ms)
+        await self._client.membership.commit_sync(offsets, self._config.default_api_timeout_ms)

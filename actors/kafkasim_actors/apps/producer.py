@@ -39,6 +39,7 @@ class Producer:
         self._client = ProducerClient(process, self._config, setup.bootstrap, self._on_progress)
         self._progress = process.disk.root.checkpoints
         self._arrivals = Arrivals(setup.workload, self._loop.now, process.random)
+        # What send() has yet to take. Plain tuples, as every keyed record passes through here.
         self._outbox: deque[tuple[str, int | None, bytes | None, Value]] = deque()
         self._gives_up_at = NEVER  # While send() blocks.
         self._next_send = Alarm(process, self._produce)
@@ -47,10 +48,8 @@ class Producer:
     async def run(self) -> None:
         self._produce()
         await self._process.stopping()
-        sender = self._client.sender
-        sender.flushing = True
-        sender.wake()
-        while sender.accumulator.incomplete or self._outbox:
+        self._client.begin_flush()
+        while not self._client.flushed or self._outbox:
             await self._flushed.wait()
         self._process.exit("flushed and closed")
 
@@ -99,7 +98,8 @@ class Producer:
         """False while send() blocks, which it does for `max.block.ms` at most."""
         client, now = self._client, self._loop.now
         while self._outbox:
-            if not client.send(*self._outbox[0]):
+            topic, partition, key, value = self._outbox[0]
+            if not client.send(topic, partition, key, value):
                 self._gives_up_at = min(self._gives_up_at, now + self._config.max_block_ms * MS)
                 if now < self._gives_up_at:
                     self._next_send.set(self._gives_up_at)

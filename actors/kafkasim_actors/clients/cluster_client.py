@@ -1,6 +1,7 @@
 """What all clients share: connections to brokers, and a cache of metadata that can go stale."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from kafkasim_actors.kernel.time import LONG_AGO, MS
 from kafkasim_actors.kernel.timers import Alarm
@@ -13,7 +14,14 @@ from kafkasim_protocol.names import NO_LEADER, broker_name, partition_name
 from kafkasim_protocol.settings import ClientConfig
 
 Bootstrap = Callable[[], Iterable[int]]  # bootstrap.servers, resolved afresh like a DNS name.
-UNKNOWN_LEADER = (NO_LEADER, -1)
+
+
+class LeaderAndEpoch(NamedTuple):
+    leader: int
+    epoch: int
+
+
+UNKNOWN_LEADER = LeaderAndEpoch(NO_LEADER, -1)
 
 
 class ClusterClient:
@@ -43,7 +51,7 @@ class ClusterClient:
         # Each topic of interest and its error, or None until a broker has said.
         self.topics: dict[str, int | None] = {}
         self.partitions: dict[str, list[str]] = {}
-        self.leaders: dict[str, tuple[int, int]] = {}  # The leader and its epoch.
+        self.leaders: dict[str, LeaderAndEpoch] = {}
 
     def channel(self, broker_id: int) -> Channel:
         if (channel := self._channels.get(broker_id)) is None:
@@ -55,9 +63,13 @@ class ClusterClient:
         return Channel(self._process, name, BROKER_PORT, self._config, self._on_channel_change)
 
     def least_loaded(self) -> Channel:
-        """Prefers an open connection, then an idle one, then the one that failed longest ago."""
+        """NetworkClient.leastLoadedNode.
+
+        It prefers an open connection, then an idle one, then the one that failed longest ago.
+        """
         now = self._process.loop.now
         channels = [self.channel(broker) for broker in self._brokers]
+        # KIP-899. A client whose brokers have all been replaced would otherwise be lost for good.
         if all(not channel.ready and channel.retry_at > LONG_AGO for channel in channels):
             channels = [self.channel(broker) for broker in self._bootstrap()]
         start = self._process.random.randrange(len(channels))
@@ -87,14 +99,17 @@ class ClusterClient:
 
     def take_hint(self, partition: str, leader: int, epoch: int) -> None:
         """A broker that refuses a request may know the new leader (KIP-951)."""
-        if leader != NO_LEADER and partition in self.leaders and epoch > self.leaders[partition][1]:
-            self.leaders[partition] = (leader, epoch)
+        if leader != NO_LEADER and self._is_newer(partition, epoch):
+            self.leaders[partition] = LeaderAndEpoch(leader, epoch)
 
     def saw_epoch(self, partition: str, epoch: int) -> None:
         """A committed offset can prove that the leader we know has been deposed (KIP-320)."""
-        if partition in self.leaders and epoch > self.leaders[partition][1]:
-            self.leaders[partition] = (NO_LEADER, epoch)
+        if self._is_newer(partition, epoch):
+            self.leaders[partition] = LeaderAndEpoch(NO_LEADER, epoch)
             self.request_update()
+
+    def _is_newer(self, partition: str, epoch: int) -> bool:
+        return partition in self.leaders and epoch > self.leaders[partition].epoch
 
     def _on_channel_change(self, channel: Channel) -> None:
         if not channel.ready:
@@ -122,6 +137,7 @@ class ClusterClient:
 
     def _update_topic(self, topic: TopicMetadata, alive: set[int]) -> bool:
         self.topics[topic.name] = topic.error
+        # A topic that is made again has a new id (KIP-516), and its epochs start over.
         if topic.topic_id != self._topic_ids.get(topic.name):
             self._topic_ids[topic.name] = topic.topic_id
             for name in self.partitions.pop(topic.name, ()):
@@ -133,9 +149,10 @@ class ClusterClient:
         news = False
         for name, partition in zip(names, topic.partitions, strict=False):
             known = self.leaders.get(name, UNKNOWN_LEADER)
-            # A broker that lags behind must not undo what a fresher one has said.
-            if partition.leader_epoch >= known[1]:
+            # Metadata.updateLatestMetadata: a broker that lags behind must not undo what a fresher
+            # one has said.
+            if partition.leader_epoch >= known.epoch:
                 leader = partition.leader if partition.leader in alive else NO_LEADER
-                self.leaders[name] = (leader, partition.leader_epoch)
+                self.leaders[name] = LeaderAndEpoch(leader, partition.leader_epoch)
                 news = news or self.leaders[name] != known
         return news

@@ -70,6 +70,7 @@ class CoordinatorLink:
         if error not in _COORDINATOR_LOST:
             self._failures = 0
         elif channel is self._channel:
+            # AbstractCoordinator.markCoordinatorUnknown: it may have moved, so ask again.
             self._failures += 1
             self._channel = None
             channel.close()

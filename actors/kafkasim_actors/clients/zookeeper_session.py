@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime.channel import ZOOKEEPER_PORT, Channel
@@ -25,6 +26,11 @@ from kafkasim_protocol.settings import ClientConfig
 OnReply = Callable[[ZooKeeperResponse], object]
 _RETRY_AFTER = 100 * MS
 _ANSWERS = {0, *ZooKeeperError}
+
+
+class _Call(NamedTuple):
+    request: Request[ZooKeeperResponse]
+    on_reply: OnReply
 
 
 class ZooKeeperSession:
@@ -52,7 +58,7 @@ class ZooKeeperSession:
             reconnect_backoff_max_ms=1800,
         )
         self._channel = Channel(self.thread, ZOOKEEPER, ZOOKEEPER_PORT, times)
-        self._calls: deque[tuple[Request[ZooKeeperResponse], OnReply]] = deque()
+        self._calls: deque[_Call] = deque()
         self._watchers: dict[Callable[[], None], set[str]] = {}
         self._xid = 0
         self._call(ConnectRequest(timeout_ms), partial(self._on_connected, on_connected))
@@ -68,7 +74,7 @@ class ZooKeeperSession:
                 self._watchers[watcher] = {path, *(node.path for node in response.nodes)}
             then(response.nodes)
 
-        self._call(GetTreeRequest(self.id, path, watcher is not None), on_reply)
+        self._call(GetTreeRequest(self.id, path, watch=watcher is not None), on_reply)
 
     def multi(self, ops: Sequence[Op], then: OnReply) -> None:
         self._xid += 1
@@ -85,12 +91,12 @@ class ZooKeeperSession:
 
     def _call(self, request: Request[ZooKeeperResponse], on_reply: OnReply) -> None:
         """Calls go one at a time, each repeated until ZooKeeper answers it."""
-        self._calls.append((request, on_reply))
+        self._calls.append(_Call(request, on_reply))
         if len(self._calls) == 1:
             self._send()
 
     def _send(self) -> None:
-        self._channel.send(self._calls[0][0], self._timeout_ms * 2 // 3, self._on_reply)
+        self._channel.send(self._calls[0].request, self._timeout_ms * 2 // 3, self._on_reply)
 
     def _on_reply(self, response: ZooKeeperResponse) -> None:
         if response.error == ZooKeeperError.SESSION_EXPIRED:
@@ -98,10 +104,10 @@ class ZooKeeperSession:
         elif response.error not in _ANSWERS:
             self.thread.call_later(_RETRY_AFTER, self._send)
         else:
-            _, on_reply = self._calls.popleft()
+            call = self._calls.popleft()
             if self._calls:
                 self._send()
-            on_reply(response)
+            call.on_reply(response)
 
     def _ping(self) -> None:
         request = PingRequest(self.id, self._timeout_ms // 3)

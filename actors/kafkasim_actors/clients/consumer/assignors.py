@@ -32,6 +32,7 @@ def _partitions(topics: Mapping[str, int], members: Sequence[GroupMember]) -> li
 
 
 def assign_range(topics: Mapping[str, int], members: Sequence[GroupMember]) -> Assignment:
+    """RangeAssignor. It splits each topic by itself, so the first members get every spare."""
     assignment: Assignment = {member.member_id: [] for member in members}
     ordered = _in_order(members)
     for topic, count in sorted(topics.items()):
@@ -45,10 +46,11 @@ def assign_range(topics: Mapping[str, int], members: Sequence[GroupMember]) -> A
 
 
 def assign_round_robin(topics: Mapping[str, int], members: Sequence[GroupMember]) -> Assignment:
+    """RoundRobinAssignor."""
     assignment: Assignment = {member.member_id: [] for member in members}
-    turns = cycle(_in_order(members))
+    circle = cycle(_in_order(members))
     for partition in _partitions(topics, members):
-        taker = next(m for m in turns if topic_of(partition) in m.subscription.topics)
+        taker = next(m for m in circle if topic_of(partition) in m.subscription.topics)
         assignment[taker.member_id].append(partition)
     return assignment
 
@@ -56,7 +58,11 @@ def assign_round_robin(topics: Mapping[str, int], members: Sequence[GroupMember]
 def assign_cooperative_sticky(
     topics: Mapping[str, int], members: Sequence[GroupMember]
 ) -> Assignment:
-    """A partition that changes hands goes to nobody until its owner has given it up."""
+    """CooperativeStickyAssignor (KIP-429).
+
+    A partition that changes hands goes to nobody until its owner has given it up, or for a while
+    both would read it.
+    """
     members = sorted(members, key=lambda member: member.member_id)
     partitions = _partitions(topics, members)
     owned = _valid_claims(set(partitions), members)

@@ -1,5 +1,7 @@
 """Kafka's KafkaConsumer.poll: the one place where a consumer makes progress."""
 
+from anyio.abc import TaskGroup
+
 from kafkasim_actors.clients.cluster_client import Bootstrap, ClusterClient
 from kafkasim_actors.clients.consumer.fetcher import Fetcher
 from kafkasim_actors.clients.consumer.membership import Membership
@@ -23,17 +25,28 @@ class ConsumerClient:
         self._process = process
         self._loop = process.loop
         self._news = Signal(process)
-        self.wake = self._news.notify
-        self.subscriptions = subscriptions = Subscriptions(self.wake)
-        auto_create = config.allow_auto_create_topics
-        cluster = ClusterClient(process, config, bootstrap, auto_create, self._on_metadata)
+        wake = self._news.notify
+        self.subscriptions = subscriptions = Subscriptions(wake)
+        cluster = ClusterClient(
+            process,
+            config,
+            bootstrap,
+            auto_create=config.allow_auto_create_topics,
+            on_metadata=self._on_metadata,
+        )
         cluster.want(topics)
         coordinator = CoordinatorLink(process, config, cluster, group)
         offsets = OffsetFetcher(process, config, group, cluster, coordinator, subscriptions)
         self._fetcher = Fetcher(process, config, cluster, subscriptions, offsets, self._on_fetched)
         self.membership = Membership(
-            process, config, (group, topics), cluster, coordinator, subscriptions, self.wake
+            process, config, group, topics, cluster, coordinator, subscriptions, wake
         )
+
+    def start(self, tasks: TaskGroup) -> None:
+        """Begin the work that goes on beside the application's calls."""
+        tasks.start_soon(self.membership.keep_joined)
+        tasks.start_soon(self.membership.keep_heartbeating)
+        tasks.start_soon(self._interrupt_poll_on_stop)
 
     async def poll(self) -> list[Records]:
         """Wait for records. It returns none only when the process has been told to stop."""
@@ -56,9 +69,14 @@ class ConsumerClient:
         membership.leave_poll()
         return records
 
+    async def _interrupt_poll_on_stop(self) -> None:
+        """KafkaConsumer.wakeup, from a shutdown hook."""
+        await self._process.stopping()
+        self._news.notify()
+
     def _on_fetched(self) -> None:
         if self._fetcher.buffered:
-            self.wake()
+            self._news.notify()
         elif self.membership.polling:
             self._fetcher.send_fetches()
 

@@ -25,6 +25,9 @@ from kafkasim_protocol.messages.fetch import (
 from kafkasim_protocol.names import NO_LEADER
 from kafkasim_protocol.settings import ConsumerConfig
 
+_ANY_TOPIC_ID = -1
+_NOT_A_REPLICA = -1  # For the epochs that only a follower sends.
+
 
 class _Source:
     """The fetch session with one broker."""
@@ -62,13 +65,17 @@ class Fetcher:
         for source in self._sources.values():
             if not source.in_flight and not source.buffered and source.session.wanted:
                 source.in_flight = True
+                full, partitions, forgotten = source.session.next_request()
+                # By position, like the entries: keywords double the cost of a message this common.
                 request = FetchRequest(
                     CONSUMER,
-                    -1,
+                    _NOT_A_REPLICA,
                     config.fetch_max_wait_ms,
                     config.fetch_min_bytes,
                     config.fetch_max_bytes,
-                    *source.session.next_request(),
+                    full,
+                    partitions,
+                    forgotten,
                 )
                 on_reply = partial(self._on_fetched, source)
                 source.channel.send(request, config.request_timeout_ms, on_reply)
@@ -108,12 +115,15 @@ class Fetcher:
 
     def _needs_lookup(self, position: Position) -> bool:
         """Put a position in its leader's session if it is ready for that."""
-        leader, epoch = self._cluster.leaders.get(position.partition, UNKNOWN_LEADER)
+        known = self._cluster.leaders.get(position.partition, UNKNOWN_LEADER)
+        leader, epoch = known.leader, known.epoch
         if leader != position.leader or epoch != position.leader_epoch:
             self._withdraw(position)
             position.leader, position.leader_epoch = leader, epoch
             if position.state is FetchState.FETCHING and position.epoch >= 0:
-                position.state = FetchState.AWAIT_VALIDATION
+                # SubscriptionState.maybeValidatePositionForCurrentLeader: a new leader may have
+                # other records at the offsets that have been read.
+                position.move_to(FetchState.AWAIT_VALIDATION)
         if position.waiting or position in self.buffered:
             return False
         if leader == NO_LEADER:
@@ -125,7 +135,9 @@ class Fetcher:
             self._sources[leader] = _Source(self._cluster.channel(leader))
         session = self._sources[leader].session
         max_bytes = self._config.max_partition_fetch_bytes
-        entry = FetchPartition(position.partition, -1, epoch, position.offset, -1, max_bytes)
+        entry = FetchPartition(
+            position.partition, _ANY_TOPIC_ID, epoch, position.offset, _NOT_A_REPLICA, max_bytes
+        )
         if session.wanted.get(position.partition) != entry:
             session.want(entry)
         return False
@@ -174,7 +186,7 @@ class Fetcher:
     def _on_error(self, position: Position, fetched: FetchedPartition) -> None:
         self._withdraw(position)
         if fetched.error == Error.OFFSET_OUT_OF_RANGE:
-            position.state = FetchState.AWAIT_RESET
+            position.move_to(FetchState.AWAIT_RESET)
             self._subscriptions.changed[position] = None
         elif fetched.error in RETRIABLE or fetched.error == Error.UNKNOWN_SERVER_ERROR:
             self._cluster.take_hint(position.partition, fetched.leader, fetched.leader_epoch)

@@ -44,7 +44,8 @@ class Membership:
         self,
         process: Process,
         config: ConsumerConfig,
-        subscription: tuple[str, tuple[str, ...]],
+        group: str,
+        topics: tuple[str, ...],
         cluster: ClusterClient,
         coordinator: CoordinatorLink,
         subscriptions: Subscriptions,
@@ -52,7 +53,9 @@ class Membership:
     ) -> None:
         self._process = process
         self._config = config
-        self._group, self._topics = subscription
+        self._group = group
+        self._topics = topics
+        self._instance_id = config.group_instance_id
         self._leader = GroupLeader(process, cluster)
         self._coordinator = coordinator
         self._subscriptions = subscriptions
@@ -90,6 +93,10 @@ class Membership:
             self._next_step.notify()
 
     async def keep_joined(self) -> None:
+        """AbstractCoordinator.joinGroupIfNeeded.
+
+        Partitions change hands only inside poll(), when the application has no records in hand.
+        """
         while True:
             while not self._rejoin_needed:
                 await self._next_step.wait()
@@ -123,7 +130,9 @@ class Membership:
                 await self._next_heartbeat.wait(due)
             else:
                 due = loop.now + config.heartbeat_interval_ms * MS
-                request = HeartbeatRequest(*self._identity(), self._generation)
+                request = HeartbeatRequest(
+                    self._group, self._member_id, self._instance_id, self._generation
+                )
                 response = await self._coordinator.request(request, timeout_ms)
                 if response.error in RETRIABLE:
                     due = loop.now + config.retry_backoff_ms * MS
@@ -134,7 +143,7 @@ class Membership:
         self._schedule_auto_commit()
         offsets = self._subscriptions.all_consumed()
         if offsets and self._generation != NO_GENERATION and not self._rebalancing:
-            request = OffsetCommitRequest(*self._identity(), self._generation, offsets)
+            request = self._commit_request(offsets)
             if not self._coordinator.send(request, partial(self._on_auto_commit, request)):
                 self._retry_auto_commit()
 
@@ -156,7 +165,7 @@ class Membership:
         if self._rebalancing:  # Refused here, or it would queue behind the join.
             self._process.emit(CommitFailed(self._group, Error.REBALANCE_IN_PROGRESS.name))
             return
-        request = OffsetCommitRequest(*self._identity(), self._generation, offsets)
+        request = self._commit_request(offsets)
         error: int = Error.REQUEST_TIMED_OUT
         with anyio.move_on_after(timeout_ms / 1000):
             while (error := (await self._coordinator.request(request)).error) in RETRIABLE:
@@ -172,6 +181,7 @@ class Membership:
                 await self._coordinator.request(request)
 
     async def _on_join_prepare(self) -> None:
+        """ConsumerCoordinator.onJoinPrepare. Without the commit the next owner would read again."""
         if self._config.enable_auto_commit:
             offsets = self._subscriptions.all_consumed()
             await self.commit_sync(offsets, self._config.max_poll_interval_ms)
@@ -194,7 +204,13 @@ class Membership:
         self._next_heartbeat.notify()
         leads = joined.leader == joined.member_id
         assignments = await self._leader.assign(joined) if leads else {}
-        request = SyncGroupRequest(*self._identity(), joined.generation, assignments)
+        request = SyncGroupRequest(
+            group=self._group,
+            member_id=self._member_id,
+            instance_id=self._instance_id,
+            generation=joined.generation,
+            assignments=assignments,
+        )
         synced = await self._coordinator.request(request)
         if synced.error:
             self._on_error(synced.error, joined.generation)
@@ -208,16 +224,20 @@ class Membership:
     async def _join(self) -> JoinGroupResponse:
         config = self._config
         subscription = Subscription(
-            self._topics, (*self._subscriptions.positions,), self._generation
+            self._topics, owned=tuple(self._subscriptions.positions), generation=self._generation
         )
         metadata = consumer_protocol.encode_subscription(subscription)
         request = JoinGroupRequest(
-            *self._identity(),
-            self._process.name,
-            config.session_timeout_ms,
-            config.max_poll_interval_ms,
-            consumer_protocol.PROTOCOL_TYPE,
-            tuple(GroupProtocol(name, metadata) for name in config.partition_assignment_strategy),
+            group=self._group,
+            member_id=self._member_id,
+            instance_id=self._instance_id,
+            client_id=self._process.name,
+            session_timeout_ms=config.session_timeout_ms,
+            rebalance_timeout_ms=config.max_poll_interval_ms,
+            protocol_type=consumer_protocol.PROTOCOL_TYPE,
+            protocols=tuple(
+                GroupProtocol(name, metadata) for name in config.partition_assignment_strategy
+            ),
         )
         timeout_ms = config.max_poll_interval_ms + _JOIN_TIMEOUT_MARGIN_MS
         return await self._coordinator.request(request, max(timeout_ms, config.request_timeout_ms))
@@ -227,7 +247,7 @@ class Membership:
             self._rejoin_needed = True  # A second round hands on what this one took away.
         self._subscriptions.assign(assignment)
         self._schedule_auto_commit()
-        member = self._config.group_instance_id or self._member_id
+        member = self._instance_id or self._member_id
         self._process.emit(PartitionsAssigned(self._group, self._generation, member, assignment))
 
     def _schedule_auto_commit(self) -> None:
@@ -245,6 +265,7 @@ class Membership:
         if error in RETRIABLE or generation != self._generation:
             return
         if error in (Error.UNKNOWN_MEMBER_ID, Error.ILLEGAL_GENERATION):
+            # AbstractCoordinator.resetStateAndGeneration: its partitions may be another's by now.
             self._generation = NO_GENERATION
             if error == Error.UNKNOWN_MEMBER_ID:
                 self._member_id = ""
@@ -254,6 +275,7 @@ class Membership:
         self._next_step.notify()
 
     def _on_poll_timeout(self) -> None:
+        """KIP-62. An application that is stuck would otherwise keep its partitions for ever."""
         if self._generation != NO_GENERATION:
             self._process.emit(PollTimeout(self._group, self._config.max_poll_interval_ms))
             if request := self._leave("it took too long between polls"):
@@ -262,8 +284,8 @@ class Membership:
             self._next_step.notify()
 
     def _leave(self, reason: str) -> LeaveGroupRequest | None:
-        """A static member says nothing, and keeps its place until its session ends."""
-        request = LeaveGroupRequest(*self._identity(), reason)
+        """KIP-345: a static member says nothing, and keeps its place until its session ends."""
+        request = LeaveGroupRequest(self._group, self._member_id, self._instance_id, reason)
         self._member_id, self._generation = "", NO_GENERATION
         return request if request.member_id and request.instance_id is None else None
 
@@ -279,5 +301,7 @@ class Membership:
     async def _back_off(self) -> None:
         await anyio.sleep(self._config.retry_backoff_ms / 1000)
 
-    def _identity(self) -> tuple[str, str, str | None]:
-        return self._group, self._member_id, self._config.group_instance_id
+    def _commit_request(self, offsets: tuple[CommittedOffset, ...]) -> OffsetCommitRequest:
+        return OffsetCommitRequest(
+            self._group, self._member_id, self._instance_id, self._generation, offsets
+        )

@@ -13,6 +13,7 @@ from kafkasim_protocol.messages.common import OffsetAnswer, OffsetQuery, Offsets
 from kafkasim_protocol.messages.list_offsets import EARLIEST, LATEST, ListOffsetsRequest
 from kafkasim_protocol.messages.offset_fetch import OffsetFetchRequest, OffsetFetchResponse
 from kafkasim_protocol.messages.offset_for_leader_epoch import OffsetForLeaderEpochRequest
+from kafkasim_protocol.names import NO_LEADER
 from kafkasim_protocol.settings import ConsumerConfig
 
 
@@ -37,7 +38,7 @@ class OffsetFetcher:
         lookups: dict[tuple[FetchState, int], list[Position]] = {}
         for position in positions:
             position.waiting = True
-            leader = -1 if position.state is FetchState.INITIALIZING else position.leader
+            leader = NO_LEADER if position.state is FetchState.INITIALIZING else position.leader
             lookups.setdefault((position.state, leader), []).append(position)
         for (state, leader), asking in lookups.items():
             if state is FetchState.INITIALIZING:
@@ -64,12 +65,15 @@ class OffsetFetcher:
             return
         committed = {offset.partition: offset for offset in response.partitions}
         for position in positions:
-            position.state = FetchState.AWAIT_RESET
             if found := committed.get(position.partition):
                 position.offset, position.epoch = found.offset, found.leader_epoch
                 self._cluster.saw_epoch(position.partition, found.leader_epoch)
                 known_epoch = position.epoch >= 0
-                position.state = FetchState.AWAIT_VALIDATION if known_epoch else FetchState.FETCHING
+                position.move_to(
+                    FetchState.AWAIT_VALIDATION if known_epoch else FetchState.FETCHING
+                )
+            else:
+                position.move_to(FetchState.AWAIT_RESET)
         self._subscriptions.resume(*positions)
 
     def _list_offsets(self, leader: int, positions: list[Position]) -> None:
@@ -95,7 +99,7 @@ class OffsetFetcher:
         self._process.emit(
             OffsetReset(self._group, position.partition, answer.offset, previous, policy)
         )
-        self._seek(position, answer.offset, -1)
+        self._seek(position, answer.offset, epoch=-1)
 
     def _validate(self, leader: int, positions: list[Position]) -> None:
         queries = tuple(OffsetQuery(p.partition, p.leader_epoch, p.epoch) for p in positions)
@@ -108,7 +112,7 @@ class OffsetFetcher:
         elif self._config.auto_offset_reset == "none":
             self._process.give_up(f"failed: {position.partition} was truncated below its position")
         elif answer.offset < 0:
-            position.state = FetchState.AWAIT_RESET
+            position.move_to(FetchState.AWAIT_RESET)
             self._subscriptions.resume(position)
         else:
             self._process.emit(
@@ -117,7 +121,8 @@ class OffsetFetcher:
             self._seek(position, answer.offset, answer.epoch)
 
     def _seek(self, position: Position, offset: int, epoch: int) -> None:
-        position.offset, position.epoch, position.state = offset, epoch, FetchState.FETCHING
+        position.offset, position.epoch = offset, epoch
+        position.move_to(FetchState.FETCHING)
         self._subscriptions.resume(position)
 
     def _ask(

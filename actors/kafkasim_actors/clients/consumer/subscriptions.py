@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from kafkasim_actors.states import Moves
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.names import NO_LEADER
 from kafkasim_protocol.records.batch import Batch
@@ -17,6 +18,18 @@ class FetchState(Enum):
     FETCHING = auto()
 
 
+# SubscriptionState.FetchStates. A position that awaits a reset has no offset to validate.
+_POSITIONED = {FetchState.AWAIT_RESET, FetchState.AWAIT_VALIDATION, FetchState.FETCHING}
+MOVES = Moves(
+    {
+        FetchState.INITIALIZING: _POSITIONED,
+        FetchState.AWAIT_RESET: {FetchState.AWAIT_RESET, FetchState.FETCHING},
+        FetchState.AWAIT_VALIDATION: _POSITIONED,
+        FetchState.FETCHING: _POSITIONED,
+    }
+)
+
+
 class Position:
     def __init__(self, partition: str) -> None:
         self.partition = partition
@@ -27,7 +40,11 @@ class Position:
         self.leader = NO_LEADER
         self.leader_epoch = -1
         self.waiting = False  # For a lookup's answer, or for a backoff to pass.
-        self.buffer: deque[tuple[Batch, int, int, int]] = deque()  # Batch, offset, count, time.
+        # Batch, offset, count and timestamp. Plain tuples, as there can be one for every record.
+        self.buffer: deque[tuple[Batch, int, int, int]] = deque()
+
+    def move_to(self, state: FetchState) -> None:
+        self.state = MOVES.check(self.state, state)
 
 
 class Records(NamedTuple):

@@ -25,10 +25,15 @@ class ProducerClient:
         self._config = config
         self._on_progress = on_progress  # A send that blocked might now go through.
         self._cluster = ClusterClient(
-            process, config, bootstrap, True, self._on_metadata, lambda: self.sender.wake()
+            process,
+            config,
+            bootstrap,
+            auto_create=True,
+            on_metadata=self._on_metadata,
+            on_connected=lambda: self._sender.wake(),
         )
-        self.sender = Sender(process, config, self._cluster, on_progress)
-        self._accumulator = self.sender.accumulator
+        self._sender = Sender(process, config, self._cluster, on_progress)
+        self._accumulator = self._sender.accumulator
         self._sticky: dict[str, StickyPartitioner] = {}
         self._round_robin: dict[str, RoundRobinPartitioner] = {}
         self.blocked_on = METADATA_TIMEOUT  # The error if the last send that blocked times out.
@@ -36,7 +41,7 @@ class ProducerClient:
     def send(
         self, topic: str, partition: int | None, key: bytes | None, value: Value, count: int = 1
     ) -> int:
-        """Take up to `count` like records, and say how many. None means that send() blocks."""
+        """Take up to `count` like records, and say how many. With 0, send() blocks."""
         config = self._config
         partitions = self._cluster.partitions.get(topic)
         if partitions is None or (partition or 0) >= len(partitions):
@@ -58,8 +63,17 @@ class ProducerClient:
             self._process.observer.sent(self._process.name, taken)
         else:
             self.blocked_on = BUFFER_EXHAUSTED
-            self.sender.wake()
+            self._sender.wake()
         return taken
+
+    def begin_flush(self) -> None:
+        """From now on no batch waits for `linger.ms`."""
+        self._sender.flushing = True
+        self._sender.wake()
+
+    @property
+    def flushed(self) -> bool:
+        return not self._accumulator.incomplete
 
     def reject(self, count: int, error: str) -> int:
         self._accumulator.exhausted = False
@@ -68,6 +82,7 @@ class ProducerClient:
         return count
 
     def _wait_for_metadata(self, topic: str, count: int) -> int:
+        """KafkaProducer.waitOnMetadata. The topic or partition may be about to be created."""
         error = self._cluster.topics.get(topic)
         if error and error not in RETRIABLE:
             return self.reject(count, Error(error).name)
@@ -78,10 +93,10 @@ class ProducerClient:
 
     def _append(self, name: str, key: bytes | None, value: Value, count: int) -> int:
         accumulator, now = self._accumulator, self._process.loop.now
-        return (
-            accumulator.append_to_open_batch(name, key, value, count, now)[0]
-            or accumulator.append_to_new_batch(name, key, value, count, now)[0]
-        )
+        taken, _ = accumulator.append_to_open_batch(name, key, value, count, now)
+        if not taken:
+            taken, _ = accumulator.append_to_new_batch(name, key, value, count, now)
+        return taken
 
     def _append_round_robin(self, topic: str, key: bytes | None, value: Value) -> int:
         if topic not in self._round_robin:
@@ -107,5 +122,5 @@ class ProducerClient:
         return taken
 
     def _on_metadata(self) -> None:
-        self.sender.wake()
+        self._sender.wake()
         self._on_progress()

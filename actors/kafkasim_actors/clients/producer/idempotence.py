@@ -24,7 +24,11 @@ class Idempotence:
         self._to_renumber: dict[str, None] = {}
 
     def maybe_bump_epoch(self) -> bool:
-        """After a gap in a partition's sequence, start a new epoch and number it from 0."""
+        """TransactionManager.bumpIdempotentEpochAndResetIdIfNeeded (KIP-360).
+
+        After a gap in a partition's sequence its leader would refuse every later batch, so start
+        a new epoch and number it from 0.
+        """
         if not self._unresolved and not self._to_renumber:
             return False
         for name in [name for name in self._unresolved if not self._partitions[name].in_flight]:
@@ -45,7 +49,11 @@ class Idempotence:
         return True
 
     def prepare(self, batch: ProducerBatch) -> bool:
-        """Number a batch if it may be sent now. Retries go one at a time, in order."""
+        """Number a batch if it may be sent now.
+
+        RecordAccumulator.shouldStopDrainBatchesForPartition. Retries go one at a time, in order,
+        as the leader would refuse any that came early.
+        """
         if self.producer_id == NO_PRODUCER_ID:
             return False
         sequences = self._partitions.get(batch.partition)
@@ -76,6 +84,10 @@ class Idempotence:
             self._to_renumber[name] = None
 
     def on_failure(self, batch: ProducerBatch, certainly_unwritten: bool) -> None:
+        """TransactionManager.handleFailedBatch, and markSequenceUnresolved if it may be written.
+
+        To reuse such a batch's numbers would have the leader drop new records as duplicates.
+        """
         if batch.sequence == NO_SEQUENCE:
             return
         self._finish(batch)

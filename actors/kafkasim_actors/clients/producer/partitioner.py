@@ -10,7 +10,7 @@ from kafkasim_protocol.settings import ProducerConfig
 
 def _available(cluster: ClusterClient, topic: str) -> list[str]:
     partitions = cluster.partitions[topic]
-    return [name for name in partitions if cluster.leaders[name][0] != NO_LEADER] or partitions
+    return [name for name in partitions if cluster.leaders[name].leader != NO_LEADER] or partitions
 
 
 class RoundRobinPartitioner:

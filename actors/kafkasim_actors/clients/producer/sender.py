@@ -44,7 +44,9 @@ class Sender:
             process.name if process.life == 1 else origin_name(process.name, process.life)
         )
         self._idempotence = Idempotence() if config.enable_idempotence else None
-        self._muted: set[str] = set()  # With one request in flight, partitions that have it.
+        # Sender.guaranteeMessageOrder. With one request in flight, a partition that has it sends
+        # no other, not even to a new leader, so that a retry cannot be overtaken.
+        self._muted: set[str] = set()
         self._next_run = Alarm(process, self._run)
         self._next_expiry = Alarm(process, self._expire)
         self.accumulator = Accumulator(config, self._on_batch, process.loop.epoch_ms)
@@ -82,18 +84,20 @@ class Sender:
                 break
 
     def _ready(self) -> dict[int, list[ProducerBatch]]:
-        """The leaders that have a batch ready, each with all the batches that can ride along."""
+        """RecordAccumulator.ready: each leader with a batch ready, and all that can ride along."""
         now, linger = self._loop.now, self._config.linger_ms * MS
         hurry = self.flushing or self.accumulator.exhausted
         heads: dict[int, list[ProducerBatch]] = {}
         ready: dict[int, list[ProducerBatch]] = {}
         soonest = NEVER
         for name, queue in self.accumulator.queues.items():
-            leader, epoch = self._cluster.leaders.get(name, UNKNOWN_LEADER)
+            known = self._cluster.leaders.get(name, UNKNOWN_LEADER)
+            leader = known.leader
             head = queue[0]
             if leader == NO_LEADER:
                 self._cluster.request_update()
-            elif head.retry_at > now and head.leader_epoch >= epoch:
+            elif head.retry_at > now and head.leader_epoch >= known.epoch:
+                # RecordAccumulator.shouldBackoff. A new leader is tried at once (KIP-951).
                 soonest = min(soonest, head.retry_at)
             elif name not in self._muted:
                 heads.setdefault(leader, []).append(head)
@@ -122,7 +126,7 @@ class Sender:
                 self.accumulator.dequeue(head)
                 if name in queues:
                     queues[name] = queues.pop(name)  # To the back, so that others get a turn.
-                head.leader_epoch = self._cluster.leaders[name][1]
+                head.leader_epoch = self._cluster.leaders[name].epoch
                 head.renumbered = False
                 batches.append((head, head.build(self._origin)))
                 size += head.size
@@ -164,6 +168,7 @@ class Sender:
         self._on_memory_freed()
 
     def _on_error(self, batch: ProducerBatch, result: ProduceResult) -> None:
+        """Sender.completeBatch: split the batch, try it again, or give up."""
         error, idempotence = result.error, self._idempotence
         if error in INVALID_METADATA:
             self._cluster.take_hint(batch.partition, result.leader, result.leader_epoch)
@@ -184,7 +189,7 @@ class Sender:
             self._process.observer.retried(self._process.name, batch.partition, error)
             self.accumulator.reenqueue(batch)
         else:
-            self._fail(batch, Error(error).name, may_retry or out_of_order)
+            self._fail(batch, Error(error).name, certainly_unwritten=may_retry or out_of_order)
 
     def _succeed(
         self, batch: ProducerBatch, built: Batch, in_transit: Callable[[], bool] | None = None
@@ -201,7 +206,7 @@ class Sender:
         self._process.observer.failed(self._process.name, batch.records, error)
 
     def _expire(self) -> None:
-        """The delivery timeout also ends a batch that is in flight, and may yet be written."""
+        """`delivery.timeout.ms` (KIP-91). It also ends a batch in flight, which may be written."""
         while batch := next(iter(self.accumulator.incomplete), None):
             deadline = batch.created + self._config.delivery_timeout_ms * MS
             if deadline > self._loop.now:
