@@ -32,7 +32,21 @@ class Unsound(NamedTuple):
     @property
     def stand_in(self) -> Batch:
         """One with no records, which a leader refuses as CORRUPT_MESSAGE."""
-        return Batch(0, -1, 0, 0, self.size, -1, -1, -1, -1, "", 0, True, b"")
+        return Batch(
+            base_offset=0,
+            leader_epoch=-1,
+            span=0,
+            records=0,
+            size=self.size,
+            max_timestamp=-1,
+            producer_id=-1,
+            producer_epoch=-1,
+            base_sequence=-1,
+            origin="",
+            serial=0,
+            keyed=True,
+            payload=b"",
+        )
 
     def yields_to(self, error: int) -> bool:
         """Whether Kafka would have met the broker's error first."""
@@ -56,7 +70,9 @@ def read_batch(records: bytes, version: int) -> Batch | Unsound:
         return Unsound(outcome(error.code, error.message), len(records), framed=False)
     if version < _ZSTD_SINCE and len(data) > FLAGS_AT and data[FLAGS_AT] & CODEC == ZSTD:
         problem = f"zstd needs version {_ZSTD_SINCE} of Produce"
-        return Unsound(outcome(ErrorCode.unsupported_compression_type, problem), len(data), False)
+        return Unsound(
+            outcome(ErrorCode.unsupported_compression_type, problem), len(data), framed=False
+        )
     try:
         return from_bytes(data)
     except ApiError as error:

@@ -4,17 +4,16 @@ import asyncio
 import socket
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from kafkasim.gateway.apis import produce, versions
-from kafkasim.gateway.clients import Client
+from kafkasim.gateway.apis import api_versions, produce
+from kafkasim.gateway.broker_link import BrokerLink
+from kafkasim.gateway.clients import Client, Clients
+from kafkasim.gateway.directory import Directory
 from kafkasim.gateway.exchange import APIS, Exchange
-from kafkasim.gateway.link import Link
 from kafkasim.gateway.wire import BadRequest, Header, Reader, Struct, write_response
 from kafkasim.logs import log
-
-if TYPE_CHECKING:
-    from kafkasim.gateway.gateway import Gateway
+from kafkasim.service.pacer import Pacer
 
 MAX_REQUEST_BYTES = 100 << 20  # Kafka's socket.request.max.bytes.
 LARGE_REQUEST_BYTES = 4 << 20  # Larger ones take turns, which bounds the memory that they hold.
@@ -43,12 +42,24 @@ class _Protocol(asyncio.StreamReaderProtocol):
         super().connection_lost(exc)
 
 
-class Connection:
+class GatewayView(Protocol):
+    """What a connection needs of the gateway."""
+
+    pacer: Pacer
+    clients: Clients
+    directory: Directory
+    large_requests: asyncio.Semaphore
+    connections: "dict[ClientConnection, None]"
+
+    def warn(self, message: str) -> None: ...
+
+
+class ClientConnection:
     """Requests are answered in order. Only Produce requests overlap, as they do in a socket."""
 
-    def __init__(self, gateway: "Gateway", broker: int, accepted: socket.socket) -> None:
+    def __init__(self, gateway: GatewayView, broker: int, accepted: socket.socket) -> None:
         self.broker = broker
-        self.link: Link | None = None  # From the first request on, which names the client.
+        self.link: BrokerLink | None = None  # From the first request on, which names the client.
         self._gateway = gateway
         self._loop = asyncio.get_running_loop()
         self._clients, self._directory = gateway.clients, gateway.directory  # Of this run.
@@ -113,12 +124,18 @@ class Connection:
         if api is None:
             raise BadRequest(f"requests with API key {header.key} are not supported")
         if header.version not in api.versions:
-            if header.key != versions.KEY:
+            if header.key != api_versions.KEY:
                 raise BadRequest(f"version {header.version} of {api.name} is not supported")
-            self._write(header._replace(version=0), versions.too_new())
+            self._write(header._replace(version=0), api_versions.too_new())
             return
         exchange = Exchange(
-            header.version, self.broker, self._number, client, link, self._directory, self._warn
+            version=header.version,
+            broker=self.broker,
+            connection=self._number,
+            client=client,
+            link=link,
+            directory=self._directory,
+            warn=self._warn,
         )
         answer = await api.handler(reader.request(header), exchange)
         if isinstance(answer, asyncio.Future):
@@ -127,13 +144,16 @@ class Connection:
         elif answer is not None:
             self._write(header, answer)
 
-    async def _connected(self, client_id: str) -> tuple[Client, Link]:
+    async def _connected(self, client_id: str) -> tuple[Client, BrokerLink]:
         if self._client is None or self.link is None:
             pacer = self._gateway.pacer
             pacer.catch_up()
             if (client := self._clients.get(client_id)) is None:
                 raise ConnectionRefusedError
-            self._client, self.link = client, Link(client.process, self.broker, pacer, self.close)
+            self._client, self.link = (
+                client,
+                BrokerLink(client.process, self.broker, pacer, self.close),
+            )
             client.connections[self.close] = None
             if self._gone:
                 self.link.abandon()

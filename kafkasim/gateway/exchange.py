@@ -1,17 +1,16 @@
 """How an API declares itself, and what its handler is given."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
+from kafkasim.gateway.broker_link import BrokerLink
 from kafkasim.gateway.clients import Client
 from kafkasim.gateway.directory import Directory
-from kafkasim.gateway.link import Link
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import NO_REPLY, Error
 from kafkasim_protocol.messages.apis import AdminRequest
-from kafkasim_protocol.names import partition_name, split_partition
 
 MAX_MESSAGE_LENGTH = 1000
 
@@ -24,14 +23,15 @@ class Exchange:
     broker: int
     connection: int
     client: Client
-    link: Link
+    link: BrokerLink
     directory: Directory
     warn: Callable[[str], None]  # Into the service's log.
 
     async def administer(self, request: AdminRequest) -> Struct:
-        error, message = await self.link.ask(request)
+        response = await self.link.ask(request)
         # What a broker says when it cannot reach the controller.
-        return outcome(Error.REQUEST_TIMED_OUT if error in NO_REPLY else error, message)
+        error = Error.REQUEST_TIMED_OUT if response.error in NO_REPLY else response.error
+        return outcome(error, response.message)
 
 
 # A future lets the next request be read meanwhile. None is for a request that wants no reply.
@@ -49,7 +49,9 @@ class Api(NamedTuple):
 APIS: dict[int, Api] = {}
 
 
-def api(key: int, name: str, oldest: int, newest: int) -> Callable[[H], H]:
+def api(name: str, *, key: int, oldest: int, newest: int) -> Callable[[H], H]:
+    """Declare a request's handler and its versions, from which ApiVersions is answered."""
+
     def register(handler: H) -> H:
         APIS[key] = Api(name, range(oldest, newest + 1), handler)
         return handler
@@ -60,30 +62,3 @@ def api(key: int, name: str, oldest: int, newest: int) -> Callable[[H], H]:
 def outcome(error: int, message: str = "") -> Struct:
     text = (message or Error(error).name)[:MAX_MESSAGE_LENGTH] if error else None
     return {"error_code": error, "error_message": text}
-
-
-def each_partition(
-    topics: Iterable[Struct], name: str, number: str, partitions: str = "partitions"
-) -> dict[str, Struct]:
-    """Flatten a request's topics into its partitions, by name. The arguments are field names."""
-    return {
-        partition_name(topic[name], entry[number]): entry
-        for topic in topics
-        for entry in topic[partitions]
-    }
-
-
-def partition_names(topics: Iterable[Struct], name: str, numbers: str) -> tuple[str, ...]:
-    names = (partition_name(topic[name], number) for topic in topics for number in topic[numbers])
-    return tuple(dict.fromkeys(names))
-
-
-def by_topic(
-    entries: dict[str, Struct], name: str, number: str, partitions: str = "partitions"
-) -> list[Struct]:
-    """The reverse of `each_partition`, for a response."""
-    topics: dict[str, list[Struct]] = {}
-    for partition, entry in entries.items():
-        topic, index = split_partition(partition)
-        topics.setdefault(topic, []).append({number: index, **entry})
-    return [{name: topic, partitions: found} for topic, found in topics.items()]

@@ -13,7 +13,7 @@ from kafkasim.addresses import reachable
 from kafkasim.engine import Engine
 from kafkasim.errors import InputError
 from kafkasim.gateway.clients import Clients
-from kafkasim.gateway.connection import Connection
+from kafkasim.gateway.connection import ClientConnection
 from kafkasim.gateway.directory import Directory
 from kafkasim.gateway.port import Port
 from kafkasim.logs import log
@@ -50,7 +50,7 @@ class Gateway:
                 problem = f"{advertised_host!r} is not a host's name or address (it takes no port)"
                 raise InputError(f"--advertised-host: {problem}")
         self.pacer = service.pacer
-        self.connections: dict[Connection, None] = {}
+        self.connections: dict[ClientConnection, None] = {}
         self.large_requests = asyncio.Semaphore(LARGE_REQUESTS_AT_ONCE)
         self._host = host
         self._advertised = advertised_host or reachable(host)
@@ -175,4 +175,4 @@ class Gateway:
             self.warn(f"A connection was closed, because the limit is {MAX_CONNECTIONS:,}.")
             return
         broker = next(broker for broker, own in self._ports.items() if own is port)
-        self.connections[Connection(self, broker, accepted)] = None
+        self.connections[ClientConnection(self, broker, accepted)] = None

@@ -67,7 +67,7 @@ class Reader:
 
     def request(self, header: Header) -> Struct:
         """What follows the header. Trailing bytes are ignored: librdkafka sends some."""
-        schema = load_schemas(header.key, header.version)[0]
+        schema = load_schemas(header.key, header.version).request
         if schema.__flexible__:
             self.tagged_fields()
         request: Struct = codec_of(schema).read(self)
@@ -103,7 +103,7 @@ class Reader:
 
 def write_response(header: Header, response: Struct) -> bytearray:
     """A whole frame. Fields that this version lacks are left out, and absent ones default."""
-    schema = load_schemas(header.key, header.version)[1]
+    schema = load_schemas(header.key, header.version).response
     frame = bytearray(4) + _INT32.pack(header.correlation)
     if schema.__header_schema__.__flexible__:
         frame.append(0)
@@ -112,9 +112,16 @@ def write_response(header: Header, response: Struct) -> bytearray:
     return frame
 
 
+class Schemas(NamedTuple):
+    """kio generates a class for each version, and gives them no type in common."""
+
+    request: Any
+    response: Any
+
+
 @cache
-def load_schemas(key: int, version: int) -> tuple[Any, Any]:
-    return load_request_schema(key, version), load_response_schema(key, version)
+def load_schemas(key: int, version: int) -> Schemas:
+    return Schemas(load_request_schema(key, version), load_response_schema(key, version))
 
 
 class Codec(NamedTuple):
@@ -145,7 +152,7 @@ def codec_of(schema: Any) -> Codec:
         for name, codec, default in plain:
             codec.write(out, values.get(name, default))
         if flexible:
-            present = [entry for entry in tagged if values.get(entry[1])]
+            present = [(tag, name, codec) for tag, name, codec in tagged if values.get(name)]
             out += _varint(len(present))
             for tag, name, codec in present:
                 codec.write(content := bytearray(), values[name])

@@ -2,7 +2,8 @@
 
 import asyncio
 
-from kafkasim.gateway.exchange import Exchange, api, by_topic, each_partition
+from kafkasim.gateway.apis.common import by_topic, each_partition
+from kafkasim.gateway.exchange import Exchange, api
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.fetch import (
@@ -17,26 +18,32 @@ MAX_RESPONSE_BYTES = 8 << 20  # The broker's fetch.max.bytes. A first batch may 
 _RECORDS_IN_A_TURN = 2000
 
 
-@api(1, "Fetch", 4, 12)
+@api("Fetch", key=1, oldest=4, newest=12)
 async def fetch(request: Struct, exchange: Exchange) -> Struct:
     if request.get("session_epoch", -1) > 0:
         return {"error_code": Error.FETCH_SESSION_ID_NOT_FOUND}
     wanted = {
         name: FetchPartition(
-            name,
-            -1,
-            entry.get("current_leader_epoch", -1),
-            entry["fetch_offset"],
-            entry.get("last_fetched_epoch", -1),
-            entry["partition_max_bytes"],
+            partition=name,
+            topic_id=-1,
+            leader_epoch=entry.get("current_leader_epoch", -1),
+            offset=entry["fetch_offset"],
+            last_fetched_epoch=entry.get("last_fetched_epoch", -1),
+            max_bytes=entry["partition_max_bytes"],
         )
         for name, entry in each_partition(request["topics"], "topic", "partition").items()
     }
-    max_bytes = min(request["max_bytes"], MAX_RESPONSE_BYTES)
-    limits = (request["max_wait"], min(request["min_bytes"], MAX_RESPONSE_BYTES), max_bytes)
-    response = await exchange.link.ask(
-        FetchRequest(CONSUMER, -1, *limits, True, tuple(wanted.values()), ())
+    message = FetchRequest(
+        replica_id=CONSUMER,
+        replica_epoch=-1,
+        max_wait_ms=request["max_wait"],
+        min_bytes=min(request["min_bytes"], MAX_RESPONSE_BYTES),
+        max_bytes=min(request["max_bytes"], MAX_RESPONSE_BYTES),
+        full=True,
+        partitions=tuple(wanted.values()),
+        forgotten=(),
     )
+    response = await exchange.link.ask(message)
     partitions = response.partitions
     if response.error:  # Clients take an error at the top to be about the session.
         partitions = tuple(FetchedPartition(name, response.error) for name in wanted)

@@ -1,12 +1,11 @@
-"""Produce and InitProducerId, without transactions."""
+"""Produce, without transactions."""
 
 import asyncio
 
+from kafkasim.gateway.apis.common import by_topic, refuse_transactions
 from kafkasim.gateway.batches import Unsound, is_transactional, read_batch
-from kafkasim.gateway.exchange import Answer, Exchange, api, by_topic, outcome
+from kafkasim.gateway.exchange import Answer, Exchange, api
 from kafkasim.gateway.wire import BadRequest, Struct
-from kafkasim_protocol.errors import Error
-from kafkasim_protocol.messages.init_producer_id import InitProducerIdRequest
 from kafkasim_protocol.messages.produce import (
     ProducePartition,
     ProduceRequest,
@@ -19,7 +18,7 @@ from kafkasim_protocol.records.batch import Batch
 KEY = 0
 
 
-@api(KEY, "Produce", 3, 11)
+@api("Produce", key=KEY, oldest=3, newest=11)
 async def produce(request: Struct, exchange: Exchange) -> Answer:
     acks, writes = request["acks"], exchange.client.writes
     records = _records(request)
@@ -62,24 +61,6 @@ async def produce(request: Struct, exchange: Exchange) -> Answer:
 
     exchange.link.ask(message).add_done_callback(on_reply)
     return answer
-
-
-@api(22, "InitProducerId", 0, 4)
-async def init_producer_id(request: Struct, exchange: Exchange) -> Struct:
-    half_an_id = (request.get("producer_id", -1) == -1) != (request.get("producer_epoch", -1) == -1)
-    if half_an_id or request["transactional_id"] == "":
-        return {"error_code": Error.INVALID_REQUEST, "producer_epoch": -1}
-    if request["transactional_id"] is not None:
-        return refuse_transactions(exchange) | {"producer_epoch": -1}
-    error, producer_id = await exchange.link.ask(InitProducerIdRequest())
-    return {"error_code": error, "producer_id": producer_id, "producer_epoch": -1 if error else 0}
-
-
-def refuse_transactions(exchange: Exchange) -> Struct:
-    """With the one error that every client takes as final."""
-    exchange.warn("it asked for transactions, which are not supported; unset transactional.id")
-    error = Error.TRANSACTIONAL_ID_AUTHORIZATION_FAILED
-    return outcome(error, "kafkasim does not support transactions")
 
 
 def _records(request: Struct) -> dict[str, bytes]:

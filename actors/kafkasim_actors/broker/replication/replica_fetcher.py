@@ -83,7 +83,7 @@ class ReplicaFetcher:
         context = self._context
         config = context.config
         full, partitions, forgotten = self._session.next_request()
-        # By position, as in `_want`: these are most of all frames, and keywords double the cost.
+        # By position, as in `_want`: these are most of all frames, and keywords cost more.
         request = FetchRequest(
             context.broker_id,
             context.epoch,

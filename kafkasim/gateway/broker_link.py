@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from kafkasim.service.pacer import Pacer
 from kafkasim_actors.kernel.sockets import Socket
@@ -18,7 +18,12 @@ R = TypeVar("R")
 SEND_WINDOW = 32  # Requests that want no reply, and that the broker has yet to read.
 
 
-class Link:
+class _Pending(NamedTuple):
+    request: Request[object]
+    reply: asyncio.Future[Any]
+
+
+class BrokerLink:
     """It has no timeouts: those are the real client's business."""
 
     def __init__(
@@ -30,7 +35,7 @@ class Link:
         self._loop = asyncio.get_running_loop()
         self._sent = 0
         self._abandoned = False
-        self._pending: dict[int, tuple[Request[Any], asyncio.Future[Any]]] = {}
+        self._pending: dict[int, _Pending] = {}
         self.opened = asyncio.Event()
         self._socket = socket = Socket(process, broker_name(broker))
         socket.on_open = self.opened.set
@@ -42,7 +47,7 @@ class Link:
         """The reply, which is NETWORK_EXCEPTION if the connection ends first."""
         self._sent += 1
         reply: asyncio.Future[R] = self._loop.create_future()
-        self._pending[self._sent] = (request, reply)
+        self._pending[self._sent] = _Pending(request, reply)
         self._enter(self._socket.send, encode(request, self._sent))
         if self._abandoned:
             self.abandon()
@@ -53,7 +58,7 @@ class Link:
         while self._socket.in_transit(self._sent - SEND_WINDOW):
             await asyncio.sleep(0.002)
 
-    def tell(self, request: Request[Any]) -> Callable[[], bool]:
+    def tell(self, request: Request[object]) -> Callable[[], bool]:
         """Send, wanting no reply. Returns a way to ask whether it is still in transit."""
         self._sent += 1
         self._enter(self._socket.send, encode(request, NO_REPLY_WANTED))
@@ -79,8 +84,8 @@ class Link:
 
     def _on_frame(self, frame: bytes) -> None:
         response, correlation = decode(frame)
-        if (pending := self._pending.pop(correlation, None)) and not pending[1].done():
-            pending[1].set_result(response)
+        if (pending := self._pending.pop(correlation, None)) and not pending.reply.done():
+            pending.reply.set_result(response)
 
     def _lose(self) -> None:
         self._loop.call_soon(self._on_lost)

@@ -1,8 +1,6 @@
-"""The first requests on a connection: ApiVersions, and SaslHandshake in order to refuse it."""
+"""ApiVersions, the first request on a connection."""
 
 import re
-
-from kio.schema.errors import ErrorCode
 
 from kafkasim.gateway.apis import produce
 from kafkasim.gateway.exchange import APIS, Exchange, api
@@ -14,7 +12,7 @@ KEY = 18
 _SOFTWARE = re.compile(r"[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?")
 
 
-@api(KEY, "ApiVersions", 0, 4)
+@api("ApiVersions", key=KEY, oldest=0, newest=4)
 async def api_versions(request: Struct, exchange: Exchange) -> Struct:
     response = await exchange.link.ask(ApiVersionsRequest())
     if not all(map(_SOFTWARE.fullmatch, request.values())):  # Its name and version, if any.
@@ -27,14 +25,8 @@ def too_new() -> Struct:
     return {"error_code": Error.UNSUPPORTED_VERSION, "api_keys": [_range(KEY)]}
 
 
-@api(17, "SaslHandshake", 0, 1)
-async def sasl_handshake(request: Struct, exchange: Exchange) -> Struct:
-    exchange.warn("it asked for SASL, which is not supported; use security.protocol=PLAINTEXT")
-    return {"error_code": ErrorCode.illegal_sasl_state}
-
-
 def _range(key: int) -> Struct:
     versions = APIS[key].versions
     # As Kafka 4 does: without Produce 0 in the list, librdkafka silently stops compressing.
-    oldest = 0 if key == produce.KEY else versions[0]
-    return {"api_key": key, "min_version": oldest, "max_version": versions[-1]}
+    oldest = 0 if key == produce.KEY else min(versions)
+    return {"api_key": key, "min_version": oldest, "max_version": max(versions)}

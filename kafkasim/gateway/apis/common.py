@@ -1,0 +1,153 @@
+"""What the handlers of several requests share."""
+
+import re
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from typing import TypedDict
+
+from kafkasim.gateway.exchange import Exchange, outcome
+from kafkasim.gateway.wire import Struct
+from kafkasim_protocol.errors import ApiError, Error
+from kafkasim_protocol.messages.common import (
+    CLUSTER_DEFAULT,
+    OffsetQuery,
+    broker_resource,
+    topic_resource,
+)
+from kafkasim_protocol.messages.describe_configs import DescribeConfigsRequest, DescribedConfig
+from kafkasim_protocol.names import partition_name, split_partition, topic_name_problem
+from kafkasim_protocol.settings import (
+    ConfigError,
+    Kind,
+    check_spelling,
+)
+
+MAX_RECORDS_PER_USER_OP = 10_000  # That one request may add to the metadata log.
+TOO_MANY_RECORDS = (
+    f"one request may make {MAX_RECORDS_PER_USER_OP:,} topics, partitions and settings in all"
+)
+TOPIC_RESOURCE, BROKER_RESOURCE = 2, 4
+
+
+def each_partition(
+    topics: Iterable[Struct], name: str, number: str, partitions: str = "partitions"
+) -> dict[str, Struct]:
+    """Flatten a request's topics into its partitions, by name. The arguments are field names."""
+    return {
+        partition_name(topic[name], entry[number]): entry
+        for topic in topics
+        for entry in topic[partitions]
+    }
+
+
+def partition_names(topics: Iterable[Struct], name: str, numbers: str) -> tuple[str, ...]:
+    names = (partition_name(topic[name], number) for topic in topics for number in topic[numbers])
+    return tuple(dict.fromkeys(names))
+
+
+def by_topic(
+    entries: dict[str, Struct], name: str, number: str, partitions: str = "partitions"
+) -> list[Struct]:
+    """The reverse of `each_partition`, for a response."""
+    topics: dict[str, list[Struct]] = {}
+    for partition, entry in entries.items():
+        topic, index = split_partition(partition)
+        topics.setdefault(topic, []).append({number: index, **entry})
+    return [{name: topic, partitions: found} for topic, found in topics.items()]
+
+
+def only_asked_for(
+    entries: dict[str, Struct], topics: list[Struct] | None, name: str, numbers: str
+) -> dict[str, Struct]:
+    """The entries of the partitions that a request lists. With no list, it asks for all."""
+    if topics is None:
+        return entries
+    return {p: entries[p] for p in partition_names(topics, name, numbers) if p in entries}
+
+
+def offset_queries(asked: dict[str, Struct], target: str) -> tuple[OffsetQuery, ...]:
+    return tuple(
+        OffsetQuery(name, entry.get("current_leader_epoch", -1), entry[target])
+        for name, entry in asked.items()
+    )
+
+
+def errors_by_topic(errors: dict[str, int]) -> list[Struct]:
+    entries = {name: {"error_code": error} for name, error in errors.items()}
+    return by_topic(entries, "name", "partition_index")
+
+
+class Identity(TypedDict):
+    group: str
+    member_id: str
+    instance_id: str | None
+
+
+def identity(request: Struct) -> Identity:
+    """The fields with which every request of a group's member begins."""
+    return Identity(
+        group=request["group_id"],
+        member_id=request["member_id"],
+        instance_id=request.get("group_instance_id"),
+    )
+
+
+def named_controller(exchange: Exchange, live: set[int]) -> int:
+    """With KRaft, any live broker is named as the controller, and forwards to the real one."""
+    return exchange.broker if exchange.broker in live else min(live, default=-1)
+
+
+def refuse_transactions(exchange: Exchange) -> Struct:
+    """With the one error that every client takes as final."""
+    exchange.warn("it asked for transactions, which are not supported; unset transactional.id")
+    error = Error.TRANSACTIONAL_ID_AUTHORIZATION_FAILED
+    return outcome(error, "kafkasim does not support transactions")
+
+
+async def for_each_topic(
+    topics: list[Struct], carry_out: Callable[[Struct], Awaitable[Struct]]
+) -> list[Struct]:
+    mentions = Counter(topic["name"] for topic in topics)
+    results = []
+    for name, topic in {topic["name"]: topic for topic in topics}.items():
+        try:
+            if mentions[name] > 1:
+                raise ApiError(Error.INVALID_REQUEST, "the request names this topic twice")
+            result = await carry_out(topic)
+        except ApiError as error:
+            result = outcome(error.code, error.message)
+        results.append({"name": name} | result)
+    return results
+
+
+def check_values(kind: Kind, values: Mapping[str, str | None]) -> None:
+    """The controller checks the rest, but it also takes a scenario's freer spelling."""
+    try:
+        check_spelling(kind, {name: text for name, text in values.items() if text is not None})
+    except ConfigError as error:
+        code = Error.INVALID_CONFIG if kind == "topic" else Error.INVALID_REQUEST
+        raise ApiError(code, str(error)) from None
+
+
+def resource_key(resource: Struct) -> tuple[int, str]:
+    return resource["resource_type"], resource["resource_name"]
+
+
+def resource_of(resource: Struct) -> str:
+    kind, name = resource_key(resource)
+    if kind == TOPIC_RESOURCE:
+        if problem := topic_name_problem(name):
+            raise ApiError(Error.INVALID_TOPIC_EXCEPTION, problem)
+        return topic_resource(name)
+    if kind != BROKER_RESOURCE:
+        raise ApiError(Error.INVALID_REQUEST, "only topics and brokers have settings in kafkasim")
+    if not re.fullmatch(r"[0-9]{0,10}", name):
+        raise ApiError(Error.INVALID_REQUEST, "a broker is named by its id")
+    return broker_resource(int(name)) if name else CLUSTER_DEFAULT
+
+
+async def ask_for_configs(resource: str, exchange: Exchange) -> dict[str, DescribedConfig]:
+    response = await exchange.link.ask(DescribeConfigsRequest(resource))
+    if response.error:
+        raise ApiError(response.error, response.message)
+    return {config.name: config for config in response.configs}

@@ -1,0 +1,39 @@
+"""OffsetFetch. On the bus, each request names one group."""
+
+from kafkasim.gateway.apis.common import by_topic, partition_names
+from kafkasim.gateway.exchange import Exchange, api
+from kafkasim.gateway.wire import Struct
+from kafkasim_protocol.messages.offset_commit import CommittedOffset
+from kafkasim_protocol.messages.offset_fetch import OffsetFetchRequest
+
+
+@api("OffsetFetch", key=9, oldest=1, newest=8)
+async def offset_fetch(request: Struct, exchange: Exchange) -> Struct:
+    if exchange.version < 8:
+        return await _committed(request, exchange)
+    groups = {group["group_id"]: group for group in request["groups"]}
+    return {"groups": [await _committed(group, exchange) for group in groups.values()]}
+
+
+async def _committed(group: Struct, exchange: Exchange) -> Struct:
+    topics = group["topics"]
+    wanted = None if topics is None else partition_names(topics, "name", "partition_indexes")
+    response = await exchange.link.ask(OffsetFetchRequest(group["group_id"], wanted))
+    offsets = {name: CommittedOffset(name, -1) for name in wanted or ()}
+    offsets |= {offset.partition: offset for offset in response.partitions}
+    if response.error and exchange.version > 1:  # Version 1 has errors only for partitions.
+        offsets = {}
+    entries = {
+        name: {
+            "committed_offset": offset.offset,
+            "committed_leader_epoch": offset.leader_epoch,
+            "metadata": offset.metadata,
+            "error_code": response.error,
+        }
+        for name, offset in offsets.items()
+    }
+    return {
+        "group_id": group["group_id"],
+        "error_code": response.error,
+        "topics": by_topic(entries, "name", "partition_index"),
+    }
