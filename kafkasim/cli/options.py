@@ -15,6 +15,13 @@ def _check_token(token: str | None) -> str | None:
     return token or None
 
 
+def _check_labels(labels: str) -> str:
+    style = labels.strip().lower() or "plain"
+    if style not in ("plain", "strimzi"):
+        raise InputError(f"--labels: must be plain or strimzi, not {labels[:80]!r}")
+    return style
+
+
 ScenarioSource = Annotated[
     str,
     typer.Argument(
@@ -40,6 +47,16 @@ Token = Annotated[
         envvar="KAFKASIM_TOKEN",
         callback=_check_token,
         help="The bearer token that guards /api.",
+    ),
+]
+MetricLabels = Annotated[
+    str,
+    typer.Option(
+        "--labels",
+        metavar="plain|strimzi",
+        envvar="KAFKASIM_LABELS",
+        callback=_check_labels,
+        help="strimzi labels the metrics as Strimzi's dashboards and alerts expect.",
     ),
 ]
 Jobs = Annotated[

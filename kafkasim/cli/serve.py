@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kafkasim.cli.options import Overrides, ScenarioSource, Seed, Token
+from kafkasim.cli.options import MetricLabels, Overrides, ScenarioSource, Seed, Token
 from kafkasim.cli.output import Status
 from kafkasim.errors import InputError, escape
 
@@ -56,6 +56,7 @@ def serve(
         typer.Option(metavar="NAME", help="Accept this name in Host headers. Repeatable."),
     ] = None,
     token: Token = None,
+    labels: MetricLabels = "plain",
     log_level: Annotated[
         LogLevel, typer.Option(case_sensitive=False, help="debug adds retention and compaction.")
     ] = LogLevel.INFO,
@@ -71,6 +72,7 @@ def serve(
 
     with heap.building():
         from kafkasim.logs import EventLogger, log, logging_to_stderr
+        from kafkasim.metrics.labels import Labels
         from kafkasim.service import server
         from kafkasim.service.guards import Access
         from kafkasim.service.pacer import read_speed
@@ -87,6 +89,7 @@ def serve(
         address, port = listener.getsockname()[:2]
         with heap.building():
             service = _boot(loaded, pace, paused, address, kafka_port, advertised_host)
+        service.labels = Labels(labels)
         service.feed.listeners.append(events := EventLogger())
         if not token and not ip_address(address).is_loopback:
             log.warning(f"Anyone who can reach {host} can change the simulation; see --token.")

@@ -1,9 +1,9 @@
 """Kafka's JMX metrics, under Strimzi's names. Each live node reports what it believes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
-from kafkasim.metrics.families import Text, counter, gauge, partition_gauge
+from kafkasim.metrics.families import Families, Family, counter, gauge, partition_gauge
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim_actors.snapshots import (
     BrokerSnapshot,
@@ -15,6 +15,7 @@ from kafkasim_protocol.names import split_partition
 
 Brokers = dict[str, BrokerSnapshot]
 Held = Mapping[str, ReplicasSnapshot]
+Led = dict[str, list[LeaderSnapshot]]
 Replica = tuple[str, str, int, LeaderSnapshot | None]
 
 _REPLICA = "node topic partition"
@@ -27,10 +28,10 @@ class ControllerView(NamedTuple):
     unclean_elections: int
 
 
-def collect(cluster: ClusterSnapshot, held: Held) -> Text:
+def collect(cluster: ClusterSnapshot, nodes: Collection[str], held: Held) -> Families:
     brokers = {n.name: n.state for n in cluster.brokers.values() if n.name in held and n.state}
     replicas: list[Replica] = []
-    led: dict[str, list[LeaderSnapshot]] = {}
+    led: Led = {}
     topics: dict[tuple[str, str], TopicCounters] = {}
     for node, broker in brokers.items():
         led[node] = []
@@ -40,12 +41,12 @@ def collect(cluster: ClusterSnapshot, held: Held) -> Text:
             topics[node, topic] = broker.topics[topic]
             if term:
                 led[node].append(term)
-        yield b""  # A piece for each broker, to keep them quick.
+        yield None
     yield from _replica_managers(brokers, held, led)
     yield from _partitions(replicas)
     yield from _logs(brokers, held)
     yield from _topics(topics)
-    yield from _controllers(_controller_views(cluster))
+    yield from _controllers([v for v in _controller_views(cluster) if v.node in nodes])
 
 
 def _controller_views(cluster: ClusterSnapshot) -> list[ControllerView]:
@@ -59,20 +60,20 @@ def _controller_views(cluster: ClusterSnapshot) -> list[ControllerView]:
     ]
 
 
-def _controllers(views: list[ControllerView]) -> Text:
-    yield from gauge(
+def _controllers(views: list[ControllerView]) -> Families:
+    yield gauge(
         "kafka_controller_kafkacontroller_activecontrollercount",
         "1 if it is the active controller.",
         "node",
         ((view.node, view.active) for view in views),
     )
-    yield from gauge(
+    yield gauge(
         "kafka_controller_kafkacontroller_offlinepartitionscount",
         "Partitions with no leader.",
         "node",
         ((view.node, view.offline_partitions) for view in views),
     )
-    yield from counter(
+    yield counter(
         "kafka_controller_controllerstats_uncleanleaderelections_total",
         "Elections of an out-of-sync replica.",
         "node",
@@ -80,30 +81,32 @@ def _controllers(views: list[ControllerView]) -> Text:
     )
 
 
-def _replica_managers(brokers: Brokers, held: Held, led: dict[str, list[LeaderSnapshot]]) -> Text:
+def _replica_managers(
+    brokers: Brokers, held: Held, led: dict[str, list[LeaderSnapshot]]
+) -> Families:
     prefix = "kafka_server_replicamanager_"
 
-    def leaders(name: str, meaning: str, counts: Callable[[LeaderSnapshot], bool]) -> Text:
+    def leaders(name: str, meaning: str, counts: Callable[[LeaderSnapshot], bool]) -> Family:
         rows = ((node, sum(map(counts, terms))) for node, terms in led.items())
         return gauge(prefix + name, meaning, "node", rows)
 
-    yield from leaders("leadercount", "Partitions that it leads.", lambda term: True)
-    yield from leaders(
+    yield leaders("leadercount", "Partitions that it leads.", lambda term: True)
+    yield leaders(
         "underreplicatedpartitions",
         "Partitions that it leads with a replica outside the ISR.",
         lambda term: len(term.state.isr) < _replication_factor(term),
     )
-    yield from leaders(
+    yield leaders(
         "underminisrpartitioncount",
         "Partitions that it leads with an ISR under min.insync.replicas.",
         lambda term: term.under_min_isr,
     )
     counts = ((node, len(held[node].partitions)) for node in brokers)
-    yield from gauge(f"{prefix}partitioncount", "Replicas that it holds.", "node", counts)
+    yield gauge(f"{prefix}partitioncount", "Replicas that it holds.", "node", counts)
     shrinks = ((node, broker.isr_shrinks) for node, broker in brokers.items())
-    yield from counter(f"{prefix}isrshrinks_total", "ISR shrinks as leader.", "node", shrinks)
+    yield counter(f"{prefix}isrshrinks_total", "ISR shrinks as leader.", "node", shrinks)
     expands = ((node, broker.isr_expands) for node, broker in brokers.items())
-    yield from counter(f"{prefix}isrexpands_total", "ISR expansions as leader.", "node", expands)
+    yield counter(f"{prefix}isrexpands_total", "ISR expansions as leader.", "node", expands)
 
 
 def _replication_factor(term: LeaderSnapshot) -> int:
@@ -111,36 +114,32 @@ def _replication_factor(term: LeaderSnapshot) -> int:
     return len(term.state.replicas) - len(term.state.adding)
 
 
-def _partitions(replicas: list[Replica]) -> Text:
-    def each(name: str, meaning: str, read: Callable[[LeaderSnapshot], int]) -> Text:
+def _partitions(replicas: list[Replica]) -> Families:
+    def each(name: str, meaning: str, read: Callable[[LeaderSnapshot], int]) -> Family:
         rows = ((node, topic, n, read(term) if term else 0) for node, topic, n, term in replicas)
         return partition_gauge(f"kafka_cluster_partition_{name}", meaning, _REPLICA, rows)
 
-    yield from each(
+    yield each(
         "atminisr",
         "1 on the leader if the ISR is exactly min.insync.replicas.",
         lambda term: len(term.state.isr) == term.min_isr,
     )
-    yield from each(
+    yield each(
         "underminisr",
         "1 on the leader if the ISR is under min.insync.replicas.",
         lambda term: term.under_min_isr,
     )
-    yield from each(
-        "replicascount", "Number of replicas on the leader, else 0.", _replication_factor
-    )
+    yield each("replicascount", "Number of replicas on the leader, else 0.", _replication_factor)
 
 
-def _logs(brokers: Brokers, held: Held) -> Text:
+def _logs(brokers: Brokers, held: Held) -> Families:
     sizes = (
         (node, *split_partition(name), size)
         for node in brokers
         for name, size in held[node].log_sizes.items()
     )
-    yield from partition_gauge(
-        "kafka_log_log_size", "Bytes in this replica's log.", _REPLICA, sizes
-    )
-    yield from gauge(
+    yield partition_gauge("kafka_log_log_size", "Bytes in this replica's log.", _REPLICA, sizes)
+    yield gauge(
         "kafka_log_logmanager_offlinelogdirectorycount",
         "Log directories that are offline.",
         "node",
@@ -148,17 +147,15 @@ def _logs(brokers: Brokers, held: Held) -> Text:
     )
 
 
-def _topics(hosted: dict[tuple[str, str], TopicCounters]) -> Text:
-    def each(name: str, meaning: str, read: Callable[[TopicCounters], int]) -> Text:
+def _topics(hosted: dict[tuple[str, str], TopicCounters]) -> Families:
+    def each(name: str, meaning: str, read: Callable[[TopicCounters], int]) -> Family:
         rows = ((*key, read(metrics)) for key, metrics in hosted.items())
         return counter(f"kafka_server_brokertopicmetrics_{name}_total", meaning, "node topic", rows)
 
-    yield from each("bytesin", "Bytes from producers.", lambda m: m.bytes_in)
-    yield from each("bytesout", "Bytes to consumers.", lambda m: m.bytes_out)
-    yield from each("messagesin", "Records from producers.", lambda m: m.messages_in)
-    yield from each("totalproducerequests", "Produce requests.", lambda m: m.total_produce_requests)
-    yield from each(
-        "failedproducerequests", "Failed produces.", lambda m: m.failed_produce_requests
-    )
-    yield from each("totalfetchrequests", "Fetch requests.", lambda m: m.total_fetch_requests)
-    yield from each("failedfetchrequests", "Failed fetches.", lambda m: m.failed_fetch_requests)
+    yield each("bytesin", "Bytes from producers.", lambda m: m.bytes_in)
+    yield each("bytesout", "Bytes to consumers.", lambda m: m.bytes_out)
+    yield each("messagesin", "Records from producers.", lambda m: m.messages_in)
+    yield each("totalproducerequests", "Produce requests.", lambda m: m.total_produce_requests)
+    yield each("failedproducerequests", "Failed produces.", lambda m: m.failed_produce_requests)
+    yield each("totalfetchrequests", "Fetch requests.", lambda m: m.total_fetch_requests)
+    yield each("failedfetchrequests", "Failed fetches.", lambda m: m.failed_fetch_requests)

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from kafkasim.metrics.families import Rows, Text, counter, gauge, histogram, partition_gauge
+from kafkasim.metrics.families import Families, Rows, counter, gauge, histogram, partition_gauge
 from kafkasim.observe import report
 from kafkasim.observe.ledger import GroupLedger, ProducerLedger
 from kafkasim.observe.recorder import Checker
@@ -23,7 +23,7 @@ class Clock(Protocol):
 
 def collect(
     cluster: ClusterSnapshot, recorder: Checker, groups: Data, clock: Clock, violations: int
-) -> Text:
+) -> Families:
     yield from _simulator(cluster, clock, violations)
     yield from _nodes(cluster, recorder)
     yield from _controller(cluster, recorder)
@@ -32,7 +32,7 @@ def collect(
     yield from _groups(recorder, groups)
 
 
-def _simulator(cluster: ClusterSnapshot, clock: Clock, violations: int) -> Text:
+def _simulator(cluster: ClusterSnapshot, clock: Clock, violations: int) -> Families:
     for kind, name, meaning, value in (
         (counter, "clock_seconds_total", "Simulated time.", cluster.now / SECOND),
         (gauge, "clock_speed", "Simulated seconds for each real second, as asked.", clock.speed),
@@ -42,27 +42,27 @@ def _simulator(cluster: ClusterSnapshot, clock: Clock, violations: int) -> Text:
         (counter, "bus_bytes_total", "Bytes of messages between nodes.", cluster.bus_bytes),
         (counter, "violations_total", "Kafka guarantees that the simulator broke.", violations),
     ):
-        yield from kind(f"kafkasim_{name}", meaning, "", [(value,)])
+        yield kind(f"kafkasim_{name}", meaning, "", [(value,)])
 
 
-def _nodes(cluster: ClusterSnapshot, recorder: Checker) -> Text:
+def _nodes(cluster: ClusterSnapshot, recorder: Checker) -> Families:
     nodes = cluster.nodes.values()
     unfenced = set(recorder.image.metadata.unfenced_brokers())
-    yield from gauge(
+    yield gauge(
         "kafkasim_node_up",
         "1 if the process exists, even frozen or cut off.",
         "node role",
         ((node.name, node.info.role, node.up) for node in nodes),
     )
     frozen = ((node.name, node.frozen) for node in nodes)
-    yield from gauge("kafkasim_node_frozen", "1 while frozen.", "node", frozen)
-    yield from gauge(
+    yield gauge("kafkasim_node_frozen", "1 while frozen.", "node", frozen)
+    yield gauge(
         "kafkasim_broker_fenced",
         "1 while the controller has it fenced.",
         "node",
         ((node.name, broker not in unfenced) for broker, node in cluster.brokers.items()),
     )
-    yield from gauge(
+    yield gauge(
         "kafkasim_fault_active",
         "1 for each fault in force.",
         "id action target",
@@ -73,19 +73,19 @@ def _nodes(cluster: ClusterSnapshot, recorder: Checker) -> Text:
     )
 
 
-def _controller(cluster: ClusterSnapshot, recorder: Checker) -> Text:
+def _controller(cluster: ClusterSnapshot, recorder: Checker) -> Families:
     active = cluster.active
     rows = ((name, active is not None and active.name == name) for name in cluster.terms)
-    yield from gauge(
+    yield gauge(
         "kafkasim_controller_active", "1 while in charge in the latest epoch.", "node", rows
     )
     epoch = recorder.image.metadata.controller.epoch
-    yield from gauge("kafkasim_controller_epoch", "The latest controller epoch.", "", [(epoch,)])
+    yield gauge("kafkasim_controller_epoch", "The latest controller epoch.", "", [(epoch,)])
 
 
-def _partitions(recorder: Checker) -> Text:
+def _partitions(recorder: Checker) -> Families:
     states = recorder.image.metadata.partitions.values()
-    yield from partition_gauge(
+    yield partition_gauge(
         "kafkasim_partition_replica_in_sync",
         "1 if the replica is in the ISR.",
         "topic partition node",
@@ -97,16 +97,16 @@ def _partitions(recorder: Checker) -> Text:
         ),
     )
     epochs = ((*split_partition(state.name), state.leader_epoch) for state in states)
-    yield from partition_gauge(
+    yield partition_gauge(
         "kafkasim_partition_leader_epoch", "Leader epoch.", "topic partition", epochs
     )
     elections = ((kind, recorder.ledger.elections[kind]) for kind in ("clean", "unclean"))
-    yield from counter("kafkasim_leader_elections_total", "Leader elections.", "type", elections)
+    yield counter("kafkasim_leader_elections_total", "Leader elections.", "type", elections)
 
 
-def _records(cluster: ClusterSnapshot, recorder: Checker, groups: Data) -> Text:
+def _records(cluster: ClusterSnapshot, recorder: Checker, groups: Data) -> Families:
     accounts = {name: ProducerLedger() for name in cluster.producers} | recorder.ledger.producers
-    yield from counter(
+    yield counter(
         "kafkasim_records_total",
         "Records that a producer has sent, had acknowledged or given up on.",
         "producer outcome",
@@ -116,7 +116,7 @@ def _records(cluster: ClusterSnapshot, recorder: Checker, groups: Data) -> Text:
             for outcome in ("sent", "acked", "failed")
         ),
     )
-    yield from gauge(
+    yield gauge(
         "kafkasim_records_pending",
         "Records sent, and neither acked nor failed yet.",
         "producer",
@@ -126,8 +126,8 @@ def _records(cluster: ClusterSnapshot, recorder: Checker, groups: Data) -> Text:
     harmed = {harm: totals[harm] for harm in ("lost", "duplicated", "reordered")}
     for harm in ("redelivered", "skipped"):
         harmed[harm] = sum(group[harm] for group in groups.values())
-    yield from gauge("kafkasim_records_harmed", "Records by harm done.", "outcome", harmed.items())
-    yield from histogram(
+    yield gauge("kafkasim_records_harmed", "Records by harm done.", "outcome", harmed.items())
+    yield histogram(
         "kafkasim_produce_latency_seconds",
         "Time from sending a record to its acknowledgement.",
         "producer",
@@ -135,12 +135,12 @@ def _records(cluster: ClusterSnapshot, recorder: Checker, groups: Data) -> Text:
     )
 
 
-def _groups(recorder: Checker, groups: Data) -> Text:
+def _groups(recorder: Checker, groups: Data) -> Families:
     def rows(field: str) -> Rows:
         return ((name, group[field]) for name, group in groups.items())
 
     accounts = recorder.ledger.groups
-    yield from histogram(
+    yield histogram(
         "kafkasim_end_to_end_latency_seconds",
         "Time from sending a record until the group has processed it.",
         "consumergroup",
@@ -152,8 +152,6 @@ def _groups(recorder: Checker, groups: Data) -> Text:
         (gauge, "lag_seconds", "Age of the oldest record past the commit.", "lag_seconds"),
         (counter, "rebalances_total", "Rebalances.", "rebalances"),
     ):
-        yield from kind(f"kafkasim_group_{name}", meaning, "consumergroup", rows(field))
+        yield kind(f"kafkasim_group_{name}", meaning, "consumergroup", rows(field))
     states = ((*row, 1) for row in rows("state"))
-    yield from gauge(
-        "kafkasim_group_state", "1 for the current state.", "consumergroup state", states
-    )
+    yield gauge("kafkasim_group_state", "1 for the current state.", "consumergroup state", states)

@@ -7,6 +7,7 @@ from kafkasim import heap
 from kafkasim.engine import Engine, Receipt
 from kafkasim.errors import SimulationError
 from kafkasim.logs import log
+from kafkasim.metrics.labels import Labels
 from kafkasim.observe.report import Data
 from kafkasim.service.feed import Feed
 from kafkasim.service.long_work import in_thread
@@ -22,6 +23,7 @@ class Service:
         self.engine = engine
         self.pacer = Pacer(engine, speed, paused, self.fail)
         self.feed = Feed()
+        self.labels = Labels.PLAIN  # Of the metrics.
         self.failure: Exception | None = None
         # Called with the new engine, before the old one is closed.
         self.on_replace: list[Callable[[Engine], None]] = []

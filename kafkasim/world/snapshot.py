@@ -1,6 +1,6 @@
 """Takes the snapshots by which everything outside `world/` sees the actors."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
@@ -53,10 +53,10 @@ def _node(host: AnyHost) -> NodeSnapshot[Any, Any]:
     )
 
 
-def replicas(world: World) -> Iterator[tuple[str, ReplicasSnapshot]]:
+def replicas(world: World, nodes: Collection[str]) -> Iterator[tuple[str, ReplicasSnapshot]]:
     """Each live broker's, one at a time, so that a caller can let other work in between."""
     live = {host.name: host.actor for host in world.brokers.values() if host.up and host.actor}
-    return ((name, broker.replicas_snapshot()) for name, broker in live.items())
+    return ((name, broker.replicas_snapshot()) for name, broker in live.items() if name in nodes)
 
 
 def znode(world: World, path: str) -> tuple[Znode, list[str]] | None:

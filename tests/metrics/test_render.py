@@ -2,62 +2,15 @@ import re
 import subprocess
 from contextlib import closing
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
-from kafkasim.engine import Engine
 from kafkasim.metrics import families, render
-from kafkasim.spec.loader import load_scenario, parse_action
 from kafkasim_actors.kernel.time import SECOND
+from tests.metrics.scrapes import CLOCK, EARLIEST, SCENARIO, Run, Scrape
 from tests.programs import require
 
-CLOCK = SimpleNamespace(speed=10.0, actual_speed=9.5, paused=True)
 REFERENCE = Path(__file__).resolve().parents[2] / "docs" / "metrics.md"
-EARLIEST = {"auto.offset.reset": "earliest"}
-SCENARIO = {
-    "cluster": {"brokers": 3, "config": {"min.insync.replicas": 2}},
-    "topics": {"orders": {"assignment": [[1, 2, 3], [2, 3, 1]]}},
-    "producers": {"app": {"topics": ["orders"], "rate": 5, "limit": 25, "partition": 0}},
-    "consumers": {"billing": {"topics": ["orders"], "commit_every": 10, "config": EARLIEST}},
-}
-
-
-class Run:
-    def __init__(self, scenario):
-        self.engine = Engine(load_scenario(scenario))
-        self.close = self.engine.close
-
-    def apply(self, action, **fields):
-        self.engine.apply(parse_action({"action": action, **fields}, SECOND))
-
-    def at(self, seconds):
-        self.engine.advance_to(int(seconds * SECOND))
-        return Scrape(b"".join(render(self.engine, CLOCK)))
-
-
-class Scrape:
-    def __init__(self, body):
-        self.body = body
-        self.families = list(text_string_to_metric_families(body.decode()))
-        self.samples = [sample for family in self.families for sample in family.samples]
-
-    def select(self, name, **labels):
-        return [s for s in self.samples if s.name == name and labels.items() <= s.labels.items()]
-
-    def value(self, name, **labels):
-        (sample,) = self.select(name, **labels)
-        return sample.value
-
-    def by(self, label, name, **labels):
-        return {sample.labels[label]: sample.value for sample in self.select(name, **labels)}
-
-
-@pytest.fixture
-def run():
-    with closing(Run(SCENARIO)) as run:
-        yield run
 
 
 def documented():
@@ -262,10 +215,10 @@ def test_scraping_does_not_change_the_run(run):
 def test_pieces_add_up_to_what_prometheus_client_writes_at_once(monkeypatch):
     rows = [("broker-1", "a.b", n, n % 2 or n > 4) for n in range(7)]
     family = ("name", "Meaning.", "node topic partition", rows)
-    whole = b"".join(families.gauge(*family))
+    whole = b"".join(families.to_text([families.gauge(*family)]))
     monkeypatch.setattr(families, "LINES_IN_A_PIECE", 2)
     for kind in (families.gauge, families.partition_gauge):
-        pieces = list(kind(*family))
+        pieces = list(families.to_text([kind(*family)]))
         assert (b"".join(pieces), len(pieces) > 3) == (whole, True)
 
 

@@ -1,22 +1,64 @@
-"""For Prometheus and for health checks. Neither needs the token."""
+"""For Prometheus and for health checks. None of these needs the token."""
 
 from functools import partial
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import PlainTextResponse
 
-from kafkasim.metrics import render
+from kafkasim import metrics
+from kafkasim.engine import Engine
+from kafkasim.errors import suggestion
+from kafkasim.metrics.families import Text
 from kafkasim.service.answers import Json, snapshot
 from kafkasim.service.inputs import TheService
 
 router = APIRouter(tags=["monitoring"])
 
+_TEXT = "text/plain; version=0.0.4"
+
 
 @router.get("/metrics", response_class=PlainTextResponse)
 async def get_metrics(service: TheService, request: Request) -> Response:
-    """Metrics in Prometheus's text format."""
-    write = partial(render, clock=service.pacer)
-    return await snapshot(service, request, write, "text/plain; version=0.0.4")
+    """All metrics, in Prometheus's text format."""
+    write = partial(metrics.render, clock=service.pacer, labels=service.labels)
+    return await snapshot(service, request, write, _TEXT)
+
+
+@router.get("/metrics/cluster", response_class=PlainTextResponse)
+async def get_cluster_metrics(service: TheService, request: Request) -> Response:
+    """The metrics that no node's own target has."""
+    write = partial(metrics.render_cluster, clock=service.pacer, labels=service.labels)
+    return await snapshot(service, request, write, _TEXT)
+
+
+@router.get("/metrics/nodes/{node}", response_class=PlainTextResponse)
+async def get_node_metrics(service: TheService, request: Request, node: str) -> Response:
+    """One server's metrics, or 503 while it is down or frozen."""
+
+    def write(engine: Engine) -> Text:
+        cluster = engine.snapshot()
+        if node not in (servers := metrics.node_targets(cluster, service.labels)):
+            raise HTTPException(404, f"there is no server {node[:100]}{suggestion(node, servers)}")
+        if not metrics.answers_scrapes(cluster, node):
+            raise HTTPException(503, f"{node} is {'frozen' if cluster.nodes[node].up else 'down'}")
+        return metrics.render_node(engine, node)
+
+    return await snapshot(service, request, write, _TEXT)
+
+
+@router.get("/metrics/targets")
+async def get_targets(service: TheService, request: Request) -> Json:
+    """A target for each server, for Prometheus's HTTP service discovery."""
+    targets = metrics.node_targets(service.engine.snapshot(), service.labels)
+    return Json(
+        [
+            {
+                "targets": [request.url.netloc],  # However Prometheus got here, it can again.
+                "labels": {"__metrics_path__": f"/metrics/nodes/{node}", **labels},
+            }
+            for node, labels in targets.items()
+        ]
+    )
 
 
 @router.get("/healthz")
