@@ -9,8 +9,8 @@ from fidelity.probes import recordings
 from fidelity.probes.recordings import Finding
 from fidelity.release import KRAFT, ZOOKEEPER, Release
 from kafkasim_protocol import settings
-from kafkasim_protocol.settings.declared import attribute, parsers
-from kafkasim_protocol.settings.modes import mode_of
+from kafkasim_protocol.settings.broker import mode_of
+from kafkasim_protocol.settings.values import attribute, parsers
 
 _PROGRAM = Path(__file__).with_name("Defaults.java")
 

@@ -24,7 +24,7 @@ from kafkasim.spec.reading.units import read_bandwidth
 from kafkasim.spec.topics import check_partition_limit
 from kafkasim_protocol.names import ZOOKEEPER
 from kafkasim_protocol.settings import broker_config, check_each
-from kafkasim_protocol.settings.modes import check_mode
+from kafkasim_protocol.settings.broker import check_mode
 
 
 class BrokerSpec(Model):

@@ -35,7 +35,7 @@ def decode_subscription(data: bytes) -> Subscription:
     reader = _Reader(data)
     version = reader.number(_SHORT)
     topics = tuple(reader.string() for _ in range(reader.number(_INT)))
-    reader.read(max(reader.number(_INT), 0))
+    reader.read(max(reader.number(_INT), 0))  # The assignor's own data.
     owned = reader.partitions() if version >= 1 else ()
     return Subscription(topics, owned, reader.number(_INT) if version >= 2 else -1)
 

@@ -22,12 +22,13 @@ def murmur2(data: bytes) -> int:
 
 
 def partition_for_key(key: bytes, partitions: int) -> int:
+    """BuiltInPartitioner.partitionForKey. Adding partitions moves most keys."""
     return (murmur2(key) & 0x7FFFFFFF) % partitions
 
 
 def offsets_partition_for(group: str, partitions: int = 50) -> int:
-    """The partition of `__consumer_offsets` that a group belongs to."""
-    code = 0
+    """GroupCoordinatorService.partitionFor: a group's partition of `__consumer_offsets`."""
+    code = 0  # Java's String.hashCode.
     for (unit,) in struct.iter_unpack(">H", group.encode("utf-16-be")):
         code = (31 * code + unit) & _MASK
     magnitude = min(code, (1 << 32) - code)

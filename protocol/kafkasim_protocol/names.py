@@ -27,7 +27,7 @@ def broker_name(broker_id: int) -> str:
 
 
 def topic_name_problem(name: str) -> str | None:
-    """Why Kafka refuses this name for a topic, if it does."""
+    """Topic.validate: why Kafka refuses this name, which has to serve as a directory's."""
     if name in ("", ".", ".."):
         return "a topic's name cannot be empty, '.' or '..'"
     if len(name) > MAX_TOPIC_NAME_LENGTH:

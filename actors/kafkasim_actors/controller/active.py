@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, get_args
+from typing import Any, Protocol, get_args
 
 from kafkasim_actors.controller import admin, replication
-from kafkasim_actors.controller.store import Store
 from kafkasim_actors.controller.view import View
 from kafkasim_actors.coordinator.group.shard import GroupCoordinatorShard
 from kafkasim_actors.coordinator.runtime import CoordinatorRuntime
@@ -41,6 +40,18 @@ from kafkasim_protocol.names import NO_LEADER
 
 Decision = tuple[Sequence[LogRecord], object]  # What to write, and what to answer after that.
 _MAY_ONLY_VALIDATE = (CreateTopicsRequest, CreatePartitionsRequest, IncrementalAlterConfigsRequest)
+
+
+class Store(Protocol):
+    """Wherever the controller's records are kept: the quorum's log, or ZooKeeper."""
+
+    on_deposed: Callable[[], None]  # Called once the term has ended, and its connections with it.
+
+    def append(self, records: Sequence[LogRecord], then: Callable[[], object]) -> None:
+        """Call `then` once these records, and all before them, are committed.
+
+        If the controller is deposed first, `then` is never called.
+        """
 
 
 class ActiveController:

@@ -1,23 +1,28 @@
-"""Routes each admin request to its rule."""
+"""Decisions on admin requests. Each returns records and changes nothing."""
 
 from collections.abc import Sequence
 from random import Random
 from typing import assert_never
 
-from kafkasim_actors.controller import configs, replication, topics
+from kafkasim_actors.controller import replication, topics
 from kafkasim_actors.controller.view import View
 from kafkasim_protocol.errors import ApiError, Error
 from kafkasim_protocol.messages.alter_partition_reassignments import (
     AlterPartitionReassignmentsRequest,
 )
 from kafkasim_protocol.messages.apis import AdminRequest
+from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, topic_resource
 from kafkasim_protocol.messages.create_partitions import CreatePartitionsRequest
 from kafkasim_protocol.messages.create_topics import CreateTopicsRequest
 from kafkasim_protocol.messages.delete_topics import DeleteTopicsRequest
 from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
 from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlterConfigsRequest
 from kafkasim_protocol.messages.unregister_broker import UnregisterBrokerRequest
-from kafkasim_protocol.metadata.records import MetadataRecord, UnregisterBrokerRecord
+from kafkasim_protocol.metadata.records import ConfigRecord, MetadataRecord, UnregisterBrokerRecord
+from kafkasim_protocol.names import topic_of
+from kafkasim_protocol.settings import ConfigError, broker_config, is_dynamic, topic_config
+
+MIN_ISR = "min.insync.replicas"
 
 
 def decide(view: View, request: AdminRequest, random: Random) -> Sequence[MetadataRecord]:
@@ -30,7 +35,7 @@ def decide(view: View, request: AdminRequest, random: Random) -> Sequence[Metada
         case CreatePartitionsRequest():
             return topics.create_partitions(view, request, random)
         case IncrementalAlterConfigsRequest():
-            return configs.alter_configs(view, request)
+            return _alter_configs(view, request)
         case ElectLeadersRequest():
             return replication.elect_leaders(view, request)
         case AlterPartitionReassignmentsRequest():
@@ -42,7 +47,51 @@ def decide(view: View, request: AdminRequest, random: Random) -> Sequence[Metada
 
 
 def _unregister(view: View, broker_id: int) -> list[MetadataRecord]:
+    """ReplicationControlManager.handleBrokerUnregistered. Its disk counts as lost."""
     if view.brokers.pop(broker_id, None) is None:
         raise ApiError(Error.BROKER_ID_NOT_REGISTERED, f"there is no broker {broker_id}")
     changes = replication.remove_from_isrs(view, broker_id, unclean=True)
     return [*changes, UnregisterBrokerRecord(broker_id)]
+
+
+def _alter_configs(view: View, request: IncrementalAlterConfigsRequest) -> list[MetadataRecord]:
+    resource = request.resource
+    merged = view.image.configs.get(resource, {}) | request.configs
+    values = {name: value for name, value in merged.items() if value is not None}
+    kind, _, name = resource.partition(":")
+    try:
+        if kind == "topic":
+            topic_config(view.config, values)
+            topics.existing_topic(view, name)
+        else:
+            broker_config(view.static | values)
+            _check_broker_change(request, view.zookeeper)
+    except ConfigError as error:
+        code = Error.INVALID_CONFIG if kind == "topic" else Error.INVALID_REQUEST  # KAFKA-13609.
+        raise ApiError(code, str(error)) from None
+    records: list[MetadataRecord] = [ConfigRecord(resource, values)]
+    if MIN_ISR in request.configs:
+        # KIP-966. An ELR's promise rests on the minimum that held when it was formed.
+        records += (
+            state._replace(elr=(), partition_epoch=state.partition_epoch + 1)
+            for state in view.image.partitions.values()
+            if state.elr and resource in (CLUSTER_DEFAULT, topic_resource(topic_of(state.name)))
+        )
+    return records
+
+
+def _check_broker_change(request: IncrementalAlterConfigsRequest, zookeeper: bool) -> None:
+    for name, value in request.configs.items():
+        if value is not None and not is_dynamic(name):
+            raise ApiError(Error.INVALID_REQUEST, f"{name} cannot change on a running broker")
+    # ConfigurationControlManager.isDisallowedBrokerMinIsrTransition. If a leader went by another
+    # minimum than the controller, its high watermark could pass what the ELR holds.
+    if (
+        not zookeeper
+        and MIN_ISR in request.configs
+        and (request.resource != CLUSTER_DEFAULT or request.configs[MIN_ISR] is None)
+    ):
+        raise ApiError(
+            Error.INVALID_CONFIG,
+            f"with eligible leader replicas, {MIN_ISR} must have one value for all brokers",
+        )

@@ -39,6 +39,8 @@ def change_partition(
         new = new._replace(leader=leader, unclean=unclean, last_known_leader=last_known)
     # Under ZooKeeper, a new epoch is how a leader learns that the controller shrank its ISR.
     evicted = zookeeper and not all(map(can_lead, set(old.isr) - set(new.isr)))
+    # KIP-101. A new leader gets a new epoch, which fences the old one and shows followers where
+    # their logs diverge. The removal of a replica gets one too, which fences that replica.
     if leader != old.leader or evicted or not set(old.replicas) <= set(new.replicas):
         new = new._replace(leader_epoch=old.leader_epoch + 1)
     return None if new == old else new._replace(partition_epoch=old.partition_epoch + 1)
@@ -47,7 +49,11 @@ def change_partition(
 def elect_leader(
     state: PartitionRecord, can_lead: Callable[[int], bool], election: Election
 ) -> tuple[int, bool]:
-    """The leader, and whether choosing it is unclean. The length of a log never counts."""
+    """PartitionChangeBuilder.electLeader: the leader, and whether choosing it is unclean.
+
+    Only the ISR and the ELR are known to hold every committed record. The controller cannot see
+    the length of a log, so that never counts.
+    """
     order = [state.leader, *state.replicas]
     if election is Election.PREFERRED:
         order.insert(0, state.replicas[0])
@@ -55,7 +61,8 @@ def elect_leader(
     for replica in order:
         if replica in safe and can_lead(replica):
             return replica, False
-    # With no safe replica left, this happens even if unclean election is off.
+    # PartitionChangeBuilder.canElectLastKnownLeader. With no safe replica left the partition
+    # would stay offline for ever, so this happens even if unclean election is off.
     if not safe and state.last_known_leader in state.replicas and can_lead(state.last_known_leader):
         return state.last_known_leader, True
     if election is Election.UNCLEAN:
@@ -71,7 +78,11 @@ def without(brokers: tuple[int, ...], *unwanted: int) -> tuple[int, ...]:
 def _eligible_leader_replicas(
     old: PartitionRecord, new: PartitionRecord, min_isr: int, unclean_shutdown: int
 ) -> tuple[int, ...]:
-    """Under min ISR the high watermark stands still, so those who leave then miss nothing."""
+    """PartitionChangeBuilder.maybePopulateTargetElr (KIP-966).
+
+    Under min ISR the high watermark stands still, so those who leave then miss nothing. One that
+    shut down uncleanly may have lost what it had not flushed, and must not be trusted.
+    """
     if len(new.isr) >= min_isr:
         return ()
     candidates = sorted({*new.elr, *old.isr} & {*new.replicas})
@@ -79,6 +90,7 @@ def _eligible_leader_replicas(
 
 
 def _complete_reassignment(state: PartitionRecord) -> PartitionRecord:
+    """PartitionChangeBuilder.completeReassignmentIfNeeded. The new replicas catch up first."""
     if not state.adding and not state.removing:
         return state
     staying = without(state.replicas, *state.removing)

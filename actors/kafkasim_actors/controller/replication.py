@@ -14,6 +14,7 @@ from kafkasim_protocol.names import NO_LEADER
 
 
 def check_broker_epoch(image: MetadataImage, broker_id: int, epoch: int) -> BrokerRecord:
+    """ClusterControlManager.checkBrokerEpoch: a broker's earlier life cannot speak for it."""
     broker = image.brokers.get(broker_id)
     if broker is None or broker.epoch != epoch:
         raise ApiError(Error.STALE_BROKER_EPOCH)
@@ -30,7 +31,10 @@ def change_broker(view: View, new: BrokerRecord) -> list[MetadataRecord]:
 
 
 def remove_from_isrs(view: View, broker_id: int, unclean: bool = False) -> list[PartitionRecord]:
-    """After an unclean shutdown a broker may have lost data, so it leaves the ELRs too."""
+    """ReplicationControlManager.handleBrokerFenced, and handleBrokerShutdown.
+
+    After an unclean shutdown a broker may have lost data, so it leaves the ELRs too.
+    """
     return [
         record
         for state in view.image.partitions.values()
@@ -40,6 +44,7 @@ def remove_from_isrs(view: View, broker_id: int, unclean: bool = False) -> list[
 
 
 def remove_offline_replicas(view: View, broker_id: int) -> list[PartitionRecord]:
+    """KIP-858. A broker with a failed log directory lives on, and would go on leading from it."""
     states = map(view.image.partitions.get, view.brokers[broker_id].offline_partitions)
     return [record for s in states if s for record in _remove(view, s, broker_id, unclean=False)]
 
@@ -57,6 +62,7 @@ def elect_where_leaderless(view: View) -> list[PartitionRecord]:
 
 
 def elect_preferred_leaders(view: View) -> list[PartitionRecord]:
+    """ReplicationControlManager.maybeBalancePartitionLeaders, or a restarted broker leads none."""
     displaced = (s for s in view.image.partitions.values() if s.leader != s.replicas[0])
     return [record for state in displaced for record in view.change(state, Election.PREFERRED)]
 
@@ -100,6 +106,7 @@ def elect_leaders(view: View, request: ElectLeadersRequest) -> list[PartitionRec
 def alter_partition(
     view: View, sender: int, proposal: IsrProposal
 ) -> tuple[list[PartitionRecord], IsrDecision]:
+    """KIP-497. Only the controller changes an ISR, so it knows whom it may elect."""
     state = view.image.partitions.get(proposal.partition)
     if state is None or state.topic_id != proposal.topic_id:
         return [], IsrDecision(Error.UNKNOWN_TOPIC_ID)
@@ -112,16 +119,20 @@ def alter_partition(
         return records, IsrDecision(
             Error.NEW_LEADER_ELECTED if moved else Error.FENCED_LEADER_EPOCH
         )
-    return records, IsrDecision(0, new.isr, new.partition_epoch)
+    return records, IsrDecision(0, isr=new.isr, partition_epoch=new.partition_epoch)
 
 
 def _check_proposal(view: View, state: PartitionRecord, sender: int, proposal: IsrProposal) -> int:
+    """ReplicationControlManager.validateAlterPartitionData. Returns an error, or 0."""
+    # A deposed leader must not shrink the ISR to itself, nor a late request undo a newer one.
     if proposal.leader_epoch < state.leader_epoch:
         return Error.FENCED_LEADER_EPOCH
     if sender != state.leader:
         return Error.INVALID_REQUEST
     if proposal.partition_epoch < state.partition_epoch:
         return Error.INVALID_UPDATE_VERSION
+    # KIP-841 and KIP-903. A replica that has been fenced since it caught up, or has come back
+    # with an empty disk, must not join.
     for member, epoch in zip(proposal.isr, proposal.broker_epochs, strict=True):
         if not view.can_serve(member, state.name) or epoch not in (-1, view.brokers[member].epoch):
             return Error.INELIGIBLE_REPLICA
@@ -141,7 +152,7 @@ def check_replicas(view: View, replicas: tuple[int, ...]) -> None:
 
 
 def reassign(view: View, request: AlterPartitionReassignmentsRequest) -> list[PartitionRecord]:
-    """The old replicas stay until all the new ones are in sync."""
+    """KIP-455. The old replicas stay until all the new ones are in sync."""
     state = view.partition(request.partition)
     if request.replicas is None:
         return _cancel_reassignment(view, state)
@@ -156,6 +167,6 @@ def _cancel_reassignment(view: View, state: PartitionRecord) -> list[PartitionRe
     if not state.adding and not state.removing:
         raise ApiError(Error.NO_REASSIGNMENT_IN_PROGRESS, f"{state.name} is not being moved")
     replicas, isr = without(state.replicas, *state.adding), without(state.isr, *state.adding)
-    if not isr:
+    if not isr:  # PartitionReassignmentRevert: going back would take an unclean election.
         raise ApiError(Error.INVALID_REPLICA_ASSIGNMENT, "none of the old replicas is in sync")
     return view.change(state._replace(replicas=replicas, isr=isr, adding=(), removing=()))

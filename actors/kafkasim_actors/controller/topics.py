@@ -37,7 +37,7 @@ def create_topic(view: View, request: CreateTopicsRequest, random: Random) -> li
         raise ApiError(Error.INVALID_PARTITIONS, "a topic needs at least one partition")
     count = view.config.num_partitions if count == -1 else count
     factor = view.config.default_replication_factor if factor == -1 else factor
-    topic = TopicRecord(request.topic, view.image.offset, count)
+    topic = TopicRecord(request.topic, topic_id=view.image.offset, partitions=count)
     partitions = _new_partitions(view, topic, 0, factor, request.assignment, random)
     if request.configs:
         return [ConfigRecord(topic_resource(topic.name), request.configs), topic, *partitions]
@@ -79,7 +79,7 @@ def _check_name(view: View, name: str) -> None:
         raise ApiError(Error.INVALID_TOPIC_EXCEPTION, problem)
     if name in view.image.topics:
         raise ApiError(Error.TOPIC_ALREADY_EXISTS, f"there is a topic {name} already")
-    if "." in name or "_" in name:
+    if "." in name or "_" in name:  # Topic.hasCollisionChars.
         for other in view.image.topics:
             if other.replace(".", "_") == name.replace(".", "_"):
                 raise ApiError(
@@ -116,5 +116,7 @@ def _new_partitions(
         if not isr:
             problem = f"every broker of {name} is fenced or shutting down"
             raise ApiError(Error.INVALID_REPLICA_ASSIGNMENT, problem)
-        records.append(PartitionRecord(name, topic.topic_id, replicas, isr, isr[0]))
+        records.append(
+            PartitionRecord(name, topic.topic_id, replicas=replicas, isr=isr, leader=isr[0])
+        )
     return records

@@ -55,11 +55,13 @@ class View:
         if election is None:
             unclean = config.unclean_leader_election_enable
             election = Election.UNCLEAN if unclean else Election.ONLINE
+        # ReplicationControlManager.getTopicEffectiveMinIsr: never more than there are replicas.
+        min_isr = min(config.min_insync_replicas, len(old.replicas))
         new = change_partition(
             old,
             target,
             can_lead=lambda broker: self.can_serve(broker, old.name),
-            min_isr=min(config.min_insync_replicas, len(old.replicas)),
+            min_isr=min_isr,
             election=election,
             unclean_shutdown=unclean_shutdown,
             zookeeper=self.zookeeper,

@@ -43,13 +43,12 @@ def broker_record(node: Znode) -> BrokerRecord:
     """The zxid that created a broker's node is its epoch."""
     broker_id, data = int(node.path.rpartition("/")[2]), node.data
     return BrokerRecord(
-        broker_id,
-        node.created_zxid,
-        node.owner,
-        data["rack"],
-        False,
-        False,
-        data["offline_partitions"],
+        broker_id=broker_id,
+        epoch=node.created_zxid,
+        incarnation=node.owner,
+        rack=data["rack"],
+        fenced=False,
+        offline_partitions=data["offline_partitions"],
     )
 
 
@@ -63,10 +62,8 @@ class Layout:
     def write_ops(self, records: Sequence[LogRecord]) -> list[Op]:
         """Brokers' own nodes are not the controller's to write, so their records yield none."""
         moved: dict[str, None] = {}
-        for state in records:
-            if isinstance(state, PartitionRecord) and self._placements.get(
-                state.name
-            ) != _placement(state):
+        for state in (record for record in records if isinstance(record, PartitionRecord)):
+            if self._placements.get(state.name) != _placement(state):
                 self._placements[state.name] = _placement(state)
                 moved[topic_of(state.name)] = None
         ops = [Op(Verb.PUT, f"{_TOPICS}/{t}", _topic_data(self._latest, t)) for t in moved]
@@ -122,7 +119,7 @@ def _ops(record: LogRecord, controller_epoch: int) -> Iterator[Op]:
             path = _group_path(record.group)
             yield Op(Verb.DELETE, f"{path}/ids")
             for member in record.members:
-                protocols = {name: metadata.hex() for name, metadata in member.protocols}
+                protocols = {offer.name: offer.metadata.hex() for offer in member.protocols}
                 data = member._asdict() | {
                     "protocols": protocols,
                     "assignment": member.assignment.hex(),
@@ -161,13 +158,13 @@ def record_at(tree: Tree, path: str) -> LogRecord | None:
         case ["brokers", "topics", topic, "partitions", number, "state"]:
             placed = tree.data(f"{_TOPICS}/{topic}")
             return PartitionRecord(
-                partition_name(topic, int(number)),
-                placed["topic_id"],
-                placed["partitions"][number],
-                data["isr"],
-                data["leader"],
-                data["leader_epoch"],
-                data["partition_epoch"],
+                name=partition_name(topic, int(number)),
+                topic_id=placed["topic_id"],
+                replicas=placed["partitions"][number],
+                isr=data["isr"],
+                leader=data["leader"],
+                leader_epoch=data["leader_epoch"],
+                partition_epoch=data["partition_epoch"],
                 adding=placed["adding_replicas"].get(number, ()),
                 removing=placed["removing_replicas"].get(number, ()),
                 unclean=bool(data["leader_recovery_state"]),

@@ -12,7 +12,7 @@ def parent_of(path: str) -> str:
 
 class Tree:
     def __init__(self, nodes: dict[str, Znode]) -> None:
-        nodes.setdefault("/", Znode("/", None, 0, 0, 0))
+        nodes.setdefault("/", Znode("/", data=None, version=0, created_zxid=0, owner=0))
         self.nodes = nodes
         self._children: dict[str, dict[str, None]] = {path: {} for path in nodes}
         for path in nodes:
@@ -42,7 +42,7 @@ class Tree:
             return [path]
         parent = parent_of(path)
         touched = [] if parent in self.nodes else self.put(parent, None, zxid)
-        self.nodes[path] = Znode(path, data, 0, zxid, owner)
+        self.nodes[path] = Znode(path, data, version=0, created_zxid=zxid, owner=owner)
         self._children[parent][path] = None
         self._children[path] = {}
         return [*touched, parent, path]

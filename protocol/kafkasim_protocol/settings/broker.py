@@ -1,10 +1,9 @@
 """Broker settings. The controller and the group coordinator read theirs from here too."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from kafkasim_protocol.settings.declared import parse_given, require_at_most
 from kafkasim_protocol.settings.values import (
     INT_MAX,
     LONG_MAX,
@@ -15,7 +14,9 @@ from kafkasim_protocol.settings.values import (
     items,
     long,
     optional,
+    parse_given,
     ratio,
+    require_at_most,
 )
 
 # Kafka 4.1 wants 1 MiB. Its older minimum lets a small example roll segments.
@@ -23,6 +24,24 @@ MIN_SEGMENT_BYTES = 14
 
 _MINUTE_MS = 60_000
 _HOUR_MS = 3_600_000
+
+# How the names start of the settings that only one kind of control plane has.
+_ONLY_UNDER = {
+    "kraft": (
+        "controller.quorum.",
+        "controller.listener.names",
+        "metadata.log.",
+        "process.roles",
+        "broker.session.timeout.ms",
+        "broker.heartbeat.interval.ms",
+        "initial.broker.registration.timeout.ms",
+    ),
+    "zookeeper": ("zookeeper.", "leader.imbalance.per.broker.percentage"),
+}
+_SESSION_TIMEOUTS = {
+    "kraft": "broker.session.timeout.ms",
+    "zookeeper": "zookeeper.session.timeout.ms",
+}
 
 
 def _directories(text: str) -> tuple[str, ...]:
@@ -136,6 +155,7 @@ def broker_config(values: Mapping[str, object]) -> BrokerConfig:
 
 
 def _retention_ms(config: BrokerConfig, values: Mapping[str, object]) -> int:
+    """KafkaConfig.logRetentionTimeMillis: the finest unit that is given wins."""
     if "log.retention.ms" in values:
         name, millis = "log.retention.ms", config.log_retention_ms
     elif config.log_retention_minutes is not None:
@@ -145,3 +165,16 @@ def _retention_ms(config: BrokerConfig, values: Mapping[str, object]) -> int:
     if millis == 0:
         raise ConfigError(name, "must be -1 (unlimited) or at least 1; only a topic may have 0")
     return max(millis, -1)
+
+
+def mode_of(name: str) -> str | None:
+    """The only kind of control plane that has this setting; None if both do."""
+    return next((mode for mode, starts in _ONLY_UNDER.items() if name.startswith(starts)), None)
+
+
+def check_mode(mode: str, names: Iterable[str]) -> None:
+    (other,) = _ONLY_UNDER.keys() - {mode}
+    for name in names:
+        if mode_of(name) == other:
+            hint = f"; use {_SESSION_TIMEOUTS[mode]}" if name == _SESSION_TIMEOUTS[other] else ""
+            raise ConfigError(name, f"applies only with metadata: {other}, not {mode}{hint}")

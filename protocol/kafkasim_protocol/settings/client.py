@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from kafkasim_protocol.settings.declared import parse_given
 from kafkasim_protocol.settings.names import Kind
-from kafkasim_protocol.settings.values import integer, long
+from kafkasim_protocol.settings.values import integer, long, parse_given
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,17 @@ from typing import get_origin, get_type_hints
 from kafkasim_protocol.settings.broker import BrokerConfig
 from kafkasim_protocol.settings.client import ClientConfig
 from kafkasim_protocol.settings.consumer import ConsumerConfig
-from kafkasim_protocol.settings.declared import attribute, parse_given, parsers
 from kafkasim_protocol.settings.names import Kind
 from kafkasim_protocol.settings.producer import ProducerConfig
 from kafkasim_protocol.settings.topic import TopicConfig
-from kafkasim_protocol.settings.values import ConfigError, as_strings, quote
+from kafkasim_protocol.settings.values import (
+    ConfigError,
+    as_strings,
+    attribute,
+    parse_given,
+    parsers,
+    quote,
+)
 
 _CLASSES: dict[Kind, type] = {
     "broker": BrokerConfig,

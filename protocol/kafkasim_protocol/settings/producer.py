@@ -66,6 +66,10 @@ def producer_config(values: Mapping[str, object]) -> ProducerConfig:
 
 
 def _idempotent(config: ProducerConfig, *, explicit: bool) -> bool:
+    """ProducerConfig.postProcessAndValidateIdempotenceConfigs.
+
+    A conflict turns idempotence off in silence, unless it was asked for.
+    """
     if not config.enable_idempotence:
         return False
     if explicit and config.retries == 0:
@@ -82,6 +86,7 @@ def _idempotent(config: ProducerConfig, *, explicit: bool) -> bool:
 
 
 def _delivery_timeout_ms(config: ProducerConfig, *, explicit: bool) -> int:
+    """KafkaProducer.configureDeliveryTimeout, or a batch could expire during its first try."""
     least = min(config.linger_ms + config.request_timeout_ms, INT_MAX)
     if explicit and config.delivery_timeout_ms < least:
         raise ConfigError(

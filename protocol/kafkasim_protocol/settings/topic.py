@@ -5,9 +5,17 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from kafkasim_protocol.settings.broker import MIN_SEGMENT_BYTES, BrokerConfig
-from kafkasim_protocol.settings.declared import attribute, parse_given, require_at_most
 from kafkasim_protocol.settings.names import TOPIC_SYNONYMS
-from kafkasim_protocol.settings.values import boolean, cleanup_policies, integer, long, ratio
+from kafkasim_protocol.settings.values import (
+    attribute,
+    boolean,
+    cleanup_policies,
+    integer,
+    long,
+    parse_given,
+    ratio,
+    require_at_most,
+)
 
 _BROKER = BrokerConfig()
 
@@ -39,6 +47,7 @@ class TopicConfig:
 
 def topic_config(broker: BrokerConfig, values: Mapping[str, object]) -> TopicConfig:
     """Validate a topic's overrides and take the rest from the broker. Raises ConfigError."""
+    # LogConfig.fromProps. A topic's own value wins, so that one topic can be safer than the rest.
     inherited = {
         attribute(name): getattr(broker, attribute(synonym))
         for name, synonym in TOPIC_SYNONYMS.items()

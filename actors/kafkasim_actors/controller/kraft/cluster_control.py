@@ -45,14 +45,19 @@ class ClusterControl:
     def register(
         self, request: BrokerRegistrationRequest, now: int
     ) -> tuple[Records, BrokerRegistrationResponse]:
+        """ClusterControlManager.registerBroker."""
         broker_id = request.broker_id
         old = self._image.brokers.get(broker_id)
         if old and old.incarnation == request.incarnation:
             return [], BrokerRegistrationResponse(0, old.epoch)
+        # Two processes must not share an id, so a new one waits for the old one's session to end.
         if old and self._has_session(broker_id, now):
             raise ApiError(Error.DUPLICATE_BROKER_REGISTRATION)
         self._sessions.pop(broker_id, None)
-        new = BrokerRecord(broker_id, self._image.offset, request.incarnation, request.rack)
+        new = BrokerRecord(
+            broker_id, epoch=self._image.offset, incarnation=request.incarnation, rack=request.rack
+        )
+        # KIP-966. Only a broker that shut down cleanly remembers its epoch.
         clean = old is not None and old.epoch == request.previous_broker_epoch
         changes = replication.remove_from_isrs(self._view(new), broker_id, unclean=not clean)
         # A broker is caught up once it has read its own registration, so that comes last.
@@ -62,6 +67,7 @@ class ClusterControl:
     def heartbeat(
         self, request: BrokerHeartbeatRequest, now: int
     ) -> tuple[Records, BrokerHeartbeatResponse]:
+        """BrokerHeartbeatManager.calculateNextBrokerState."""
         old = replication.check_broker_epoch(self._image, request.broker_id, request.broker_epoch)
         session = self._sessions.setdefault(old.broker_id, _Session(now))
         session.last_contact = now
@@ -73,6 +79,7 @@ class ClusterControl:
         elif request.want_shut_down:
             new = new._replace(in_controlled_shutdown=True)
         elif old.fenced and request.metadata_offset > old.epoch:
+            # Not before it has caught up, or it would serve clients from stale metadata.
             new = new._replace(fenced=False)
         records = self._transition(old, new)
         if new.in_controlled_shutdown and session.shutdown_offset is None:
@@ -80,6 +87,10 @@ class ClusterControl:
         return records, BrokerHeartbeatResponse(0, new.fenced, shut_down)
 
     def fence_one_stale_broker(self, now: int) -> Records:
+        """ReplicationControlManager.maybeFenceOneStaleBroker.
+
+        One at a time, so that each decision sees the ISRs that the last one left.
+        """
         for broker in self._image.brokers.values():
             if not broker.fenced and not self._has_session(broker.broker_id, now):
                 return self._transition(broker, broker._replace(fenced=True))
@@ -90,7 +101,8 @@ class ClusterControl:
             return True
         if not broker.in_controlled_shutdown:
             return all(p.leader != broker.broker_id for p in self._image.partitions.values())
-        # Until every active broker knows of the handover, it could send clients here.
+        # BrokerHeartbeatManager.lowestActiveOffset. Until every active broker knows of the
+        # handover, it could send clients here.
         return session.shutdown_offset is not None and all(
             other.metadata_offset >= session.shutdown_offset
             for broker_id, other in self._sessions.items()

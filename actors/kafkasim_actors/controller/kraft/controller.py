@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import anyio
 
 from kafkasim_actors.controller.active import ActiveController
-from kafkasim_actors.controller.configs import MIN_ISR
+from kafkasim_actors.controller.admin import MIN_ISR
 from kafkasim_actors.controller.kraft.cluster_control import ClusterControl
 from kafkasim_actors.controller.kraft.leader import QuorumLeader
-from kafkasim_actors.controller.kraft.metadata_polls import MetadataPolls
 from kafkasim_actors.controller.kraft.voter import Voter
+from kafkasim_actors.controller.metadata_feed import MetadataPolls
 from kafkasim_actors.controller.replication import elect_preferred_leaders, elect_where_leaderless
 from kafkasim_actors.kernel.time import MS, SECOND
 from kafkasim_actors.kernel.timers import every
@@ -23,7 +23,7 @@ from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.metadata.records import ConfigRecord
 from kafkasim_protocol.settings import broker_config
 
-UNCLEAN_ELECTION_INTERVAL = 300 * SECOND
+UNCLEAN_ELECTION_INTERVAL = 300 * SECOND  # unclean.leader.election.interval.ms
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,8 @@ class Controller:
         state = ClusterImage(committed.snapshot())
         self.active = active = ActiveController(thread, self._static, state, leader)
         config = active.config
+        # ConfigurationControlManager.maybeGenerateElrSafetyRecords: with ELRs, all brokers must
+        # go by one minimum, whatever their own files say.
         if CLUSTER_DEFAULT not in state.metadata.configs:
             active.write(
                 [ConfigRecord(CLUSTER_DEFAULT, {MIN_ISR: str(config.min_insync_replicas)})]

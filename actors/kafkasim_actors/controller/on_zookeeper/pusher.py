@@ -54,12 +54,16 @@ class MetadataPusher:
         end = self._image.offset
         if not recipient.busy and recipient.offset < end:
             recipient.busy = True
+            snapshot, records = self._feed.since(recipient.offset)
+            # With the epochs a broker can refuse a deposed controller, and what was meant for an
+            # earlier life of its own (KIP-380).
             request = UpdateMetadataRequest(
-                self._thread.name,
-                self._image.controller.epoch,
-                recipient.broker_epoch,
-                end,
-                *self._feed.since(recipient.offset),
+                controller=self._thread.name,
+                controller_epoch=self._image.controller.epoch,
+                broker_epoch=recipient.broker_epoch,
+                end_offset=end,
+                snapshot=snapshot,
+                records=records,
             )
             recipient.channel.send(request, _TIMEOUT_MS, partial(self._on_reply, recipient, end))
 
