@@ -11,7 +11,7 @@ from kafkasim.gateway.broker_link import BrokerLink
 from kafkasim.gateway.clients import Client, Clients
 from kafkasim.gateway.directory import Directory
 from kafkasim.gateway.exchange import APIS, Exchange
-from kafkasim.gateway.wire import BadRequest, Header, Reader, Struct, write_response
+from kafkasim.gateway.wire import BadRequest, Reader, RequestHeader, Struct, write_response
 from kafkasim.logs import log
 from kafkasim.service.pacer import Pacer
 
@@ -168,11 +168,11 @@ class ClientConnection:
         if not self._gone:
             await self._writer.drain()
 
-    def _write_later(self, header: Header, answer: asyncio.Future[Struct]) -> None:
+    def _write_later(self, header: RequestHeader, answer: asyncio.Future[Struct]) -> None:
         del self._in_flight[answer]
         self._write(header, answer.result())
 
-    def _write(self, header: Header, response: Struct) -> None:
+    def _write(self, header: RequestHeader, response: Struct) -> None:
         if not (self._gone or self._writer.is_closing()):
             self._writer.write(write_response(header, response))
 

@@ -9,6 +9,7 @@ import struct
 import sys
 from collections.abc import Callable
 from datetime import timedelta
+from enum import Enum
 from functools import cache
 from types import NoneType
 from typing import Any, NamedTuple, get_args, get_origin
@@ -47,7 +48,7 @@ class BadRequest(Exception):
     """Kafka closes the connection that this came on. The message says why."""
 
 
-class Header(NamedTuple):
+class RequestHeader(NamedTuple):
     key: int
     version: int
     correlation: int
@@ -60,12 +61,12 @@ class Reader:
         self._at = 0
         self._elements = 0
 
-    def header(self) -> Header:
+    def header(self) -> RequestHeader:
         key, version, correlation = _HEADER.unpack(self.take(_HEADER.size))
         client_id = self.take(max(self.fixed(_INT16), 0)).decode(errors="replace")
-        return Header(key, version, correlation, client_id)
+        return RequestHeader(key, version, correlation, client_id)
 
-    def request(self, header: Header) -> Struct:
+    def request(self, header: RequestHeader) -> Struct:
         """What follows the header. Trailing bytes are ignored: librdkafka sends some."""
         schema = load_schemas(header.key, header.version).request
         if schema.__flexible__:
@@ -101,7 +102,7 @@ class Reader:
         return {self.varint(): self.take(self.varint()) for _ in self.count(self.varint())}
 
 
-def write_response(header: Header, response: Struct) -> bytearray:
+def write_response(header: RequestHeader, response: Struct) -> bytearray:
     """A whole frame. Fields that this version lacks are left out, and absent ones default."""
     schema = load_schemas(header.key, header.version).response
     frame = bytearray(4) + _INT32.pack(header.correlation)
@@ -179,7 +180,7 @@ def _default(field: "dataclasses.Field[Any]") -> object:
     if isinstance(default, timedelta):
         return default // timedelta(milliseconds=1)
     if default is not dataclasses.MISSING and default is not None:
-        return getattr(default, "value", default)
+        return default.value if isinstance(default, Enum) else default
     if get_origin(field.type) is tuple:
         return ()
     if kind in _FIXED:

@@ -7,7 +7,14 @@ import pytest
 from kio.schema.fetch.v12 import request as fetch
 from kio.serial import entity_writer
 
-from kafkasim.gateway.wire import MAX_ELEMENTS, BadRequest, Header, Reader, codec_of, load_schemas
+from kafkasim.gateway.wire import (
+    MAX_ELEMENTS,
+    BadRequest,
+    Reader,
+    RequestHeader,
+    codec_of,
+    load_schemas,
+)
 from tests.gateway.raw import KEYS, frame
 
 
@@ -38,7 +45,7 @@ def test_reads_what_kio_writes():
 def test_skips_unknown_tagged_fields_and_trailing_bytes():
     data = frame(KEYS["Heartbeat"], 4, {"group_id": "g", "generation_id": 5})
     header, request = read(data[:-1] + b"\x01\x63\x02hi" + b"\0\0\0")
-    assert header == Header(12, 4, 7, "raw")
+    assert header == RequestHeader(12, 4, 7, "raw")
     assert (request["group_id"], request["generation_id"]) == ("g", 5)
 
 

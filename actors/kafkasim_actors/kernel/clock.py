@@ -31,7 +31,7 @@ NOBODY = Owner()
 Timer = tuple[int, int, Owner, Callback, Arguments]
 
 
-class Clock:
+class VirtualClock:
     def __init__(self, start: int = 0, epoch_ms: int = EPOCH_MS) -> None:
         self.now = start
         self.epoch_ms = epoch_ms  # The timestamp at time 0.

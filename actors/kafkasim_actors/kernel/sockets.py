@@ -5,7 +5,7 @@ from collections.abc import Callable
 from heapq import heappush
 
 from kafkasim_actors.kernel.bus import Bus
-from kafkasim_actors.kernel.clock import NOBODY, Clock
+from kafkasim_actors.kernel.clock import NOBODY, VirtualClock
 from kafkasim_actors.kernel.link import Link
 from kafkasim_actors.kernel.time import LONG_AGO, MS, SECOND
 from kafkasim_actors.kernel.timers import Scheduler
@@ -26,7 +26,9 @@ FIN = b""
 class Endpoint(Scheduler):
     """A process, as the network sees it: a name, the ports that it listens on, and its sockets."""
 
-    def __init__(self, name: str, clock: Clock, bus: Bus, directory: "dict[str, Endpoint]") -> None:
+    def __init__(
+        self, name: str, clock: VirtualClock, bus: Bus, directory: "dict[str, Endpoint]"
+    ) -> None:
         super().__init__(clock)
         self.name = name
         self.bus = bus
@@ -158,7 +160,7 @@ class Socket:
         if arrival < self._last_arrival:
             arrival = self._last_arrival
         self._last_arrival = arrival
-        # Clock.schedule, without the call: every frame comes this way.
+        # VirtualClock.schedule, without the call: every frame comes this way.
         timer = (arrival, next(clock.sequence), NOBODY, self._deliver, (frame, size))
         heappush(clock.timers, timer)
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from heapq import heappush
 
-from kafkasim_actors.kernel.clock import Callback, Clock, Owner
+from kafkasim_actors.kernel.clock import Callback, Owner, VirtualClock
 from kafkasim_actors.kernel.time import MS, NEVER
 
 
 class Scheduler(Owner):
     """An owner that sets its own timers. Every process is one."""
 
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: VirtualClock) -> None:
         super().__init__()
         self.clock = clock
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from kafkasim_actors.kernel.clock import Clock
+from kafkasim_actors.kernel.clock import VirtualClock
 from kafkasim_actors.kernel.time import NEVER, SECOND
 
 T = TypeVar("T")
@@ -76,7 +76,7 @@ class Slowdown:
 
 
 class Disk:
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: VirtualClock) -> None:
         self._clock = clock
         self._busy_until = clock.now
         self.root = Folder()

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any, cast
 
-from kafkasim_actors.kernel.clock import NOBODY, Arguments, Callback, Clock, Owner
+from kafkasim_actors.kernel.clock import NOBODY, Arguments, Callback, Owner, VirtualClock
 from kafkasim_actors.kernel.time import EPOCH_MS, NEVER, SECOND, timestamp_at
 
 OWNER: contextvars.ContextVar[Owner] = contextvars.ContextVar("owner")
@@ -28,7 +28,7 @@ class VirtualLoop(asyncio.BaseEventLoop):
     def __init__(self, start: int = 0, epoch_ms: int = EPOCH_MS) -> None:
         super().__init__()
         self.set_debug(False)
-        self.clock = Clock(start, epoch_ms)
+        self.clock = VirtualClock(start, epoch_ms)
         self.epoch_ms = epoch_ms
         self.schedule = self.clock.schedule
         self._tasks: dict[Owner, dict[asyncio.Task[Any], None]] = {}

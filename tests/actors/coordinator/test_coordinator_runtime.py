@@ -6,7 +6,7 @@ import pytest
 
 from kafkasim_actors.coordinator.group.shard import GroupCoordinatorShard
 from kafkasim_actors.coordinator.runtime import CoordinatorRuntime
-from kafkasim_actors.kernel.clock import Clock
+from kafkasim_actors.kernel.clock import VirtualClock
 from kafkasim_actors.seams import Seams
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.heartbeat import HeartbeatRequest
@@ -31,7 +31,7 @@ class Thread:
     timestamp = 0
 
     def __init__(self):
-        self.clock, self.random, self.seam = Clock(), Random(1), Seams()
+        self.clock, self.random, self.seam = VirtualClock(), Random(1), Seams()
 
     def call_later(self, delay, callback):
         pass
