@@ -38,17 +38,26 @@ def main() -> int:
     names = f"{', '.join(PARTS)}, or a scenario file (default: all but day)"
     parser.add_argument("parts", nargs="*", type=part, metavar="NAME", help=names)
     parser.add_argument("--runs", type=run_count, default=3, help="of each (default: 3)")
+    parser.add_argument(
+        "--against", metavar="COMMIT", help="give each scenario's speed as a ratio to that commit's"
+    )
     arguments = parser.parse_args()
+    if arguments.against and (others := [name for name in arguments.parts if name in MODULES]):
+        parser.error(f"--against compares scenarios, and {others[0]} is not one")
+    usual = SCENARIOS if arguments.against else [n for n in PARTS if n not in ONLY_BY_NAME]
 
     print(HEADING, flush=True)
     status = 0
-    for name in arguments.parts or [name for name in PARTS if name not in ONLY_BY_NAME]:
+    for name in arguments.parts or usual:
         try:
             if name in MODULES:
                 apart(print_part, MODULES[name], arguments.runs)
             else:
                 path = FOLDER / f"{name}.yaml" if name in SCENARIOS else Path(name).resolve()
-                apart(print_part, "speed", arguments.runs, path)
+                if arguments.against:
+                    apart(print_part, "against", arguments.runs, path, arguments.against)
+                else:
+                    apart(print_part, "speed", arguments.runs, path)
         except Failed as error:
             print(f"{Path(name).stem} failed: {error}", file=sys.stderr)
             status = 1

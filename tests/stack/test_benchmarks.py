@@ -97,3 +97,13 @@ def test_every_scenario_has_expectations():
 def test_every_part_is_in_the_manual():
     manual = (ROOT / "docs" / "performance.md").read_text(encoding="utf-8")
     assert [name for name in PARTS if f"| `{name}` |" not in manual] == []
+
+
+@pytest.mark.slow
+def test_a_scenario_is_measured_against_a_commit():
+    done = benchmark(ROOT / "kafkasim/scenarios/fan-out.yaml", "--runs", 1, "--against", "HEAD")
+    work, ratio, _, _ = cells(done.stdout.splitlines()[-1])
+    assert work == "fan-out, against HEAD"
+    assert float(ratio.removesuffix("x")) > 0
+    refused = benchmark("idle", "--against", "no-such-commit")
+    assert (refused.returncode, "no-such-commit" in refused.stderr) == (1, True)
