@@ -74,7 +74,7 @@ class Consumer:
                 count = min(count, max(self._commit_every - self._since_commit, 1))
             if self._setup.interval:
                 count = 1
-                await self._working.wait(self._process.loop.now + self._setup.interval)
+                await self._working.wait(self._process.clock.now + self._setup.interval)
             self._processed(records, done, count)
             done += count
             if self._commit_every:

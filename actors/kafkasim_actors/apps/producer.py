@@ -34,11 +34,11 @@ class Producer:
     def __init__(self, setup: ProducerSetup, process: Process) -> None:
         self._workload = setup.workload
         self._process = process
-        self._loop = process.loop
+        self._clock = process.clock
         self._config = producer_config(setup.config)
         self._client = ProducerClient(process, self._config, setup.bootstrap, self._on_progress)
         self._progress = process.disk.root.checkpoints
-        self._arrivals = Arrivals(setup.workload, self._loop.now, process.random)
+        self._arrivals = Arrivals(setup.workload, self._clock.now, process.random)
         # What send() has yet to take. Plain tuples, as every keyed record passes through here.
         self._outbox: deque[tuple[str, int | None, bytes | None, Value]] = deque()
         self._gives_up_at = NEVER  # While send() blocks.
@@ -63,18 +63,18 @@ class Producer:
 
     def change_workload(self, workload: Workload) -> None:
         self._workload = workload
-        first_at = self._loop.now + int(workload.period or 0)
+        first_at = self._clock.now + int(workload.period or 0)
         self._arrivals = Arrivals(workload, first_at, self._process.random)
         self._produce()
 
     def _on_progress(self) -> None:
         if self._gives_up_at != NEVER:
-            self._next_send.no_later_than(self._loop.now)
+            self._next_send.no_later_than(self._clock.now)
         self._flushed.notify()
 
     def _produce(self) -> None:
-        workload, now = self._workload, self._loop.now
-        while self._empty_outbox():
+        workload, now = self._workload, self._clock.now
+        while not self._outbox or self._empty_outbox():
             position = self._progress.get(_POSITION, 0)
             left = NEVER if workload.limit is None else workload.limit - position
             if left <= 0 or self._process.stop_requested:
@@ -96,7 +96,7 @@ class Producer:
 
     def _empty_outbox(self) -> bool:
         """False while send() blocks, which it does for `max.block.ms` at most."""
-        client, now = self._client, self._loop.now
+        client, now = self._client, self._clock.now
         while self._outbox:
             topic, partition, key, value = self._outbox[0]
             if not client.send(topic, partition, key, value):

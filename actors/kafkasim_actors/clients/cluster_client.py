@@ -67,7 +67,7 @@ class ClusterClient:
 
         It prefers an open connection, then an idle one, then the one that failed longest ago.
         """
-        now = self._process.loop.now
+        now = self._process.clock.now
         channels = [self.channel(broker) for broker in self._brokers]
         # KIP-899. A client whose brokers have all been replaced would otherwise be lost for good.
         if all(not channel.ready and channel.retry_at > LONG_AGO for channel in channels):
@@ -95,7 +95,7 @@ class ClusterClient:
         if self._updating:
             self._update_again = True
         elif self.topics:
-            self._refresh.no_later_than(max(self._not_before, self._process.loop.now))
+            self._refresh.no_later_than(max(self._not_before, self._process.clock.now))
 
     def take_hint(self, partition: str, leader: int, epoch: int) -> None:
         """A broker that refuses a request may know the new leader (KIP-951)."""
@@ -126,7 +126,7 @@ class ClusterClient:
         self._brokers = response.brokers or self._brokers
         news = [self._update_topic(topic, set(response.brokers)) for topic in response.topics]
         self._fruitless = 0 if any(news) else self._fruitless + 1
-        now = self._process.loop.now
+        now = self._process.clock.now
         self._not_before = now + self.backoff(max(self._fruitless - 1, 0))
         self._refresh.set(max(self._not_before, now + self._config.metadata_max_age_ms * MS))
         incomplete = any(e is None or e in INVALID_METADATA for e in self.topics.values())

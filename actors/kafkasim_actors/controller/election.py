@@ -40,7 +40,7 @@ def change_partition(
     # Under ZooKeeper, a new epoch is how a leader learns that the controller shrank its ISR.
     evicted = zookeeper and not all(map(can_lead, set(old.isr) - set(new.isr)))
     # KIP-101. A new leader gets a new epoch, which fences the old one and shows followers where
-    # their logs diverge. The removal of a replica gets one too, which fences that replica.
+    # their logs diverge. So does the removal of a replica, as in PartitionChangeBuilder.
     if leader != old.leader or evicted or not set(old.replicas) <= set(new.replicas):
         new = new._replace(leader_epoch=old.leader_epoch + 1)
     return None if new == old else new._replace(partition_epoch=old.partition_epoch + 1)

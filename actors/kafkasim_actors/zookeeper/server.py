@@ -69,7 +69,7 @@ class ZooKeeper:
         self._stored = cast(dict[int, _Stored], root.folder("sessions").checkpoints)
         self.tree = Tree(root.folder("tree").checkpoints)
         self.sessions: dict[int, _Session] = {
-            number: _Session(process.loop.now) for number in self._stored
+            number: _Session(process.clock.now) for number in self._stored
         }
 
     def snapshot(self) -> ZooKeeperSnapshot:
@@ -87,7 +87,7 @@ class ZooKeeper:
             None if isinstance(request, ConnectRequest) else self.sessions.get(request.session)
         )
         if session:
-            session.last_contact = self._process.loop.now
+            session.last_contact = self._process.clock.now
             # A client counts the time to its next ping from whatever it sent last.
             self._answer_ping(session, session.ping)
         if isinstance(request, MultiRequest) and self._process.disk.slowdowns:
@@ -129,7 +129,7 @@ class ZooKeeper:
         number = self._next_zxid()
         timeout_ms = min(max(request.timeout_ms, 2 * TICK_MS), 20 * TICK_MS)
         self._stored[number] = _Stored(client, timeout_ms)
-        self.sessions[number] = _Session(self._process.loop.now)
+        self.sessions[number] = _Session(self._process.clock.now)
         return ZooKeeperResponse(0, number=number, timeout_ms=timeout_ms)
 
     def _multi(self, number: int, ops: Sequence[Op]) -> ZooKeeperResponse:
@@ -167,7 +167,7 @@ class ZooKeeper:
     def _expire_sessions(self) -> None:
         for number, session in list(self.sessions.items()):
             stored = self._stored[number]
-            if self._process.loop.now - session.last_contact > stored.timeout_ms * MS:
+            if self._process.clock.now - session.last_contact > stored.timeout_ms * MS:
                 self._process.emit(SessionExpired(stored.client))
                 self._end_session(number)
 

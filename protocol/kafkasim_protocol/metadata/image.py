@@ -1,6 +1,7 @@
 """The state that replaying the controller's records builds."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple, assert_never
 
 from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, broker_resource, topic_resource
@@ -25,6 +26,12 @@ from kafkasim_protocol.metadata.records import (
 )
 from kafkasim_protocol.names import partition_name
 from kafkasim_protocol.settings import BrokerConfig, TopicConfig, broker_config, topic_config
+
+
+@lru_cache(maxsize=256)
+def _broker_config(values: tuple[tuple[str, str], ...]) -> BrokerConfig:
+    """Each decision asks for the settings, which seldom change and are slow to read."""
+    return broker_config(dict(values))
 
 
 class MetadataImage:
@@ -89,7 +96,8 @@ class MetadataImage:
     def broker_config(self, static: dict[str, str], broker_id: int = -1) -> BrokerConfig:
         """A node's own file, overridden by the cluster's defaults, then by its own overrides."""
         shared = self.configs.get(CLUSTER_DEFAULT, {})
-        return broker_config(static | shared | self.configs.get(broker_resource(broker_id), {}))
+        values = static | shared | self.configs.get(broker_resource(broker_id), {})
+        return _broker_config(tuple(values.items()))
 
     def topic_config(self, defaults: BrokerConfig, topic: str) -> TopicConfig:
         return topic_config(defaults, self.configs.get(topic_resource(topic), {}))

@@ -23,7 +23,7 @@ class ConsumerClient:
         bootstrap: Bootstrap,
     ) -> None:
         self._process = process
-        self._loop = process.loop
+        self._clock = process.clock
         self._news = Signal(process)
         wake = self._news.notify
         self.subscriptions = subscriptions = Subscriptions(wake)
@@ -57,7 +57,7 @@ class ConsumerClient:
             if membership.holds_poll:
                 await self._news.wait()
                 continue
-            if self._loop.now >= membership.next_auto_commit:
+            if self._clock.now >= membership.next_auto_commit:
                 membership.auto_commit()
             if self.subscriptions.changed:
                 fetcher.update_positions()

@@ -85,7 +85,7 @@ class Membership:
 
     def leave_poll(self) -> None:
         self.polling = False
-        self._poll_timeout.set(self._process.loop.now + self._config.max_poll_interval_ms * MS)
+        self._poll_timeout.set(self._process.clock.now + self._config.max_poll_interval_ms * MS)
 
     def on_metadata(self) -> None:
         if self._leader.on_metadata():
@@ -119,23 +119,23 @@ class Membership:
             self._release_poll()
 
     async def keep_heartbeating(self) -> None:
-        config, loop = self._config, self._process.loop
+        config, clock = self._config, self._process.clock
         timeout_ms = min(config.request_timeout_ms, config.session_timeout_ms)
-        due = loop.now
+        due = clock.now
         while True:
             if self._joining or self._generation == NO_GENERATION:
                 await self._next_heartbeat.wait()
-                due = loop.now + config.heartbeat_interval_ms * MS
-            elif loop.now < due:
+                due = clock.now + config.heartbeat_interval_ms * MS
+            elif clock.now < due:
                 await self._next_heartbeat.wait(due)
             else:
-                due = loop.now + config.heartbeat_interval_ms * MS
+                due = clock.now + config.heartbeat_interval_ms * MS
                 request = HeartbeatRequest(
                     self._group, self._member_id, self._instance_id, self._generation
                 )
                 response = await self._coordinator.request(request, timeout_ms)
                 if response.error in RETRIABLE:
-                    due = loop.now + config.retry_backoff_ms * MS
+                    due = clock.now + config.retry_backoff_ms * MS
                 elif response.error:
                     self._on_error(response.error, request.generation)
 
@@ -154,7 +154,7 @@ class Membership:
             self._wake_poll()
 
     def _retry_auto_commit(self) -> None:
-        self.next_auto_commit = self._process.loop.now + max(self._config.retry_backoff_ms, 1) * MS
+        self.next_auto_commit = self._process.clock.now + max(self._config.retry_backoff_ms, 1) * MS
 
     async def commit_sync(self, offsets: tuple[CommittedOffset, ...], timeout_ms: int) -> None:
         if not offsets:
@@ -252,7 +252,7 @@ class Membership:
 
     def _schedule_auto_commit(self) -> None:
         config = self._config
-        due = self._process.loop.now + max(config.auto_commit_interval_ms, 1) * MS
+        due = self._process.clock.now + max(config.auto_commit_interval_ms, 1) * MS
         self.next_auto_commit = due if config.enable_auto_commit else NEVER
 
     def _on_commit(self, request: OffsetCommitRequest, error: int) -> None:

@@ -71,10 +71,12 @@ class ProducerBatch:
 
     def build(self, origin: str) -> Batch:
         self.full = True
+        # By position, as keywords double its cost. The leader gives it an offset and an epoch.
+        base_offset, leader_epoch, span = 0, -1, self.records
         return Batch(
-            0,
-            -1,
-            self.records,
+            base_offset,
+            leader_epoch,
+            span,
             self.records,
             self.size,
             self.runs[-1][2],
@@ -164,7 +166,10 @@ class Accumulator:
                 del self.queues[batch.partition]
 
     def reenqueue(self, batch: ProducerBatch) -> None:
-        """Without sequence numbers a retry goes first, so several retries swap places."""
+        """RecordAccumulator.insertInSequenceOrder.
+
+        Without sequence numbers a retry goes first, so several retries swap places.
+        """
         queue = self.queues.setdefault(batch.partition, deque())
         place = 0
         if batch.sequence != NO_SEQUENCE:
@@ -173,6 +178,7 @@ class Accumulator:
         queue.insert(place, batch)
 
     def split(self, batch: ProducerBatch) -> list[ProducerBatch]:
+        """RecordAccumulator.splitAndReenqueue (KIP-126), after MESSAGE_TOO_LARGE."""
         half = batch.records // 2
         parts = [batch.part(0, half, 0), batch.part(half, batch.records, batch.memory)]
         self.incomplete = {

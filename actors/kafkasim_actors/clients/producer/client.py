@@ -92,7 +92,7 @@ class ProducerClient:
         return 0
 
     def _append(self, name: str, key: bytes | None, value: Value, count: int) -> int:
-        accumulator, now = self._accumulator, self._process.loop.now
+        accumulator, now = self._accumulator, self._process.clock.now
         taken, _ = accumulator.append_to_open_batch(name, key, value, count, now)
         if not taken:
             taken, _ = accumulator.append_to_new_batch(name, key, value, count, now)
@@ -107,7 +107,7 @@ class ProducerClient:
         return taken
 
     def _append_sticky(self, topic: str, key: bytes | None, value: Value, count: int) -> int:
-        accumulator, now = self._accumulator, self._process.loop.now
+        accumulator, now = self._accumulator, self._process.clock.now
         if (sticky := self._sticky.get(topic)) is None:
             sticky = self._sticky[topic] = StickyPartitioner(
                 self._cluster, accumulator, self._config, topic, self._process.random

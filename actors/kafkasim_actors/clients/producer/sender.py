@@ -36,7 +36,7 @@ class Sender:
         on_memory_freed: Callable[[], None],
     ) -> None:
         self._process = process
-        self._loop = process.loop
+        self._clock = process.clock
         self._config = config
         self._cluster = cluster
         self._on_memory_freed = on_memory_freed
@@ -49,19 +49,19 @@ class Sender:
         self._muted: set[str] = set()
         self._next_run = Alarm(process, self._run)
         self._next_expiry = Alarm(process, self._expire)
-        self.accumulator = Accumulator(config, self._on_batch, process.loop.epoch_ms)
+        self.accumulator = Accumulator(config, self._on_batch, process.clock.epoch_ms)
         self.flushing = False
         if self._idempotence:
             process.call_later(0, self._init_producer_id)
 
     def wake(self) -> None:
         if self.accumulator.queues:
-            self._next_run.no_later_than(self._loop.now)
+            self._next_run.no_later_than(self._clock.now)
 
     def _on_batch(self, batch: ProducerBatch) -> None:
         config = self._config
         backlog = batch.full or len(self.accumulator.queues[batch.partition]) > 1
-        self._next_run.no_later_than(self._loop.now + (0 if backlog else config.linger_ms * MS))
+        self._next_run.no_later_than(self._clock.now + (0 if backlog else config.linger_ms * MS))
         self._next_expiry.no_later_than(batch.created + config.delivery_timeout_ms * MS)
 
     def _init_producer_id(self) -> None:
@@ -79,13 +79,15 @@ class Sender:
         if self._idempotence and self._idempotence.maybe_bump_epoch():
             self._process.emit(ProducerEpochBumped(self._idempotence.epoch))
         while self.accumulator.queues:
-            sent = [self._drain(leader, heads) for leader, heads in self._ready().items()]
-            if not any(sent):
+            sent = False
+            for leader, heads in self._ready().items():
+                sent |= self._drain(leader, heads)
+            if not sent:
                 break
 
     def _ready(self) -> dict[int, list[ProducerBatch]]:
         """RecordAccumulator.ready: each leader with a batch ready, and all that can ride along."""
-        now, linger = self._loop.now, self._config.linger_ms * MS
+        now, linger = self._clock.now, self._config.linger_ms * MS
         hurry = self.flushing or self.accumulator.exhausted
         heads: dict[int, list[ProducerBatch]] = {}
         ready: dict[int, list[ProducerBatch]] = {}
@@ -184,7 +186,7 @@ class Sender:
         elif may_retry and (error in RETRIABLE or (out_of_order and idempotence)):
             if out_of_order and idempotence:
                 idempotence.on_out_of_order(batch)
-            batch.retry_at = self._loop.now + self._cluster.backoff(batch.attempts)
+            batch.retry_at = self._clock.now + self._cluster.backoff(batch.attempts)
             batch.attempts += 1
             self._process.observer.retried(self._process.name, batch.partition, error)
             self.accumulator.reenqueue(batch)
@@ -209,7 +211,7 @@ class Sender:
         """`delivery.timeout.ms` (KIP-91). It also ends a batch in flight, which may be written."""
         while batch := next(iter(self.accumulator.incomplete), None):
             deadline = batch.created + self._config.delivery_timeout_ms * MS
-            if deadline > self._loop.now:
+            if deadline > self._clock.now:
                 self._next_expiry.set(deadline)
                 break
             self.accumulator.dequeue(batch)

@@ -74,16 +74,16 @@ class Controller:
             )
 
         session_timeout = config.broker_session_timeout_ms * MS
-        loop = thread.loop
-        brokers = ClusterControl(state.metadata, active.view, session_timeout, loop.now)
+        clock = thread.clock
+        brokers = ClusterControl(state.metadata, active.view, session_timeout, clock.now)
         active.rules[BrokerRegistrationRequest] = lambda request: brokers.register(
-            request, loop.now
+            request, clock.now
         )
-        active.rules[BrokerHeartbeatRequest] = lambda request: brokers.heartbeat(request, loop.now)
+        active.rules[BrokerHeartbeatRequest] = lambda request: brokers.heartbeat(request, clock.now)
         active.handlers[FetchMetadataRequest] = polls.fetch
 
         def fence_stale_brokers() -> None:
-            while records := brokers.fence_one_stale_broker(loop.now):
+            while records := brokers.fence_one_stale_broker(clock.now):
                 active.write(records)
 
         every(thread, session_timeout // 8, fence_stale_brokers)

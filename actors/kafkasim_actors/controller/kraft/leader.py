@@ -32,7 +32,7 @@ class QuorumLeader:
     def __init__(self, thread: Process, log: RaftLog, epoch: int, peers: Sequence[str]) -> None:
         self.thread = thread
         self.log = log
-        self.followers = {peer: Progress(thread.loop.now) for peer in peers}
+        self.followers = {peer: Progress(thread.clock.now) for peer in peers}
         self.on_commit: Callable[[Sequence[LogRecord]], None] = lambda records: None
         self.on_deposed: Callable[[], None] = lambda: None
         self._epoch = epoch
@@ -53,7 +53,7 @@ class QuorumLeader:
 
     def fetch(self, request: QuorumFetchRequest, call: Call) -> None:
         log, follower = self.log, self.followers[request.follower]
-        follower.last_fetch_at = self.thread.loop.now
+        follower.last_fetch_at = self.thread.clock.now
         epoch, end = log.end_of_epoch(request.last_epoch)
         # ReplicatedLog.validateOffsetAndEpoch: a follower's offset counts towards a commit only
         # if its log is the same as the leader's up to there.

@@ -59,7 +59,7 @@ class RaftLog:
         return self._file.items[offset - self.start_offset].epoch == epoch
 
     def append(self, entry: Entry) -> None:
-        self._file.append(entry, self._process.loop.now)
+        self._file.append(entry, self._process.clock.now)
         self._unsynced_bytes += sum(map(len, entry.records))
 
     def sync(self, thread: Process, then: Callable[[], None]) -> None:

@@ -165,7 +165,7 @@ class Voter:
                 # another, so that they do not split the vote.
                 place = request.successors.index(self._process.name)
                 backoff = _SUCCESSOR_BACKOFF * 2**place if place else 0
-                self._timer.set(self._process.loop.now + backoff)
+                self._timer.set(self._process.clock.now + backoff)
         call.reply(QuorumResponse(0, self.epoch, self._leader, granted))
 
     def _observe(self, epoch: int, leader: str | None) -> None:
@@ -188,7 +188,7 @@ class Voter:
             self.epoch, self._voted_for, self._leader
         )
         wait = self._election_timeout + self._process.random.randrange(self._election_timeout)
-        self._timer.set(self._process.loop.now + wait)
+        self._timer.set(self._process.clock.now + wait)
 
     def _settle(self, leader: str | None) -> None:
         self._leader = leader
@@ -210,7 +210,7 @@ class Voter:
 
     def _restart_fetch_timer(self) -> None:
         noise = self._process.random.randrange(_TIMER_NOISE)
-        self._timer.set(self._process.loop.now + self._fetch_timeout + noise)
+        self._timer.set(self._process.clock.now + self._fetch_timeout + noise)
 
     def _on_timeout(self) -> None:
         if self.role is Role.PROSPECTIVE:
@@ -270,7 +270,7 @@ class Voter:
 
     def _announce(self, leading: QuorumLeader, channels: list[Channel]) -> None:
         """BeginQuorumEpoch. Followers pull, so one that does not know the leader has to be told."""
-        lately = self._process.loop.now - self._fetch_timeout // 2
+        lately = self._process.clock.now - self._fetch_timeout // 2
         request = BeginQuorumEpochRequest(self._process.name, self.epoch)
         for channel in channels:
             follower = leading.followers[channel.peer]
@@ -283,7 +283,7 @@ class Voter:
 
     def _check_quorum(self, leading: QuorumLeader) -> None:
         """LeaderState.timeUntilCheckQuorumExpires, or a leader that is cut off would never know."""
-        if not leading.has_majority(self._process.loop.now - self._fetch_timeout * 3 // 2):
+        if not leading.has_majority(self._process.clock.now - self._fetch_timeout * 3 // 2):
             self._process.emit(QuorumLeaderResigned(self.epoch))
             self._settle(None)
 
