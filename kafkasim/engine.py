@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from kafkasim.check.recovery import Recovery
+from kafkasim.check.checker import Checker
 from kafkasim.errors import InputError, SimulationError
 from kafkasim.findings.catalog import findings
 from kafkasim.findings.stalls import Stalls
 from kafkasim.observe import report
 from kafkasim.observe.events import ActionFailed, ChangeApplied, Note
-from kafkasim.observe.recorder import Checker
+from kafkasim.observe.recorder import Recorder
 from kafkasim.observe.report import Data
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim.spec.actions.base import Action, Change, Fault
@@ -31,6 +31,7 @@ from kafkasim.world.memory import MemoryGuard
 from kafkasim.world.world import World
 from kafkasim_actors.kernel.bus import Tap
 from kafkasim_actors.kernel.time import EPOCH_MS, NEVER, SECOND
+from kafkasim_actors.observer import together
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_actors.seams import Seams
 
@@ -62,14 +63,14 @@ class Engine:
         self.expectations: list[Data] = []  # Of the timeline, each of which is checked once.
         self._recording = Recording(scenario, lambda why: self.world.emit(Note(why)))
         self._loop = loop = VirtualLoop(boot_starts_at(scenario), epoch_ms)
-        self.recorder = recorder = Checker(loop, scenario.cluster.config)
-        recorder.control_plane.voters = scenario.cluster.controllers
+        self.recorder = recorder = Recorder(loop, scenario.cluster.config)
+        self._checker = Checker(loop, scenario, recorder.guarantee_broken)
+        observer = together(recorder, self._checker)
         self.journal = recorder.journal
-        self.world = world = World(scenario, loop, recorder, recorder.image, seams or Seams())
+        self.world = world = World(scenario, loop, observer, recorder.image, seams or Seams())
         self.faults = Faults(world)
         self.stalls = Stalls(recorder)
         self._changes = Changes(world, self.faults)
-        self._recovery = Recovery(recorder, scenario.network)
         MemoryGuard(loop, recorder.ledger)
         world.bus.taps += [tap] if tap else []
         for step in scenario.timeline:
@@ -105,6 +106,7 @@ class Engine:
         """Run to the end of the scenario, check what it expects, and report."""
         self.advance_to(self.scenario.duration)
         self.recorder.patrol()
+        self._checker.audit_logs()
         final = self.report()
         final["expectations"] += self._check(final, self.scenario.expect)
         return final
@@ -140,7 +142,7 @@ class Engine:
     def violations(self) -> list[Data]:
         return [
             {"invariant": found.invariant, "at": found.at / SECOND, "detail": found.detail}
-            for found in self.recorder.invariants.violations
+            for found in self.recorder.violations
         ]
 
     def recording(self) -> bytes:
@@ -190,7 +192,7 @@ class Engine:
         self.recorder.patrol()
         cluster = self.snapshot()
         self.stalls.patrol(cluster)
-        self._recovery.patrol(cluster)
+        self._checker.patrol(cluster)
         self.world.agenda.add(self.now + PATROL_EVERY, Phase.PATROL, self._patrol)
 
     @contextmanager

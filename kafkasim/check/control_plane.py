@@ -2,18 +2,20 @@
 
 from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from kafkasim.check.invariants import Invariants
-from kafkasim_actors.controller.kraft.raft_log import RaftLog
+from kafkasim.check.partition import Partition
+from kafkasim.check.violations import Violate
+from kafkasim_actors.observer import RaftLogView
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.metadata import zpaths
-from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.metadata.records import (
+    BrokerRecord,
     ControllerEpochRecord,
     LogRecord,
     OffsetCommitRecord,
     PartitionRecord,
+    UnregisterBrokerRecord,
 )
 from kafkasim_protocol.metadata.ztree import Tree
 
@@ -21,20 +23,31 @@ _EPOCHS_REMEMBERED = 1000
 _SUBJECT = "the control plane"
 
 
-class ControlPlane:
+class ControlPlaneAudit:
+    """`commit` is given each record once, in the order in which they were committed."""
+
     def __init__(
-        self, image: ClusterImage, invariants: Invariants, commit: Callable[[str, LogRecord], None]
+        self,
+        voters: int,
+        partitions: Mapping[str, Partition],
+        commit: Callable[[LogRecord], None],
+        violate: Violate,
     ) -> None:
-        self._image = image
-        self._violate = invariants.violate
+        self._voters = voters
+        self._partitions = partitions
+        self._violate = violate
         self._commit = commit
+        self._controller = ControllerEpochRecord("", 0)
         # Groups' offsets that are committed and not yet answered for, by the controller that wrote.
         self._unanswered = defaultdict[str, deque[tuple[str, CommittedOffset]]](deque)
         self._in_charge: dict[int, str] = {}  # By epoch.
         self._end_offset = 0
         self._epoch_starts = deque[tuple[int, int]](maxlen=_EPOCHS_REMEMBERED)  # Offset and epoch.
-        self.voters = 1
-        self.raft_logs: dict[str, RaftLog] = {}
+        self.raft_logs: dict[str, RaftLogView] = {}
+
+    @property
+    def zookeeper(self) -> bool:
+        return self._controller.zookeeper
 
     def took_charge(self, node: str, epoch: int) -> None:
         if (first := self._in_charge.setdefault(epoch, node)) != node:
@@ -52,13 +65,13 @@ class ControlPlane:
                 detail = f"entry {offset} was committed in epoch {known}; {node} has one of {epoch}"
                 self._violate("committed_metadata_survives", _SUBJECT, detail)
             return
-        if epoch < self._image.metadata.controller.epoch:
+        if epoch < self._controller.epoch:
             self._deposed(node, epoch)
             return
         holders = sum(log.holds_durably(offset, epoch) for log in self.raft_logs.values())
-        if 2 * holders <= self.voters:
+        if 2 * holders <= self._voters:
             detail = (
-                f"{node} committed entry {offset}, which {holders} of {self.voters} voters have"
+                f"{node} committed entry {offset}, which {holders} of {self._voters} voters have"
             )
             self._violate("committed_on_a_majority", _SUBJECT, detail)
         self._end_offset = offset + 1
@@ -66,32 +79,29 @@ class ControlPlane:
             self._epoch_starts.append((offset, epoch))
         for record in records:
             # A successor may commit an entry before its frozen writer hears that it could have.
-            self._note_offsets(self._in_charge.get(epoch, node), record)
-            self._commit(node, record)
+            self._apply(self._in_charge.get(epoch, node), record)
 
     def znode_changed(self, client: str, tree: Tree, path: str) -> None:
-        metadata = self._image.metadata
         present = path in tree.nodes
         record = zpaths.record_at(tree, path) if present else zpaths.record_of_deletion(path)
-        if path.startswith(zpaths.BROKER_IDS):
-            registered = metadata.brokers.get(int(path.rpartition("/")[2]))
-            if record := record or (registered and registered._replace(fenced=True)):
-                self._commit("zookeeper", record)
-        elif isinstance(record, ControllerEpochRecord):
-            self._commit(client, record)
-        elif record:
-            if client != metadata.controller.controller:
-                terms = (epoch for epoch, node in self._in_charge.items() if node == client)
-                self._deposed(client, max(terms, default=0))
-            self._note_offsets(client, record)
-            self._commit(client, record)
+        if not present and path.startswith(f"{zpaths.BROKER_IDS}/"):
+            self._commit(UnregisterBrokerRecord(int(path.rpartition("/")[2])))
+        if record is None:
+            return
+        # Any broker may register itself, or claim the next controller epoch.
+        anyones = isinstance(record, BrokerRecord | ControllerEpochRecord)
+        if client != self._controller.controller and not anyones:
+            terms = (epoch for epoch, node in self._in_charge.items() if node == client)
+            self._deposed(client, max(terms, default=0))
+        self._apply(client, record)
 
     def acknowledged(self, node: str, records: Sequence[LogRecord]) -> None:
         for record in records:
             if isinstance(record, OffsetCommitRecord):
                 durable = self._answer_for(node, record)
             elif isinstance(record, PartitionRecord):
-                state = self._image.metadata.partitions.get(record.name, record)
+                partition = self._partitions.get(record.name)
+                state = partition.state if partition and partition.state else record
                 durable = (
                     state.topic_id != record.topic_id
                     or state.partition_epoch >= record.partition_epoch
@@ -103,15 +113,18 @@ class ControlPlane:
                 self._violate("acknowledged_is_committed", _SUBJECT, detail)
 
     def _deposed(self, node: str, epoch: int) -> None:
-        current = self._image.metadata.controller.epoch
+        current = self._controller.epoch
         detail = (
             f"a write by {node}, the controller of epoch {epoch}, took effect in epoch {current}"
         )
         self._violate("deposed_controller_is_fenced", _SUBJECT, detail)
 
-    def _note_offsets(self, writer: str, record: LogRecord) -> None:
+    def _apply(self, writer: str, record: LogRecord) -> None:
         if isinstance(record, OffsetCommitRecord):
             self._unanswered[writer] += ((record.group, offset) for offset in record.offsets)
+        elif isinstance(record, ControllerEpochRecord):
+            self._controller = record
+        self._commit(record)
 
     def _answer_for(self, writer: str, record: OffsetCommitRecord) -> bool:
         """Whether it is committed. Answers come in order, so those before it will get none."""

@@ -6,12 +6,12 @@ from kafkasim.errors import listing
 from kafkasim.findings.stalls import Stall
 from kafkasim.findings.wording import Finding, at, explanation, faults, records, seconds
 from kafkasim.observe.cases import Outage
-from kafkasim.observe.recorder import Checker
+from kafkasim.observe.recorder import Recorder
 from kafkasim_actors.events import CommitFailed, GroupRebalancing, PollTimeout
 from kafkasim_protocol.names import broker_name
 
 
-def leaderless(recorder: Checker, now: int) -> Iterator[Finding]:
+def leaderless(recorder: Recorder, now: int) -> Iterator[Finding]:
     """Partitions that last went offline together make one finding, which counts them."""
     together: dict[int, list[Outage]] = {}
     for outage in recorder.evidence.outages.values():

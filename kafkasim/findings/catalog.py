@@ -7,13 +7,13 @@ from typing import Any
 from kafkasim.findings import availability, consuming, losing, misplacing
 from kafkasim.findings.stalls import Stall
 from kafkasim.findings.wording import Finding
-from kafkasim.observe.recorder import Checker
+from kafkasim.observe.recorder import Recorder
 
 KINDS = ("lost", "duplicated", "reordered", "redelivered", "skipped", "leaderless", "stalled")
 MOST_OF_A_KIND = 10
 
 
-def findings(recorder: Checker, stalls: dict[str, Stall], now: int) -> list[dict[str, Any]]:
+def findings(recorder: Recorder, stalls: dict[str, Stall], now: int) -> list[dict[str, Any]]:
     kinds = [
         losing.lost(recorder),
         misplacing.duplicated(recorder),

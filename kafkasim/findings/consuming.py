@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from kafkasim.findings.wording import Finding, at, explanation, faults, records
 from kafkasim.observe.cases import Redelivery, Skip
 from kafkasim.observe.events import ChangeApplied
-from kafkasim.observe.recorder import Checker
+from kafkasim.observe.recorder import Recorder
 from kafkasim_actors.events import (
     GroupRebalancing,
     MemberRemoved,
@@ -21,7 +21,7 @@ _COMMIT_MORE = (
 )
 
 
-def redelivered(recorder: Checker) -> Iterator[Finding]:
+def redelivered(recorder: Recorder) -> Iterator[Finding]:
     for (group, _), case in recorder.evidence.redeliveries.items():
         cause, cure = _why_again(case)
         chain = [
@@ -65,7 +65,7 @@ def _why_again(case: Redelivery) -> tuple[list[str], str]:
     return faults(case.faults), _COMMIT_MORE
 
 
-def skipped(recorder: Checker) -> Iterator[Finding]:
+def skipped(recorder: Recorder) -> Iterator[Finding]:
     ledger = recorder.ledger
     for (group, _), case in recorder.evidence.skips.items():
         readings = ledger.groups[group].readings

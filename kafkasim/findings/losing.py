@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from kafkasim.errors import listing
 from kafkasim.findings.wording import Finding, at, explanation, faults, records, were
 from kafkasim.observe.cases import Succession, Unconfirmed
-from kafkasim.observe.recorder import Checker
+from kafkasim.observe.recorder import Recorder
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.produce import ACKS_ALL
 from kafkasim_protocol.names import broker_name
 
 
-def lost(recorder: Checker) -> Iterator[Finding]:
+def lost(recorder: Recorder) -> Iterator[Finding]:
     evidence = recorder.evidence
     for name, partition in recorder.ledger.partitions.items():
         if not partition.acked or not (left := partition.lost()).size:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from kafkasim.findings.wording import Finding, at, explanation, faults, records, were
 from kafkasim.observe.cases import Misplacement
-from kafkasim.observe.recorder import Checker
+from kafkasim.observe.recorder import Recorder
 from kafkasim_protocol.errors import Error
 
 
-def duplicated(recorder: Checker) -> Iterator[Finding]:
+def duplicated(recorder: Recorder) -> Iterator[Finding]:
     for name, count, case in _cases(recorder, "duplicated"):
         chain = [
             *_until_the_retry(case, "a batch that had been written"),
@@ -22,7 +22,7 @@ def duplicated(recorder: Checker) -> Iterator[Finding]:
         yield Finding("duplicated", count, explanation(harm, chain, cure), name)
 
 
-def reordered(recorder: Checker) -> Iterator[Finding]:
+def reordered(recorder: Recorder) -> Iterator[Finding]:
     for name, count, case in _cases(recorder, "reordered"):
         chain = [
             *_until_the_retry(case, "a batch while later ones were in flight"),
@@ -38,7 +38,7 @@ def reordered(recorder: Checker) -> Iterator[Finding]:
         yield Finding("reordered", count, explanation(harm, chain, cure), name)
 
 
-def _cases(recorder: Checker, kind: str) -> Iterator[tuple[str, int, Misplacement]]:
+def _cases(recorder: Recorder, kind: str) -> Iterator[tuple[str, int, Misplacement]]:
     for (case_kind, name), case in recorder.evidence.misplacements.items():
         count = getattr(recorder.ledger.partitions[name].history, kind)
         if case_kind == kind and count:

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from kafkasim.observe.cases import TimedEvent, TimedFault
-from kafkasim.observe.recorder import Checker
+from kafkasim.observe.recorder import Recorder
 from kafkasim.observe.snapshot import ClusterSnapshot, ahead_in_epochs
 from kafkasim_actors.kernel.time import SECOND
 
@@ -25,7 +25,7 @@ class Stall:
 
 
 class Stalls:
-    def __init__(self, recorder: Checker) -> None:
+    def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
         self.behind: dict[str, tuple[Hashable, int]] = {}  # How far each has got, and since when.
         self.found: dict[str, Stall] = {}

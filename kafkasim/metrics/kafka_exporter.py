@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 
 from kafkasim.metrics.families import Families, Family, Row, gauge, partition_gauge
-from kafkasim.observe.recorder import Checker
+from kafkasim.observe.recorder import Recorder
 from kafkasim.observe.report import Data
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim_protocol.metadata.records import PartitionRecord
@@ -13,7 +13,7 @@ from kafkasim_protocol.names import NO_LEADER, broker_name, split_partition, top
 NO_COMMIT = -1
 
 
-def collect(cluster: ClusterSnapshot, recorder: Checker, groups: Data, omits: bool) -> Families:
+def collect(cluster: ClusterSnapshot, recorder: Recorder, groups: Data, omits: bool) -> Families:
     """The real one asks each leader for its offsets, and `omits` what it gets no answer to."""
     metadata = recorder.image.metadata
     brokers = metadata.unfenced_brokers()
@@ -39,7 +39,7 @@ def collect(cluster: ClusterSnapshot, recorder: Checker, groups: Data, omits: bo
     yield from _groups(recorder, groups, silent, sums_no_commit=omits)
 
 
-def _partitions(recorder: Checker, silent: Collection[int]) -> Families:
+def _partitions(recorder: Recorder, silent: Collection[int]) -> Families:
     states = recorder.image.metadata.partitions
     partitions = [(*split_partition(name), state) for name, state in states.items()]
 
@@ -72,7 +72,7 @@ def _partitions(recorder: Checker, silent: Collection[int]) -> Families:
 
 
 def _groups(
-    recorder: Checker, groups: Data, silent: Collection[int], sums_no_commit: bool
+    recorder: Recorder, groups: Data, silent: Collection[int], sums_no_commit: bool
 ) -> Families:
     metadata = recorder.image.metadata
     offsets: list[Row] = []
@@ -116,11 +116,11 @@ def _groups(
     yield gauge(f"{prefix}members", "Number of members.", "consumergroup", members)
 
 
-def _high_watermark(recorder: Checker, state: PartitionRecord) -> int:
+def _high_watermark(recorder: Recorder, state: PartitionRecord) -> int:
     """KIP-207: a new leader's own may be lower for a while, and Kafka never lets that be seen."""
     return recorder.ledger.partitions[state.name].committed
 
 
-def _log_start_offset(recorder: Checker, state: PartitionRecord) -> int:
+def _log_start_offset(recorder: Recorder, state: PartitionRecord) -> int:
     log = recorder.ledger.partitions[state.name].log
     return log.start_offset if log else 0

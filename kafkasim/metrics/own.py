@@ -5,7 +5,7 @@ from typing import Protocol
 from kafkasim.metrics.families import Families, Rows, counter, gauge, histogram, partition_gauge
 from kafkasim.observe import report
 from kafkasim.observe.ledger import GroupLedger, ProducerLedger
-from kafkasim.observe.recorder import Checker
+from kafkasim.observe.recorder import Recorder
 from kafkasim.observe.report import Data
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim_actors.kernel.time import SECOND
@@ -22,7 +22,7 @@ class Clock(Protocol):
 
 
 def collect(
-    cluster: ClusterSnapshot, recorder: Checker, groups: Data, clock: Clock, violations: int
+    cluster: ClusterSnapshot, recorder: Recorder, groups: Data, clock: Clock, violations: int
 ) -> Families:
     yield from _simulator(cluster, clock, violations)
     yield from _nodes(cluster, recorder)
@@ -45,7 +45,7 @@ def _simulator(cluster: ClusterSnapshot, clock: Clock, violations: int) -> Famil
         yield kind(f"kafkasim_{name}", meaning, "", [(value,)])
 
 
-def _nodes(cluster: ClusterSnapshot, recorder: Checker) -> Families:
+def _nodes(cluster: ClusterSnapshot, recorder: Recorder) -> Families:
     nodes = cluster.nodes.values()
     unfenced = set(recorder.image.metadata.unfenced_brokers())
     yield gauge(
@@ -73,7 +73,7 @@ def _nodes(cluster: ClusterSnapshot, recorder: Checker) -> Families:
     )
 
 
-def _controller(cluster: ClusterSnapshot, recorder: Checker) -> Families:
+def _controller(cluster: ClusterSnapshot, recorder: Recorder) -> Families:
     active = cluster.active
     rows = ((name, active is not None and active.name == name) for name in cluster.terms)
     yield gauge(
@@ -83,7 +83,7 @@ def _controller(cluster: ClusterSnapshot, recorder: Checker) -> Families:
     yield gauge("kafkasim_controller_epoch", "The latest controller epoch.", "", [(epoch,)])
 
 
-def _partitions(recorder: Checker) -> Families:
+def _partitions(recorder: Recorder) -> Families:
     states = recorder.image.metadata.partitions.values()
     yield partition_gauge(
         "kafkasim_partition_replica_in_sync",
@@ -104,7 +104,7 @@ def _partitions(recorder: Checker) -> Families:
     yield counter("kafkasim_leader_elections_total", "Leader elections.", "type", elections)
 
 
-def _records(cluster: ClusterSnapshot, recorder: Checker, groups: Data) -> Families:
+def _records(cluster: ClusterSnapshot, recorder: Recorder, groups: Data) -> Families:
     accounts = {name: ProducerLedger() for name in cluster.producers} | recorder.ledger.producers
     yield counter(
         "kafkasim_records_total",
@@ -135,7 +135,7 @@ def _records(cluster: ClusterSnapshot, recorder: Checker, groups: Data) -> Famil
     )
 
 
-def _groups(recorder: Checker, groups: Data) -> Families:
+def _groups(recorder: Recorder, groups: Data) -> Families:
     def rows(field: str) -> Rows:
         return ((name, group[field]) for name, group in groups.items())
 

@@ -1,4 +1,4 @@
-"""The checker's own copy of a partition's log: which record is at each offset."""
+"""The recorder's own copy of a partition's log: which record is at each offset."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from kafkasim.observe.ranges import RecordSet
-from kafkasim_actors.storage.log import Log
+from kafkasim_actors.observer import LogView
 from kafkasim_protocol.records.batch import Batch
 
 _offset = attrgetter("offset")
@@ -21,7 +21,7 @@ class Span:
     origin: str
     serial: int
     leader_epoch: int
-    producer: tuple[int, int]  # Its id and epoch.
+    producer_epoch: int
     timestamp: int
     duplicate: bool
     reordered: bool
@@ -38,7 +38,7 @@ class History:
         self.reordered = 0
 
     def append(self, batch: Batch) -> Span:
-        offset, epoch, length, _, _, timestamp, pid, producer_epoch, _, origin, serial = batch[:11]
+        offset, length, origin, serial = batch.base_offset, batch.span, batch.origin, batch.serial
         stored = self.stored[origin]
         late = serial < stored.end
         if late and serial + length > stored.end:  # A real client's retry took in new records.
@@ -59,17 +59,24 @@ class History:
             and last.serial + last.length == serial
             and last.offset + last.length == offset
             and last.origin == origin
-            and last.leader_epoch == epoch
-            and last.producer[1] == producer_epoch
+            and last.leader_epoch == batch.leader_epoch
+            and last.producer_epoch == batch.producer_epoch
             and last.duplicate == duplicate
             and last.reordered == reordered
         ):
             last.length += length
-            last.timestamp = timestamp
+            last.timestamp = batch.max_timestamp
             return last
-        producer = (pid, producer_epoch)
         span = Span(
-            offset, length, origin, serial, epoch, producer, timestamp, duplicate, reordered
+            offset,
+            length,
+            origin,
+            serial,
+            batch.leader_epoch,
+            batch.producer_epoch,
+            batch.max_timestamp,
+            duplicate,
+            reordered,
         )
         self.spans.append(span)
         return span
@@ -89,7 +96,7 @@ class History:
             and (span.origin, span.serial + into) == (batch.origin, batch.serial)
         )
 
-    def divergence(self, log: Log) -> int:
+    def divergence(self, log: LogView) -> int:
         """The offset from which a log no longer agrees."""
         offset = log.end_offset
         for segment in reversed(log.segments):

@@ -1,4 +1,4 @@
-"""What the checker keeps for each partition, producer and group."""
+"""What the recorder keeps for each partition, producer and group."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
@@ -8,11 +8,15 @@ from kafkasim.observe.history import History
 from kafkasim.observe.latency import Latencies
 from kafkasim.observe.ranges import RangeSet, RecordSet
 from kafkasim_actors.kernel.time import LONG_AGO, NEVER
-from kafkasim_actors.storage.log import Log
+from kafkasim_actors.observer import LogView
 from kafkasim_protocol.records.batch import Batch
+
+_NOBODY = frozenset[int]()
 
 
 class Stopwatch:
+    __slots__ = ("_total", "since")
+
     def __init__(self) -> None:
         self.since: int | None = None
         self._total = 0
@@ -33,24 +37,22 @@ class PartitionLedger:
         self.name = name
         self.history = History()
         self.acked = RecordSet()
-        self.in_transit: deque[tuple[Batch, Callable[[], bool]]] = deque()  # Acked with acks=0.
+        # Acked with acks=0. An empty deque for each of many partitions would take megabytes.
+        self.in_transit: deque[tuple[Batch, Callable[[], bool]]] | None = None
         self.leaderless = Stopwatch()
         self.unavailable = Stopwatch()  # Also while the leader is dead and not yet replaced.
         self.topic_id = -1
         self.leader = -1  # The one with the highest epoch to have taken office, and its log.
         self.epoch = -1
-        self.log: Log | None = None
+        self.log: LogView | None = None
         self.committed = 0  # The highest high watermark.
-        self.unclean_epoch = -1  # Of the latest unclean election.
-        self.replicas: dict[int, Log] = {}
+        self.replicas: dict[int, LogView] = {}
         # Under ZooKeeper nothing notices that a replica has come back with less than it had.
-        self.trusted_after_loss: set[int] = set()
-        # Such a one led on in its old epoch, so epochs cannot tell logs apart.
-        self.rewritten = False
+        self.trusted_after_loss = _NOBODY
 
     def lost(self) -> RecordSet:
         missing = self.acked.minus(self.history.stored)
-        for batch, in_transit in self.in_transit:
+        for batch, in_transit in self.in_transit or ():
             if in_transit():
                 missing[batch.origin].remove(batch.serial, batch.serial + batch.span)
         return missing
@@ -62,7 +64,7 @@ class PartitionLedger:
     def end_topic(self) -> None:
         self.history.forget_below(NEVER)
         self.history.start = self.committed = 0
-        self.topic_id = self.leader = self.epoch = self.unclean_epoch = -1
+        self.topic_id = self.leader = self.epoch = -1
         self.log = None
 
 

@@ -1,53 +1,55 @@
-"""The observer: writes the ledger and the journal, and calls the invariants."""
+"""Watches a run, and writes the ledger, the journal and the evidence for findings."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from kafkasim.check.control_plane import ControlPlane
-from kafkasim.check.invariants import Invariants
-from kafkasim.observe.events import RecordsFailed, metadata_events
+from kafkasim.observe.events import GuaranteeBroken, RecordsFailed, metadata_events
 from kafkasim.observe.evidence import Evidence
 from kafkasim.observe.journal import Journal
 from kafkasim.observe.ledger import Ledger, PartitionLedger
-from kafkasim_actors.controller.kraft.raft_log import RaftLog
-from kafkasim_actors.events import (
-    Event,
-    GroupJoined,
-    NodeDown,
-    PartitionsAssigned,
-    UncleanElectionRequested,
-)
+from kafkasim_actors.events import Event, GroupJoined, NodeDown
 from kafkasim_actors.kernel.time import MS, SECOND
-from kafkasim_actors.observer import Observer
+from kafkasim_actors.observer import LogView, Observer
 from kafkasim_actors.runtime.loop import VirtualLoop
-from kafkasim_actors.storage.log import Log
 from kafkasim_protocol.errors import PRODUCER_DIED
-from kafkasim_protocol.messages.produce import ACKS_ALL
+from kafkasim_protocol.metadata import zpaths
 from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.metadata.records import (
     BrokerRecord,
     LogRecord,
     OffsetCommitRecord,
     PartitionRecord,
-    RemoveGroupRecord,
     RemoveTopicRecord,
 )
 from kafkasim_protocol.metadata.ztree import Tree
-from kafkasim_protocol.names import NO_LEADER, broker_name
+from kafkasim_protocol.names import NO_LEADER, ZOOKEEPER, broker_name
 from kafkasim_protocol.records.batch import Batch
 
 _REPEAT_FAILURES_AFTER = 30 * SECOND
 
 
-class Checker(Observer):
+class Violation(NamedTuple):
+    invariant: str
+    at: int
+    detail: str
+
+
+class Recorder(Observer):
     def __init__(self, loop: VirtualLoop, config: dict[str, str]) -> None:
         self._loop = loop
         self.image = ClusterImage()  # What is committed.
         self.journal = Journal()
         self.ledger = Ledger()
-        self.invariants = Invariants(loop, self.ledger, self.image, config, self.journal)
         self.evidence = Evidence(loop, self.image, config)
-        self.control_plane = ControlPlane(self.image, self.invariants, self._commit)
+        self.violations: list[Violation] = []
         self._partitions = self.ledger.partitions
+        self._committed_until = 0  # In the quorum's log.
+        self._dead_since_registering: set[str] = set()
+
+    def guarantee_broken(self, invariant: str, detail: str) -> None:
+        self.violations.append(Violation(invariant, self._loop.now, detail))
+        self.journal.add(self._loop.now, "checker", GuaranteeBroken(invariant, detail))
 
     def event(self, node: str, event: Event) -> None:
         if self._loop.now >= 0:
@@ -58,25 +60,23 @@ class Checker(Observer):
                 self._node_down(node)
             case GroupJoined():
                 self.ledger.group(event.group).rebalances += 1
-            case PartitionsAssigned():
-                self.invariants.assigned(event)
-            case UncleanElectionRequested():
-                self.invariants.unclean_requested.update(event.partitions)
-
-    def raft_log_opened(self, node: str, log: RaftLog) -> None:
-        self.control_plane.raft_logs[node] = log
 
     def committed(self, node: str, offset: int, epoch: int, records: Sequence[LogRecord]) -> None:
-        self.control_plane.raft_committed(node, offset, epoch, records)
+        """Only the first voter to apply an entry brings news."""
+        if offset >= self._committed_until and epoch >= self.image.metadata.controller.epoch:
+            self._committed_until = offset + 1
+            for record in records:
+                self._commit(node, record)
 
     def znode_changed(self, client: str, tree: Tree, path: str) -> None:
-        self.control_plane.znode_changed(client, tree, path)
-
-    def took_charge(self, node: str, epoch: int) -> None:
-        self.control_plane.took_charge(node, epoch)
-
-    def acknowledged(self, node: str, records: Sequence[LogRecord]) -> None:
-        self.control_plane.acknowledged(node, records)
+        present = path in tree.nodes
+        record = zpaths.record_at(tree, path) if present else zpaths.record_of_deletion(path)
+        if path.startswith(zpaths.BROKER_IDS):
+            registered = self.image.metadata.brokers.get(int(path.rpartition("/")[2]))
+            if record := record or (registered and registered._replace(fenced=True)):
+                self._commit(ZOOKEEPER, record)
+        elif record:
+            self._commit(client, record)
 
     def _commit(self, node: str, record: LogRecord) -> None:
         if isinstance(record, OffsetCommitRecord):
@@ -87,24 +87,21 @@ class Checker(Observer):
                 self.event(node, event)
         self.image.apply(record)
 
-    def log_opened(self, broker: int, log: Log) -> None:
+    def log_opened(self, broker: int, log: LogView) -> None:
         partition = self._partitions[log.partition]
-        if before := partition.replicas.get(broker):
-            self.invariants.forget(before)
-            if log.end_offset < before.end_offset and self.image.metadata.controller.zookeeper:
-                partition.trusted_after_loss.add(broker)
+        before = partition.replicas.get(broker)
+        zookeeper = self.image.metadata.controller.zookeeper
+        if before and log.end_offset < before.end_offset and zookeeper:
+            partition.trusted_after_loss |= {broker}
         partition.replicas[broker] = log
 
-    def log_deleted(self, broker: int, log: Log) -> None:
+    def log_deleted(self, broker: int, log: LogView) -> None:
         del self._partitions[log.partition].replicas[broker]
-        self.invariants.forget(log)
 
-    def became_leader(self, broker: int, log: Log, epoch: int) -> None:
+    def became_leader(self, broker: int, log: LogView, epoch: int) -> None:
         partition = self._partitions[log.partition]
         if log.topic_id != partition.topic_id or epoch < partition.epoch:
             return
-        if epoch == partition.epoch:
-            self.invariants.same_epoch(partition, broker)
         history = partition.history
         partition.catch_up_with_retention()
         cut = history.divergence(log)
@@ -113,12 +110,8 @@ class Checker(Observer):
             history.append(batch)
         gone = gone.minus(history.stored)
         if broker in partition.trusted_after_loss:
-            partition.trusted_after_loss.remove(broker)
-            partition.unclean_epoch = max(partition.unclean_epoch, epoch)
-            partition.rewritten = partition.rewritten or epoch == partition.epoch
+            partition.trusted_after_loss -= {broker}
             self.evidence.trusted_after_loss(partition.name)
-        else:
-            self.invariants.new_leader(partition, broker, cut, gone)
         if self.image.metadata.partitions[partition.name].leader_epoch == epoch:
             partition.unavailable.run(False, self._loop.now)
         self.evidence.succession(partition, broker, epoch, cut, gone)
@@ -128,7 +121,7 @@ class Checker(Observer):
         partition.leader, partition.epoch, partition.log = broker, epoch, log
         partition.committed = max(min(partition.committed, cut), log.high_watermark)
 
-    def appended(self, log: Log, batch: Batch) -> None:
+    def appended(self, log: LogView, batch: Batch) -> None:
         partition = self._partitions[log.partition]
         copies = len(partition.replicas)
         self.ledger.copies_written += copies
@@ -136,7 +129,6 @@ class Checker(Observer):
         if log is partition.log and batch.leader_epoch == partition.epoch:
             span = partition.history.append(batch)
             if span.duplicate or span.reordered:
-                self.invariants.out_of_place(partition, span, batch)
                 self.evidence.out_of_place(partition, span, batch)
         elif log.topic_id == partition.topic_id:
             self.evidence.written_by_deposed_leader(partition, batch)
@@ -146,14 +138,10 @@ class Checker(Observer):
     def refused(self, broker: int, partition: str, error: int) -> None:
         self.evidence.refused(broker, partition, error)
 
-    def high_watermark_moved(self, log: Log) -> None:
+    def high_watermark_moved(self, log: LogView) -> None:
         partition = self._partitions[log.partition]
         if log is partition.log and log.high_watermark > partition.committed:
             partition.committed = log.high_watermark
-            self.invariants.high_watermark(partition, log.high_watermark)
-
-    def served(self, log: Log, end_offset: int) -> None:
-        self.invariants.read(self._partitions[log.partition], log, end_offset)
 
     def sent(self, producer: str, count: int) -> None:
         self.ledger.producer(producer).sent += count
@@ -174,9 +162,9 @@ class Checker(Observer):
         ledger = self._partitions[partition]
         ledger.acked[batch.origin].add(batch.serial, batch.serial + batch.span)
         self.ledger.acks[batch.origin] = acks
-        if acks == ACKS_ALL:
-            self.invariants.acked_by_all(ledger, batch)
-        elif in_transit:
+        if in_transit:
+            if ledger.in_transit is None:
+                ledger.in_transit = deque()
             while ledger.in_transit and not ledger.in_transit[0][1]():
                 ledger.in_transit.popleft()
             ledger.in_transit.append((batch, in_transit))
@@ -225,8 +213,6 @@ class Checker(Observer):
     def patrol(self) -> None:
         for partition in self._partitions.values():
             partition.catch_up_with_retention()
-            if partition.committed:
-                self.invariants.audit(partition)
         for group in self.ledger.groups.values():
             for name, reading in group.readings.items():
                 reading.forget_below(self._partitions[name].history.start)
@@ -243,14 +229,10 @@ class Checker(Observer):
                 self.evidence.skipped(group, partition, start, offset, passed)
 
     def _offsets_committed(self, record: OffsetCommitRecord) -> None:
-        self.invariants.offset_commit(record)
         for offset in record.offsets:
             log = self._partitions[offset.partition].log
-            if offset.leader_epoch < 0 or (
-                log
-                and log.epochs.end_offset_for(offset.leader_epoch, log.end_offset)[1]
-                >= offset.offset
-            ):
+            epoch = offset.leader_epoch
+            if epoch < 0 or (log and log.end_of_epoch(epoch) >= offset.offset):
                 self._move(record.group, offset.partition, offset.offset)
 
     def _metadata_committed(self, record: LogRecord) -> None:
@@ -261,30 +243,25 @@ class Checker(Observer):
             case BrokerRecord():
                 known = metadata.brokers.get(record.broker_id)
                 if known is None or known.epoch != record.epoch:
-                    self.invariants.dead_since_registering.discard(broker_name(record.broker_id))
+                    self._dead_since_registering.discard(broker_name(record.broker_id))
             case RemoveTopicRecord():
                 for state in metadata.partitions_of(record.name):
                     self._end_topic(self._partitions[state.name])
-            case RemoveGroupRecord():
-                self.invariants.group_removed(record.group)
 
     def _partition_changed(self, old: PartitionRecord | None, new: PartitionRecord) -> None:
         if new.name not in self._partitions:
             self._partitions[new.name] = PartitionLedger(new.name)
         partition, now = self._partitions[new.name], self._loop.now
         partition.topic_id = new.topic_id
-        if old:
+        if old and partition.trusted_after_loss:
             partition.trusted_after_loss -= set(new.isr) - set(old.isr)  # These have caught up.
         if old and old.leader != new.leader:
-            self.invariants.audit(partition)
-            unclean = self.invariants.election(old, new)
-            if unclean:
-                partition.unclean_epoch = new.leader_epoch
+            unclean = _is_unclean(old, new)
             if new.leader != NO_LEADER:
                 self.ledger.elections["unclean" if unclean else "clean"] += 1
             self.evidence.leader_changed(old, new, unclean)
         offline = new.leader == NO_LEADER
-        dead = broker_name(new.leader) in self.invariants.dead_since_registering
+        dead = broker_name(new.leader) in self._dead_since_registering
         partition.leaderless.run(offline, now)
         partition.unavailable.run(offline or dead, now)
 
@@ -301,7 +278,16 @@ class Checker(Observer):
         if (account := self.ledger.producers.get(node)) and account.pending:
             self.failed(node, account.pending, PRODUCER_DIED)
         if node.startswith("broker-"):
-            self.invariants.dead_since_registering.add(node)
+            self._dead_since_registering.add(node)
             for state in self.image.metadata.partitions.values():
                 if broker_name(state.leader) == node:
                     self._partitions[state.name].unavailable.run(True, self._loop.now)
+
+
+def _is_unclean(old: PartitionRecord, new: PartitionRecord) -> bool:
+    """Whether a new leader may lack committed records, whatever the controller calls it."""
+    if new.leader == NO_LEADER or new.leader in old.isr or new.leader in old.elr:
+        return False
+    # A reassignment can end with a leader that joined the ISR in the same step.
+    reassigned = not set(old.replicas) <= set(new.replicas) and new.leader in new.isr
+    return new.unclean or not reassigned

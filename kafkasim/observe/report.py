@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from kafkasim.observe.ledger import GroupLedger, PartitionLedger, ProducerLedger
-from kafkasim.observe.recorder import Checker
+from kafkasim.observe.recorder import Recorder
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim.spec.scenario import Scenario
 from kafkasim_actors.kernel.time import MS, SECOND
@@ -23,7 +23,7 @@ EVENTS_IN_REPORT = 200
 
 
 def outline(
-    scenario: Scenario, wall_seconds: float, cluster: ClusterSnapshot, recorder: Checker
+    scenario: Scenario, wall_seconds: float, cluster: ClusterSnapshot, recorder: Recorder
 ) -> Data:
     """What has been observed, with the partitions left empty."""
     journal = recorder.journal
@@ -48,7 +48,7 @@ def outline(
     }
 
 
-def records(recorder: Checker) -> Data:
+def records(recorder: Recorder) -> Data:
     ledger = recorder.ledger
     accounts, written = ledger.producers.values(), ledger.partitions.values()
     return {
@@ -62,7 +62,7 @@ def records(recorder: Checker) -> Data:
     }
 
 
-def _control_plane(cluster: ClusterSnapshot, recorder: Checker) -> Data:
+def _control_plane(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
     controllers = {}
     for name, node in cluster.controllers.items():
         assert node.state
@@ -80,7 +80,7 @@ def _control_plane(cluster: ClusterSnapshot, recorder: Checker) -> Data:
     }
 
 
-def _brokers(cluster: ClusterSnapshot, recorder: Checker) -> Data:
+def _brokers(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
     metadata = recorder.image.metadata
     leaders = Counter(state.leader for state in metadata.partitions.values())
     replicas = Counter(chain.from_iterable(s.replicas for s in metadata.partitions.values()))
@@ -101,7 +101,7 @@ def _brokers(cluster: ClusterSnapshot, recorder: Checker) -> Data:
     return found
 
 
-def partitions(recorder: Checker, now: int) -> Iterator[tuple[str, Data]]:
+def partitions(recorder: Recorder, now: int) -> Iterator[tuple[str, Data]]:
     states = recorder.image.metadata.partitions
     for name in sorted(states, key=split_partition):
         yield name, _partition(recorder, states[name], now)
@@ -117,7 +117,7 @@ def _offsets(log: LogSnapshot | None) -> Data:
     }
 
 
-def _partition(recorder: Checker, state: PartitionRecord, now: int) -> Data:
+def _partition(recorder: Recorder, state: PartitionRecord, now: int) -> Data:
     ledger = recorder.ledger.partitions[state.name]
     logs = {
         b: log.snapshot()
@@ -137,7 +137,7 @@ def _partition(recorder: Checker, state: PartitionRecord, now: int) -> Data:
     }
 
 
-def _producers(cluster: ClusterSnapshot, recorder: Checker) -> Data:
+def _producers(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
     accounts = recorder.ledger.producers
     found = {}
     for name in dict.fromkeys([*cluster.producers, *accounts]):
@@ -163,7 +163,7 @@ def _producers(cluster: ClusterSnapshot, recorder: Checker) -> Data:
     return found
 
 
-def _consumers(cluster: ClusterSnapshot, recorder: Checker) -> Data:
+def _consumers(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
     processed = recorder.ledger.processed
     stored = _stored_assignments(recorder.image.groups) if cluster.real_clients else {}
     found = {}
@@ -198,7 +198,7 @@ def _stored_assignments(image: GroupImage) -> dict[str, set[str]]:
     return owned
 
 
-def groups(cluster: ClusterSnapshot, recorder: Checker) -> Data:
+def groups(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
     coordinated = cluster.active.groups if cluster.active else {}
     topics: dict[str, set[str]] = {name: set() for name in (*coordinated, *recorder.ledger.groups)}
     for node in cluster.consumers.values():

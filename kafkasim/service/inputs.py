@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, HTTPException, Request
 
 from kafkasim.errors import InputError, suggestion
-from kafkasim.observe.recorder import Checker
+from kafkasim.observe.recorder import Recorder
 from kafkasim.service.service import Service
 from kafkasim.spec.limits import MAX_INPUT_BYTES
 from kafkasim.spec.loader import parse_document
@@ -69,13 +69,13 @@ async def refuse_unknown_parameters(request: Request) -> None:
             raise InputError(f"{name}: is given more than once")
 
 
-def check_topic(recorder: Checker, topic: str) -> None:
+def check_topic(recorder: Recorder, topic: str) -> None:
     topics = recorder.image.metadata.topics
     if topic not in topics:
         raise HTTPException(404, f"there is no topic {topic[:300]}{suggestion(topic, topics)}")
 
 
-def partition_state(recorder: Checker, topic: str, number: int) -> PartitionRecord:
+def partition_state(recorder: Recorder, topic: str, number: int) -> PartitionRecord:
     check_topic(recorder, topic)
     name, states = partition_name(topic, number), recorder.image.metadata.partitions
     if name not in states:

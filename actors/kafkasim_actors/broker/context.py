@@ -59,6 +59,7 @@ class BrokerContext:
         self.reconfigure()
 
     def reconfigure(self) -> None:
+        self.process.observer.configured(self.broker_id, self.setup.config, self.image.configs)
         self.config = self.image.broker_config(self.setup.config, self.broker_id)
         self._topic_configs: dict[str, TopicConfig] = {}
         self._connection_times = ClientConfig(

@@ -88,8 +88,11 @@ class LogManager:
 
     def _apply_retention(self) -> None:
         for log in self.logs.values():
+            before = log.segments.copy()
             for event in delete_old_segments(log, self._process.timestamp):
                 self._process.emit(event)
+            if log.segments != before:
+                self._process.observer.segments_deleted(self._context.broker_id, log, before)
 
     def _flush_due_logs(self) -> None:
         now = self._process.loop.now
@@ -99,8 +102,11 @@ class LogManager:
 
     def _compact(self) -> None:
         for log in self.logs.values():
-            if event := maybe_compact(log, self._process.timestamp):
-                self._process.emit(event)
+            if "compact" in log.config.cleanup_policy:
+                before = log.segments.copy()
+                if event := maybe_compact(log, self._process.timestamp):
+                    self._process.emit(event)
+                    self._process.observer.compacted(self._context.broker_id, log, before)
 
     def _checkpoint(self) -> None:
         for log in self.logs.values():

@@ -11,8 +11,6 @@ _DELETE_HORIZONS = "delete-horizons"
 
 def maybe_compact(log: Log, timestamp: int) -> LogCompacted | None:
     config = log.config
-    if "compact" not in config.cleanup_policy:
-        return None
     clean_until = log.folder.checkpoints.get(_CLEAN_UNTIL, 0)
     if clean_until > log.active.base_offset:
         clean_until = 0  # The log has been truncated since.
@@ -65,7 +63,7 @@ class _Cleaning:
             after = [kept for batch in before if (kept := self._clean(batch))]
             removed += sum(b.records for b in before) - sum(b.records for b in after)
             file = members[0].file
-            file.items[:] = after
+            file.items = after  # A new list, so that the old segment still shows what it had.
             file.flush()
             log.remove_segments(first + 1, first + len(members))
             log.segments[first] = Segment(members[0].base_offset, file)

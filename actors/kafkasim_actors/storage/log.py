@@ -97,6 +97,11 @@ class Log:
             for position in range(segments[number].position(offset), len(batches)):
                 yield batches[position]
 
+    def end_of_epoch(self, epoch: int) -> int:
+        """The offset at which a leader epoch ends in this log, or -1 if that is unknown."""
+        _, end_offset = self.epochs.end_offset_for(epoch, self.end_offset)
+        return end_offset
+
     def offset_for_timestamp(self, timestamp: int) -> tuple[int, int]:
         """The first record at or after a time, and its time; (NEVER, -1) if there is none."""
         segment = next((s for s in self.segments if s.max_timestamp >= timestamp), self.active)

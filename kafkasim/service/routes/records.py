@@ -11,7 +11,7 @@ from kafkasim.errors import listing
 from kafkasim.observe.report import Data
 from kafkasim.service.answers import Json
 from kafkasim.service.inputs import TheService, partition_state
-from kafkasim_actors.storage.log import Log
+from kafkasim_actors.observer import LogView
 from kafkasim_protocol.records.batch import records_of, value_bytes
 from kafkasim_protocol.records.record_format import Headers
 
@@ -56,7 +56,7 @@ async def list_records(
     )
 
 
-def _replica(engine: Engine, topic: str, number: int, broker: int | None) -> tuple[int, Log]:
+def _replica(engine: Engine, topic: str, number: int, broker: int | None) -> tuple[int, LogView]:
     state = partition_state(engine.recorder, topic, number)
     name, ledger = state.name, engine.recorder.ledger.partitions[state.name]
     if broker is None and ledger.log:
@@ -70,7 +70,7 @@ def _replica(engine: Engine, topic: str, number: int, broker: int | None) -> tup
     return broker, log
 
 
-def _records(log: Log, offset: int) -> Iterator[Data]:
+def _records(log: LogView, offset: int) -> Iterator[Data]:
     for batch in log.batches_from(offset):
         for record in records_of(batch):
             if record.offset < offset:

@@ -3,10 +3,10 @@
 from itertools import islice
 
 from kafkasim.observe.ranges import RecordSet
-from kafkasim.observe.recorder import Checker
+from kafkasim.observe.recorder import Recorder
 from kafkasim.observe.report import Data
 from kafkasim.spec.actions.client_changes import CONSOLE_PRODUCER
-from kafkasim_actors.storage.log import Log
+from kafkasim_actors.observer import LogView
 from kafkasim_protocol.names import client_of
 from kafkasim_protocol.records.batch import Batch
 
@@ -14,7 +14,7 @@ MAX_FOUND = 10
 SPANS_LOOKED_AT = 50_000
 
 
-def sent(recorder: Checker, topic: str) -> list[Data]:
+def sent(recorder: Recorder, topic: str) -> list[Data]:
     """Where the produce action's latest records are, newest first."""
     states = recorder.image.metadata.partitions_of(topic)
     found: list[tuple[int, int, str]] = []
@@ -31,7 +31,7 @@ def sent(recorder: Checker, topic: str) -> list[Data]:
     return [{"partition": name, "offset": offset} for _, offset, name in latest]
 
 
-def progress(recorder: Checker, partition: str, offset: int, broker: int | None) -> Data:
+def progress(recorder: Recorder, partition: str, offset: int, broker: int | None) -> Data:
     """Of the record that a broker, or the latest leader, has at that offset, if it has one."""
     ledger = recorder.ledger.partitions[partition]
     batch = _batch_at(ledger.log if broker is None else ledger.replicas.get(broker), offset)
@@ -41,7 +41,7 @@ def progress(recorder: Checker, partition: str, offset: int, broker: int | None)
     record = RecordSet()
     record[batch.origin].add(serial, serial + 1)
 
-    def holds(log: Log | None) -> bool:
+    def holds(log: LogView | None) -> bool:
         # After a truncation, the same offset names another record.
         other = _batch_at(log, offset)
         return other is not None and other.leader_epoch == batch.leader_epoch
@@ -59,7 +59,7 @@ def progress(recorder: Checker, partition: str, offset: int, broker: int | None)
     }
 
 
-def _batch_at(log: Log | None, offset: int) -> Batch | None:
+def _batch_at(log: LogView | None, offset: int) -> Batch | None:
     if log is None or not log.start_offset <= offset < log.end_offset:
         return None
     batch = next(log.batches_from(offset), None)

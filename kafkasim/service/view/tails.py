@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from kafkasim.observe.recorder import Checker
+from kafkasim.observe.recorder import Recorder
 from kafkasim.observe.report import Data
 from kafkasim.observe.snapshot import ClusterSnapshot
-from kafkasim_actors.storage.log import Log
+from kafkasim_actors.observer import LogView
 from kafkasim_protocol.names import split_partition
 
 MAX_REPLICAS = 300
@@ -19,7 +19,7 @@ def key_text(key: bytes | None) -> str | None:
     return None if key is None else key[:KEY_BYTES].decode(errors="replace")
 
 
-def tails(cluster: ClusterSnapshot, recorder: Checker, topic: str | None, length: int) -> Data:
+def tails(cluster: ClusterSnapshot, recorder: Recorder, topic: str | None, length: int) -> Data:
     metadata = recorder.image.metadata
     states = metadata.partitions_of(topic) if topic else metadata.partitions.values()
     positions = _positions(cluster)
@@ -52,7 +52,7 @@ def _positions(cluster: ClusterSnapshot) -> dict[str, dict[str, int]]:
     return found
 
 
-def _tail(log: Log, length: int) -> Data:
+def _tail(log: LogView, length: int) -> Data:
     start = max(log.start_offset, log.end_offset - length)
     bases = (segment.base_offset for segment in reversed(log.segments))
     return {
@@ -64,7 +64,7 @@ def _tail(log: Log, length: int) -> Data:
     }
 
 
-def _records(log: Log, start: int) -> Iterator[tuple[int, str | None]]:
+def _records(log: LogView, start: int) -> Iterator[tuple[int, str | None]]:
     for batch in log.batches_from(start):
         for delta, count, _, key, _ in batch.runs():
             first = batch.base_offset + delta

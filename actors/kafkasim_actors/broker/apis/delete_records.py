@@ -32,6 +32,7 @@ class DeleteRecordsHandler:
         if partition.leadership is None:
             return OffsetAnswer(name, Error.NOT_LEADER_OR_FOLLOWER)
         log = partition.log
+        self._context.process.observer.asked_to_delete(self._context.broker_id, log, query.target)
         if "delete" not in log.config.cleanup_policy:
             return OffsetAnswer(name, Error.POLICY_VIOLATION)
         offset = log.high_watermark if query.target == LATEST else query.target

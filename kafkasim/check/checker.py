@@ -1,0 +1,220 @@
+"""The auditor. It believes no actor, and calls none of the model's rules.
+
+It keeps its own history of each partition, its own picture of what the controllers have committed
+and its own reading of the settings. Nothing reads any of that: violations are all that comes out.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from kafkasim.check import idempotence
+from kafkasim.check.control_plane import ControlPlaneAudit
+from kafkasim.check.deletions import DeletionAudit
+from kafkasim.check.groups import GroupAudit
+from kafkasim.check.partition import Partition, Replica
+from kafkasim.check.recovery import RecoveryAudit
+from kafkasim.check.replication import ReplicationAudit
+from kafkasim.check.settings import ClusterSettings
+from kafkasim.check.violations import Violations
+from kafkasim.observe.snapshot import ClusterSnapshot
+from kafkasim.spec.scenario import Scenario
+from kafkasim_actors.events import (
+    Event,
+    GroupJoined,
+    LogRestarted,
+    LogTruncated,
+    NodeDown,
+    PartitionsAssigned,
+    UncleanElectionRequested,
+)
+from kafkasim_actors.observer import LogView, Observer, RaftLogView, SegmentView
+from kafkasim_actors.runtime.loop import VirtualLoop
+from kafkasim_protocol.messages.produce import ACKS_ALL
+from kafkasim_protocol.metadata.records import (
+    BrokerRecord,
+    ConfigRecord,
+    GroupRecord,
+    LogRecord,
+    OffsetCommitRecord,
+    PartitionRecord,
+    RemoveGroupRecord,
+    RemoveTopicRecord,
+    UnregisterBrokerRecord,
+)
+from kafkasim_protocol.metadata.ztree import Tree
+from kafkasim_protocol.names import topic_of
+from kafkasim_protocol.records.batch import Batch
+
+
+class Checker(Observer):
+    """`report` is given the name of each broken invariant, and a sentence that says how."""
+
+    def __init__(
+        self, loop: VirtualLoop, scenario: Scenario, report: Callable[[str, str], None]
+    ) -> None:
+        self._loop = loop
+        self._violate = violate = Violations(report).add
+        self._brokers: dict[int, BrokerRecord] = {}
+        self._partitions: dict[str, Partition] = {}
+        self._topics: dict[str, list[Partition]] = {}
+        self._settings = ClusterSettings(scenario.cluster.config)
+        self._control_plane = ControlPlaneAudit(
+            scenario.cluster.controllers, self._partitions, self._commit, violate
+        )
+        self._replication = ReplicationAudit(self._settings, violate)
+        self._deletions = DeletionAudit(self._settings, violate)
+        self._groups = GroupAudit(violate)
+        self._recovery = RecoveryAudit(
+            scenario.network, self._settings, self._brokers, self._partitions, violate
+        )
+
+    def patrol(self, cluster: ClusterSnapshot) -> None:
+        self.audit_logs()
+        self._recovery.patrol(cluster)
+
+    def audit_logs(self) -> None:
+        """Look over every replica, and then forget what is no longer needed."""
+        for partition in self._partitions.values():
+            leader, history = partition.leader, partition.history
+            if leader is None or not history.end:
+                continue
+            self._replication.check_in_sync_replicas(partition)
+            self._replication.compare_replicas(partition)
+            self._deletions.check_start_offsets(partition)
+            history.forget_below(leader.log.start_offset)
+            if history.last_batches:
+                history.forget_producers(self._expired_before(partition, leader))
+
+    def event(self, node: str, event: Event) -> None:
+        match event:
+            case NodeDown() if node.startswith("broker-"):
+                self._replication.broker_died(node)
+            case UncleanElectionRequested():
+                self._replication.unclean_requested.update(event.partitions)
+            case LogTruncated() | LogRestarted():
+                self._replication.check_in_sync_replicas(self._partitions[event.partition])
+            case PartitionsAssigned():
+                self._groups.assigned(event)
+            case GroupJoined():
+                self._recovery.rebalances[event.group] += 1
+
+    # The control plane
+
+    def raft_log_opened(self, node: str, log: RaftLogView) -> None:
+        self._control_plane.raft_logs[node] = log
+
+    def committed(self, node: str, offset: int, epoch: int, records: Sequence[LogRecord]) -> None:
+        self._control_plane.raft_committed(node, offset, epoch, records)
+
+    def znode_changed(self, client: str, tree: Tree, path: str) -> None:
+        self._control_plane.znode_changed(client, tree, path)
+
+    def took_charge(self, node: str, epoch: int) -> None:
+        self._control_plane.took_charge(node, epoch)
+
+    def acknowledged(self, node: str, records: Sequence[LogRecord]) -> None:
+        self._control_plane.acknowledged(node, records)
+
+    def _commit(self, record: LogRecord) -> None:
+        match record:
+            case PartitionRecord():
+                if record.name not in self._partitions:
+                    self._partitions[record.name] = Partition(record.name)
+                partition = self._partitions[record.name]
+                if partition.state is None:
+                    self._topics.setdefault(topic_of(record.name), []).append(partition)
+                self._replication.partition_changed(partition, record)
+            case RemoveTopicRecord():
+                self._settings.remove_topic(record.name)
+                for partition in self._topics.pop(record.name, ()):
+                    partition.start_over()
+            case BrokerRecord():
+                known = self._brokers.get(record.broker_id)
+                if known is None or known.epoch != record.epoch:
+                    self._replication.broker_registered(record.broker_id)
+                self._brokers[record.broker_id] = record
+            case UnregisterBrokerRecord():
+                self._brokers.pop(record.broker_id, None)
+            case ConfigRecord():
+                self._settings.commit(record.resource, record.values)
+            case OffsetCommitRecord():
+                self._groups.offsets_committed(record)
+            case GroupRecord():
+                self._groups.stored(record)
+            case RemoveGroupRecord():
+                self._groups.removed(record.group)
+
+    # Brokers and their logs
+
+    def configured(
+        self, broker: int, file: Mapping[str, str], dynamic: Mapping[str, Mapping[str, str]]
+    ) -> None:
+        self._settings.heard(broker, file, dynamic)
+
+    def log_opened(self, broker: int, log: LogView) -> None:
+        partition = self._partitions[log.partition]
+        before = partition.replicas.get(broker)
+        if before and log.end_offset < before.log.end_offset and self._control_plane.zookeeper:
+            partition.trusted_after_loss = tuple({*partition.trusted_after_loss, broker})
+        partition.replicas[broker] = Replica(broker, log)
+
+    def log_deleted(self, broker: int, log: LogView) -> None:
+        partition = self._partitions[log.partition]
+        del partition.replicas[broker]
+        self._deletions.log_deleted(partition, broker, log)
+
+    def became_leader(self, broker: int, log: LogView, epoch: int) -> None:
+        partition = self._partitions[log.partition]
+        self._replication.became_leader(partition, partition.replicas[broker], epoch)
+
+    def appended(self, log: LogView, batch: Batch) -> None:
+        partition = self._partitions[log.partition]
+        leader = partition.leader
+        if leader is None or leader.log is not log or batch.leader_epoch != partition.epoch:
+            return
+        last = partition.history.last_batches.get(batch.producer_id)
+        if (
+            last
+            and (problem := idempotence.misplacement(last, batch))
+            and last.max_timestamp > self._expired_before(partition, leader)
+            and not idempotence.could_have_missed(partition, last)
+        ):
+            detail = f"a batch of {batch.origin} was stored {problem}, at {batch.base_offset}"
+            self._violate("idempotence", partition.name, detail)
+        partition.history.append(batch)
+
+    def _expired_before(self, partition: Partition, leader: Replica) -> int:
+        """The leader may forget a producer that last wrote at or before this time."""
+        settings = self._settings.on_broker(leader.broker, topic_of(partition.name))
+        return self._loop.timestamp - settings.producer_id_expiration_ms
+
+    def high_watermark_moved(self, log: LogView) -> None:
+        self._replication.high_watermark_moved(self._partitions[log.partition], log)
+
+    def served(self, log: LogView, end_offset: int) -> None:
+        self._replication.served(self._partitions[log.partition], log, end_offset)
+
+    def asked_to_delete(self, broker: int, log: LogView, offset: int) -> None:
+        if (partition := self._partitions[log.partition]).is_current(log):
+            self._deletions.requested(partition, broker, log, offset)
+
+    def segments_deleted(self, broker: int, log: LogView, before: Sequence[SegmentView]) -> None:
+        if (partition := self._partitions[log.partition]).is_current(log):
+            self._deletions.segments_deleted(partition, broker, log, before, self._loop.timestamp)
+
+    def compacted(self, broker: int, log: LogView, before: Sequence[SegmentView]) -> None:
+        if (partition := self._partitions[log.partition]).is_current(log):
+            self._deletions.compacted(partition, broker, log, before, self._loop.timestamp)
+
+    # Clients
+
+    def acked(
+        self,
+        producer: str,
+        partition: str,
+        batch: Batch,
+        acks: int,
+        sent_at: Sequence[tuple[int, int]],
+        in_transit: Callable[[], bool] | None = None,
+    ) -> None:
+        if acks == ACKS_ALL:
+            self._replication.acknowledged_by_all(self._partitions[partition], batch)

@@ -1,0 +1,169 @@
+"""Asks of every record that leaves a log whether a setting or a request allowed that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from kafkasim.check.partition import Partition
+from kafkasim.check.settings import ClusterSettings, Settings
+from kafkasim.check.violations import Violate
+from kafkasim_actors.observer import LogView, SegmentView
+from kafkasim_protocol.messages.list_offsets import LATEST
+from kafkasim_protocol.names import topic_of
+from kafkasim_protocol.records.batch import Batch, Record, records_of
+
+_size = attrgetter("size")
+_max_timestamp = attrgetter("max_timestamp")
+
+
+@dataclass
+class _Cleaned:
+    """What the cleaner has been over in one replica. It survives a restart, as the log does."""
+
+    until: int = 0
+    # When each tombstone may go, by its offset and the leader epoch that wrote it.
+    horizons: dict[tuple[int, int], int] = field(default_factory=dict)
+
+
+class DeletionAudit:
+    def __init__(self, settings: ClusterSettings, violate: Violate) -> None:
+        self._settings = settings
+        self._violate = violate
+        self._cleaned: dict[tuple[str, int], _Cleaned] = {}  # By partition and broker.
+
+    def requested(self, partition: Partition, broker: int, log: LogView, offset: int) -> None:
+        """DeleteRecords (KIP-107) may take committed records, if the policy includes delete."""
+        offset = log.high_watermark if offset == LATEST else offset
+        if "delete" in self._on(broker, log).cleanup_policy and offset <= log.high_watermark:
+            partition.deletable = max(partition.deletable, offset)
+
+    def segments_deleted(
+        self,
+        partition: Partition,
+        broker: int,
+        log: LogView,
+        before: Sequence[SegmentView],
+        timestamp: int,
+    ) -> None:
+        settings, kept = self._on(broker, log), set(log.segments)
+        deleted = [segment for segment in before if segment not in kept]
+        left = log.size + sum(sum(map(_size, segment.batches)) for segment in deleted)
+        for segment, oldest in zip(deleted, before, strict=False):
+            left -= sum(map(_size, segment.batches))
+            if segment is not oldest:
+                problem: str | None = "an older segment stayed"
+            elif not segment.batches or segment.batches[-1].end_offset <= partition.deletable:
+                continue
+            elif segment.batches[-1].end_offset > log.high_watermark:
+                problem = f"the high watermark is {log.high_watermark}"
+            else:
+                age = timestamp - max(map(_max_timestamp, segment.batches))
+                problem = _why_retained(settings, age, left)
+            if problem:
+                detail = f"broker {broker} deleted the segment at {segment.base_offset}: {problem}"
+                self._violate("deletions_are_allowed", partition.name, detail)
+        if deleted:
+            partition.deletable = max(partition.deletable, log.segments[0].base_offset)
+
+    def check_start_offsets(self, partition: Partition) -> None:
+        """This covers followers, which take the leader's, and unannounced deletions."""
+        for broker, replica in partition.replicas.items():
+            log = replica.log
+            if log.start_offset > partition.deletable and partition.is_current(log):
+                detail = (
+                    f"the log of broker {broker} starts at offset {log.start_offset}, and nothing"
+                    f" allowed deleting from {partition.deletable} on"
+                )
+                self._violate("deletions_are_allowed", partition.name, detail)
+
+    def log_deleted(self, partition: Partition, broker: int, log: LogView) -> None:
+        self._cleaned.pop((partition.name, broker), None)
+        state = partition.state
+        assigned = state and broker in state.replicas and broker not in partition.dismissed
+        if assigned and partition.is_current(log):
+            detail = f"broker {broker} deleted its whole replica, which is still assigned to it"
+            self._violate("deletions_are_allowed", partition.name, detail)
+
+    def compacted(
+        self,
+        partition: Partition,
+        broker: int,
+        log: LogView,
+        before: Sequence[SegmentView],
+        timestamp: int,
+    ) -> None:
+        settings = self._on(broker, log)
+        cleaned = self._cleaned.setdefault((partition.name, broker), _Cleaned())
+        old, new = set(before), set(log.segments)
+        replaced = [segment for segment in before if segment not in new]
+        survivors = [b for segment in log.segments if segment not in old for b in segment.batches]
+        end = next((segment.base_offset for segment in before if segment in new), log.end_offset)
+        if "compact" not in settings.cleanup_policy:
+            problem: str | None = "cleanup.policy does not include compact"
+        elif before[-1] not in new:
+            problem = "that includes the active segment"
+        elif end > log.high_watermark:
+            problem = f"the high watermark is {log.high_watermark}"
+        else:
+            problem = _wrongly_cleaned(replaced, survivors, cleaned, settings, timestamp)
+        if problem:
+            detail = f"broker {broker} compacted up to offset {end}, but {problem}"
+            self._violate("compaction_keeps_the_latest", partition.name, detail)
+        cleaned.until = end
+        partition.history.exact_from = max(partition.history.exact_from, end)
+        if partition.leader and partition.leader.log is log:
+            partition.history.forget_compacted(survivors, end)
+
+    def _on(self, broker: int, log: LogView) -> Settings:
+        return self._settings.on_broker(broker, topic_of(log.partition))
+
+
+def _why_retained(settings: Settings, age_ms: int, bytes_left: int) -> str | None:
+    """Why retention must keep a committed segment, if it must. A negative limit is no limit."""
+    if "delete" not in settings.cleanup_policy:
+        return "cleanup.policy does not include delete"
+    if 0 <= settings.retention_ms < age_ms or 0 <= settings.retention_bytes <= bytes_left:
+        return None
+    return (
+        f"it was {age_ms} ms old with retention.ms={settings.retention_ms}, and {bytes_left} bytes"
+        f" were left with retention.bytes={settings.retention_bytes}"
+    )
+
+
+def _wrongly_cleaned(
+    replaced: Sequence[SegmentView],
+    survivors: Sequence[Batch],
+    cleaned: _Cleaned,
+    settings: Settings,
+    timestamp: int,
+) -> str | None:
+    """Goes from the newest record back, so that it meets each key's latest value first."""
+    kept = {record.offset: record for batch in survivors for record in records_of(batch)}
+    lag, grace = settings.min_compaction_lag_ms, settings.delete_retention_ms
+    horizons, cleaned.horizons = cleaned.horizons, {}
+    latest: dict[bytes | None, Record] = {}
+    erased: set[bytes | None] = set()  # Keys whose tombstone has gone.
+    for segment in reversed(replaced):
+        for batch in reversed(segment.batches):
+            dirty = segment.base_offset >= cleaned.until
+            if dirty and lag and timestamp - batch.max_timestamp < lag:
+                return f"offset {batch.base_offset} is younger than min.compaction.lag.ms={lag}"
+            for record in reversed(list(records_of(batch))):
+                offset, survivor = record.offset, kept.pop(record.offset, None)
+                horizon = horizons.get((offset, batch.leader_epoch))
+                is_latest = latest.setdefault(record.key, record) is record
+                if survivor is None and is_latest and record.key is not None:
+                    if record.value is not None:
+                        return f"it dropped the latest value of a key, at offset {offset}"
+                    if horizon is None or timestamp < horizon:
+                        return f"the tombstone at offset {offset} went before delete.retention.ms"
+                    erased.add(record.key)
+                elif survivor is not None:
+                    if survivor != record:
+                        return f"it changed the record at offset {offset}"
+                    if record.key in erased:
+                        return f"the value at offset {offset} outlived its key's tombstone"
+                    if record.value is None:
+                        due = timestamp + grace if horizon is None else horizon
+                        cleaned.horizons[offset, batch.leader_epoch] = due
+    return f"it made up a record at offset {min(kept)}" if kept else None
