@@ -6,7 +6,7 @@ from fidelity.network import Network
 from fidelity.process import PATIENCE, Node, wait_for
 from fidelity.release import Release
 from fidelity.sandbox import WORK
-from fidelity.wire import Address, Connection, Struct
+from fidelity.wire import Address, Struct, WireConnection
 from kafkasim.spec.cluster import ClusterSpec
 from kafkasim_protocol.names import ZOOKEEPER, broker_name
 
@@ -93,7 +93,7 @@ class Cluster:
         if not node.up or node.frozen:
             return None
         try:
-            with Connection(self.address(node.name), _GLANCE) as connection:
+            with WireConnection(self.address(node.name), _GLANCE) as connection:
                 return connection.ask(api, version, **fields)
         except OSError:
             return None
@@ -102,7 +102,7 @@ class Cluster:
         """Asks the broker that metadata names as the controller, as an admin client does."""
         view = wait_for(lambda: next(iter(self.views()), None), "any broker's metadata")
         address = self.address(broker_name(view["controller_id"]))
-        with Connection(address, PATIENCE) as connection:
+        with WireConnection(address, PATIENCE) as connection:
             return connection.ask(api, version, **fields)
 
     def views(self) -> list[Struct]:
@@ -141,7 +141,7 @@ class Cluster:
 
     def _listens(self, name: str) -> bool:
         try:
-            with Connection(self.address(name), _GLANCE):
+            with WireConnection(self.address(name), _GLANCE):
                 return True
         except OSError:
             return False

@@ -15,7 +15,7 @@ _KEYS = {name: key for key, name in api_key_map.items()}
 _CLIENT_ID = b"observer"
 
 
-class Connection:
+class WireConnection:
     """Raises OSError if the server is silent or hangs up."""
 
     def __init__(self, address: Address, timeout: float) -> None:

@@ -147,6 +147,15 @@ class Observer:
     ) -> None:
         """A consumer finished `count` records from `offset`, having read on from `since`."""
 
+    def assigned(self, consumer: str, group: str, partitions: Sequence[str]) -> None:
+        """The gateway saw a real consumer get its partitions."""
+
+    def fetched(self, consumer: str, partition: str, offset: int, batches: Sequence[Batch]) -> None:
+        """The gateway gave a real consumer the records that it asked for from `offset`."""
+
+    def committing(self, consumer: str, group: str, partition: str, offset: int) -> None:
+        """The gateway saw a real consumer ask to commit an offset."""
+
 
 def together(first: Observer, second: Observer) -> Observer:
     """An observer that tells two. A hook that only one of them has costs no extra call."""

@@ -13,7 +13,7 @@ import kafkasim.gateway.apis  # noqa: F401
 from fidelity import HarnessError
 from fidelity.cases import digest
 from fidelity.process import PATIENCE, wait_for
-from fidelity.wire import Address, Connection, Struct
+from fidelity.wire import Address, Struct, WireConnection
 from kafkasim.gateway.exchange import APIS
 
 CLOSED = "connection closed"
@@ -86,7 +86,7 @@ class Session:
         """A request that only prepares for others, and is not compared."""
         key = _KEYS[api]
         version = APIS[key].versions[-1] if version is None else version
-        with Connection(self._brokers[at], PATIENCE) as connection:
+        with WireConnection(self._brokers[at], PATIENCE) as connection:
             return connection.ask(api_key_map[key], version, **fields)
 
     def settle(self) -> None:

@@ -40,9 +40,9 @@ def run(
         from kafkasim.cli.story import Story
         from kafkasim.cli.summary import summary
         from kafkasim.cli.trace import Trace
-        from kafkasim.dump_logs import dump_logs, prepare
         from kafkasim.engine import Engine
         from kafkasim.spec.loader import load_scenario
+        from kafkasim.world.dump_logs import dump_logs, prepare
 
     loaded = load_scenario(scenario, overrides=overrides or (), seed=seed)
     if trace and trace.resolve() == Path(scenario).resolve() and trace.exists():

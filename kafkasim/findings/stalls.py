@@ -39,7 +39,7 @@ class Stalls:
         before, self.behind = self.behind, {}
         for group, names in members.items():
             offsets = recorder.image.groups.offsets.get(group, {})
-            committed = {name: offset.offset for name, (offset, _) in offsets.items()}
+            committed = {name: stored.committed.offset for name, stored in offsets.items()}
             account = recorder.ledger.groups.get(group)
             # One that works through a long poll, or never commits, is still getting somewhere.
             mark = (

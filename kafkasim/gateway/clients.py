@@ -5,12 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 
-from kafkasim.gateway.reads import Reads
-from kafkasim.gateway.writes import Writes
-from kafkasim.observe.ledger import Ledger
+from kafkasim.gateway.writes import Origins, Writes
 from kafkasim.spec.inventory import MAX_REAL_CLIENTS, is_reserved
 from kafkasim.world.external import ExternalHost
 from kafkasim.world.world import World
+from kafkasim_actors.observer import Observer
 from kafkasim_actors.runtime.node import Process
 
 MAX_NAME_LENGTH = 100
@@ -20,14 +19,17 @@ _THE_REST = "external-others"
 class Client:
     """One life of a node. A fault that kills it drops the real client's connections."""
 
-    def __init__(self, host: ExternalHost, process: Process, ledger: Ledger) -> None:
+    def __init__(self, host: ExternalHost, process: Process, origins: Origins) -> None:
         self.name = host.name
         self.process = process
         self.connections = host.setup.connections
-        self.writes = Writes(process, ledger)
-        self.reads = Reads(host.name, ledger)
+        self.writes = Writes(process, origins)
         self._host = host
         host.after_exit.append(self._hang_up)
+
+    @property
+    def observer(self) -> Observer:
+        return self.process.observer
 
     def joins(self, group: str) -> None:
         self._host.info = replace(self._host.info, group=group)
@@ -38,8 +40,8 @@ class Client:
 
 
 class Clients:
-    def __init__(self, world: World, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, world: World) -> None:
+        self._origins: dict[str, Origins] = {}
         self._world = world
         self._names: dict[str, str] = {}
         self._clients: dict[str, Client] = {}
@@ -59,7 +61,8 @@ class Clients:
         if (process := host.node.process) is None:
             return None
         if host.name not in self._clients or self._clients[host.name].process is not process:
-            self._clients[host.name] = Client(host, process, self._ledger)
+            origins = self._origins.setdefault(host.name, {})
+            self._clients[host.name] = Client(host, process, origins)
         return self._clients[host.name]
 
     def give_up_on_old_writes(self) -> None:

@@ -114,7 +114,7 @@ class Gateway:
     def _attach(self, engine: Engine) -> None:
         self._closed = False
         self._world = engine.world
-        self.clients = Clients(engine.world, engine.recorder.ledger)
+        self.clients = Clients(engine.world)
         self.directory = Directory(engine.world, self._advertised)
         self._follow_brokers()
 

@@ -1,11 +1,10 @@
-"""Tells the checker of a real producer's records, as far as the wire shows them."""
+"""Tells the observer of a real producer's records, as far as the wire shows them."""
 
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kafkasim.observe.ledger import Ledger
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.errors import RETRIABLE, Error
@@ -16,6 +15,24 @@ RETRIES_END_AFTER = 300 * SECOND  # librdkafka's delivery timeout. Java's is sho
 MAX_AWAITING_RETRY = 200_000  # Records of one client. The oldest then count as failed.
 
 _RETRIED = RETRIABLE | {Error.OUT_OF_ORDER_SEQUENCE_NUMBER}
+
+
+@dataclass(frozen=True)
+class IdempotentWriter:
+    producer_id: int
+    epoch: int
+
+
+@dataclass(frozen=True)
+class PlainWriter:
+    """With no producer id, only a connection keeps records in order."""
+
+    connection: int
+    acks: int
+
+
+Writer = IdempotentWriter | PlainWriter
+Origins = dict[Writer, str]  # They outlive a node's process, as the real client does.
 
 
 @dataclass(eq=False)
@@ -45,9 +62,9 @@ class _Setback(NamedTuple):
 class Writes:
     """A record is pending from when it is first seen until it is acknowledged or given up."""
 
-    def __init__(self, process: Process, ledger: Ledger) -> None:
+    def __init__(self, process: Process, origins: Origins) -> None:
         self._process = process
-        self._ledger = ledger
+        self._origins = origins
         self._streams: dict[tuple[str, str], Stream] = {}
         # By partition, the records whose last attempt failed: a hash of each, and how it failed.
         self._awaiting: dict[str, dict[tuple[Stream, int], tuple[int, _Setback]]] = {}
@@ -57,13 +74,14 @@ class Writes:
     def attempt(self, partition: str, batch: Batch, acks: int, connection: int) -> Attempt:
         """Give a batch its origin and serial, which are those of the last attempt if any."""
         if batch.producer_id >= 0:
-            producer = batch.producer_id << 16 | batch.producer_epoch & 0xFFFF
-            stream = self._stream(partition, 2 * producer)
+            stream = self._stream(
+                partition, IdempotentWriter(batch.producer_id, batch.producer_epoch)
+            )
             serial = _unwrap(batch.base_sequence, stream.end)
         elif retried := self._recognise(partition, batch):
             stream, serial = retried
         else:
-            stream = self._stream(partition, 2 * (3 * connection + acks % 3) + 1)
+            stream = self._stream(partition, PlainWriter(connection, acks))
             serial = stream.end
         stream.end = max(stream.end, serial + batch.span)
         again = self._stop_awaiting(partition, stream, range(serial, serial + batch.span))
@@ -76,10 +94,8 @@ class Writes:
     ) -> None:
         partition, stream, batch, acks, at = attempt
         observer, name = self._process.observer, self._process.name
-        if not error and partition not in self._ledger.partitions:  # Only with acks=0.
-            observer.failed(name, batch.span, Error.UNKNOWN_TOPIC_OR_PARTITION.name)
-        elif not error:
-            described = batch._replace(payload=b"")  # The checker may keep it.
+        if not error:
+            described = batch._replace(payload=b"")  # The observer may keep it.
             observer.acked(name, partition, described, acks, [(at, batch.span)], in_transit)
         elif error not in _RETRIED:
             observer.failed(name, batch.span, Error(error).name)
@@ -102,13 +118,14 @@ class Writes:
         while self._setbacks and (
             self._setbacks[0].at <= cutoff or self._in_setbacks > MAX_AWAITING_RETRY
         ):
-            _, partition, stream, serials, error = setback = self._setbacks.popleft()
-            self._in_setbacks -= len(serials)
-            if count := self._stop_awaiting(partition, stream, serials, setback):
-                self._process.observer.failed(self._process.name, count, Error(error).name)
+            old = self._setbacks.popleft()
+            self._in_setbacks -= len(old.serials)
+            if count := self._stop_awaiting(old.partition, old.stream, old.serials, old):
+                self._process.observer.failed(self._process.name, count, Error(old.error).name)
 
-    def _stream(self, partition: str, number: int) -> Stream:
-        origin = origin_name(self._process.name, number)
+    def _stream(self, partition: str, writer: Writer) -> Stream:
+        if (origin := self._origins.get(writer)) is None:
+            origin = self._origins[writer] = origin_name(self._process.name, len(self._origins) + 1)
         if (origin, partition) not in self._streams:
             self._streams[origin, partition] = Stream(origin)
         return self._streams[origin, partition]

@@ -8,11 +8,12 @@ from kafkasim.observe.events import GuaranteeBroken, RecordsFailed, metadata_eve
 from kafkasim.observe.evidence import Evidence
 from kafkasim.observe.journal import Journal
 from kafkasim.observe.ledger import Ledger, PartitionLedger
+from kafkasim.observe.readers import Readers
 from kafkasim_actors.events import Event, GroupJoined, NodeDown
-from kafkasim_actors.kernel.time import MS, SECOND
+from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.observer import LogView, Observer
 from kafkasim_actors.runtime.loop import VirtualLoop
-from kafkasim_protocol.errors import PRODUCER_DIED
+from kafkasim_protocol.errors import PRODUCER_DIED, Error
 from kafkasim_protocol.metadata import zpaths
 from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.metadata.records import (
@@ -44,6 +45,7 @@ class Recorder(Observer):
         self.evidence = Evidence(loop, self.image, config)
         self.violations: list[Violation] = []
         self._partitions = self.ledger.partitions
+        self._readers = Readers(loop, self.ledger, self.evidence)
         self._committed_until = 0  # In the quorum's log.
         self._dead_since_registering: set[str] = set()
 
@@ -80,7 +82,7 @@ class Recorder(Observer):
 
     def _commit(self, node: str, record: LogRecord) -> None:
         if isinstance(record, OffsetCommitRecord):
-            self._offsets_committed(record)
+            self._readers.offsets_committed(record)
         else:
             self._metadata_committed(record)
             for event in metadata_events(self.image.metadata, record):
@@ -155,11 +157,13 @@ class Recorder(Observer):
         sent_at: Sequence[tuple[int, int]],
         in_transit: Callable[[], bool] | None = None,
     ) -> None:
+        if (ledger := self._partitions.get(partition)) is None:  # A real client, with acks=0.
+            self.failed(producer, batch.span, Error.UNKNOWN_TOPIC_OR_PARTITION.name)
+            return
         account, now = self.ledger.producers[producer], self._loop.now
         account.acked += batch.span
         for when, count in sent_at:
             account.latencies.add(now - when, count)
-        ledger = self._partitions[partition]
         ledger.acked[batch.origin].add(batch.serial, batch.serial + batch.span)
         self.ledger.acks[batch.origin] = acks
         if in_transit:
@@ -192,23 +196,16 @@ class Recorder(Observer):
         count: int,
         timestamp: int,
     ) -> None:
-        reading = self.ledger.reading(group, partition)
-        account = self.ledger.groups[group]
-        self.ledger.processed[consumer] += count
-        account.processed += count
-        written_at = (timestamp - self._loop.epoch_ms) * MS
-        account.latencies.add(max(self._loop.now - written_at, 0), count)
-        if since != reading.frontier:
-            self._move(group, partition, since, processing=batch)
-        if since == reading.frontier or offset + count > reading.frontier >= since:
-            reading.frontier = offset + count
-        serial = batch.serial + offset - batch.base_offset
-        new = reading.processed[batch.origin].add(serial, serial + count)
-        if repeats := reading.repeats(batch.leader_epoch, offset, count, new):
-            account.redelivered += repeats
-            self.evidence.redelivered(group, partition, consumer, reading.reader, offset, repeats)
-        else:
-            reading.reader = consumer
+        self._readers.processed(consumer, group, partition, batch, since, offset, count, timestamp)
+
+    def assigned(self, consumer: str, group: str, partitions: Sequence[str]) -> None:
+        self._readers.assigned(consumer, group, partitions)
+
+    def fetched(self, consumer: str, partition: str, offset: int, batches: Sequence[Batch]) -> None:
+        self._readers.fetched(consumer, partition, offset, batches)
+
+    def committing(self, consumer: str, group: str, partition: str, offset: int) -> None:
+        self._readers.committing(consumer, group, partition, offset)
 
     def patrol(self) -> None:
         for partition in self._partitions.values():
@@ -216,24 +213,6 @@ class Recorder(Observer):
         for group in self.ledger.groups.values():
             for name, reading in group.readings.items():
                 reading.forget_below(self._partitions[name].history.start)
-
-    def _move(self, group: str, name: str, offset: int, processing: Batch | None = None) -> None:
-        """A group is at `offset`. If that is further on than it has read, it skipped records."""
-        partition, reading = self._partitions[name], self.ledger.reading(group, name)
-        # An offset from a log that has since been truncated says nothing about this one.
-        if offset <= reading.frontier or offset > partition.committed:
-            return
-        if processing is None or partition.history.holds(processing):
-            start = reading.frontier
-            if passed := reading.jump(partition.history, offset):
-                self.evidence.skipped(group, partition, start, offset, passed)
-
-    def _offsets_committed(self, record: OffsetCommitRecord) -> None:
-        for offset in record.offsets:
-            log = self._partitions[offset.partition].log
-            epoch = offset.leader_epoch
-            if epoch < 0 or (log and log.end_of_epoch(epoch) >= offset.offset):
-                self._move(record.group, offset.partition, offset.offset)
 
     def _metadata_committed(self, record: LogRecord) -> None:
         metadata = self.image.metadata
@@ -275,6 +254,7 @@ class Recorder(Observer):
                 reading.start_over()
 
     def _node_down(self, node: str) -> None:
+        self._readers.node_down(node)
         if (account := self.ledger.producers.get(node)) and account.pending:
             self.failed(node, account.pending, PRODUCER_DIED)
         if node.startswith("broker-"):

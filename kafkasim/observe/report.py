@@ -209,7 +209,7 @@ def groups(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
         group = coordinated.get(name) or _as_loaded(recorder.image.groups.groups.get(name))
         account = recorder.ledger.groups.get(name) or GroupLedger()
         stored = recorder.image.groups.offsets.get(name, {})
-        committed = {p: stored[p][0].offset for p in sorted(stored, key=split_partition)}
+        committed = {p: stored[p].committed.offset for p in sorted(stored, key=split_partition)}
         read = topics[name].union(map(topic_of, (*committed, *account.readings)))
         lags = [
             _lag(

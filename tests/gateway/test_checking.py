@@ -146,7 +146,7 @@ def engine():
 
 
 def test_records_that_are_never_retried_fail_in_the_end(engine):
-    writes = Clients(engine.world, engine.recorder.ledger).get("app").writes
+    writes = Clients(engine.world).get("app").writes
     attempt = writes.attempt("orders/0", from_bytes(batch(b"a", b"b")), 1, 0)
     writes.settle(attempt, Error.NOT_LEADER_OR_FOLLOWER)
     assert engine.report()["producers"]["app"]["pending"] == 2
@@ -158,7 +158,7 @@ def test_records_that_are_never_retried_fail_in_the_end(engine):
 
 
 def test_client_ids_past_the_limit_share_a_node(engine):
-    clients = Clients(engine.world, engine.recorder.ledger)
+    clients = Clients(engine.world)
     names = [clients.get(f"app-{n}").name for n in range(MAX_REAL_CLIENTS + 2)]
     assert names[-3:] == ["app-999", "external-others", "external-others"]
     assert clients.get("app-0").name == "app-0"

@@ -51,7 +51,9 @@ async def fetch(request: Struct, exchange: Exchange) -> Struct:
     for fetched in partitions:
         if fetched.batches:
             name = fetched.partition
-            exchange.client.reads.fetched(name, wanted[name].offset, fetched.batches)
+            exchange.client.observer.fetched(
+                exchange.client.name, name, wanted[name].offset, fetched.batches
+            )
     return {"responses": by_topic(entries, "topic", "partition_index")}
 
 

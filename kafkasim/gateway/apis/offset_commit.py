@@ -23,7 +23,9 @@ async def offset_commit(request: Struct, exchange: Exchange) -> Struct:
         for name, entry in each_partition(request["topics"], "name", "partition_index").items()
     )
     for offset in offsets:
-        exchange.client.reads.commits(request["group_id"], offset.partition, offset.offset)
+        exchange.client.observer.committing(
+            exchange.client.name, request["group_id"], offset.partition, offset.offset
+        )
     generation = request["generation_id_or_member_epoch"]
     response = await exchange.link.ask(
         OffsetCommitRequest(**identity(request), generation=generation, partitions=offsets)

@@ -28,7 +28,7 @@ async def sync_group(request: Struct, exchange: Exchange) -> Struct:
     if not synced.error:
         with suppress(ValueError):  # Not every group is one of consumers.
             partitions = decode_assignment(synced.assignment)
-            exchange.client.reads.assigned(request["group_id"], partitions)
+            exchange.client.observer.assigned(exchange.client.name, request["group_id"], partitions)
     return {
         "error_code": synced.error,
         "protocol_type": protocol_type,

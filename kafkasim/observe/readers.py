@@ -1,0 +1,95 @@
+"""Writes the groups' part of the ledger: what each has processed, repeated and passed over."""
+
+from collections.abc import Iterable, Sequence
+
+from kafkasim.observe.evidence import Evidence
+from kafkasim.observe.ledger import Ledger
+from kafkasim.observe.ranges import RecordSet
+from kafkasim_actors.kernel.time import MS, NEVER
+from kafkasim_actors.runtime.loop import VirtualLoop
+from kafkasim_protocol.metadata.records import OffsetCommitRecord
+from kafkasim_protocol.records.batch import Batch
+
+
+class Readers:
+    def __init__(self, loop: VirtualLoop, ledger: Ledger, evidence: Evidence) -> None:
+        self._loop = loop
+        self._ledger = ledger
+        self._evidence = evidence
+        self._partitions = ledger.partitions
+        # What each real consumer was given of each partition. The wire shows no more than that.
+        self._received: dict[str, dict[str, RecordSet]] = {}
+
+    def processed(
+        self,
+        consumer: str,
+        group: str,
+        partition: str,
+        batch: Batch,
+        since: int,
+        offset: int,
+        count: int,
+        timestamp: int,
+    ) -> None:
+        reading = self._ledger.reading(group, partition)
+        account = self._ledger.groups[group]
+        self._ledger.processed[consumer] += count
+        account.processed += count
+        written_at = (timestamp - self._loop.epoch_ms) * MS
+        account.latencies.add(max(self._loop.now - written_at, 0), count)
+        if since != reading.frontier:
+            self._move(group, partition, since, processing=batch)
+        if since == reading.frontier or offset + count > reading.frontier >= since:
+            reading.frontier = offset + count
+        serial = batch.serial + offset - batch.base_offset
+        new = reading.processed[batch.origin].add(serial, serial + count)
+        if repeats := reading.repeats(batch.leader_epoch, offset, count, new):
+            account.redelivered += repeats
+            self._evidence.redelivered(group, partition, consumer, reading.reader, offset, repeats)
+        else:
+            reading.reader = consumer
+
+    def offsets_committed(self, record: OffsetCommitRecord) -> None:
+        for offset in record.offsets:
+            log = self._partitions[offset.partition].log
+            epoch = offset.leader_epoch
+            if epoch < 0 or (log and log.end_of_epoch(epoch) >= offset.offset):
+                self._move(record.group, offset.partition, offset.offset)
+
+    def assigned(self, consumer: str, group: str, partitions: Iterable[str]) -> None:
+        """From now on these count towards the group's lag."""
+        self._ledger.processed[consumer] += 0
+        for partition in partitions:
+            if partition in self._partitions:
+                self._ledger.reading(group, partition)
+
+    def fetched(self, consumer: str, partition: str, offset: int, batches: Sequence[Batch]) -> None:
+        history = self._partitions[partition].history
+        received = self._received.setdefault(consumer, {}).setdefault(partition, RecordSet())
+        received.include(history.records_between(offset, batches[-1].end_offset))
+        # The first batch may begin before the offset asked for.
+        count = sum(min(batch.records, batch.end_offset - offset) for batch in batches)
+        self._ledger.processed[consumer] += count
+
+    def committing(self, consumer: str, group: str, partition: str, offset: int) -> None:
+        """What it fetched and now commits past is processed. The rest has been skipped."""
+        if received := self._received.get(consumer, {}).get(partition):
+            reading = self._ledger.reading(group, partition)
+            ahead = self._partitions[partition].history.records_between(offset, NEVER)
+            done = received.minus(ahead).minus(reading.processed)
+            reading.processed.include(done)
+            self._ledger.group(group).processed += done.size
+
+    def node_down(self, node: str) -> None:
+        self._received.pop(node, None)
+
+    def _move(self, group: str, name: str, offset: int, processing: Batch | None = None) -> None:
+        """A group is at `offset`. If that is further on than it has read, it skipped records."""
+        partition, reading = self._partitions[name], self._ledger.reading(group, name)
+        # An offset from a log that has since been truncated says nothing about this one.
+        if offset <= reading.frontier or offset > partition.committed:
+            return
+        if processing is None or partition.history.holds(processing):
+            start = reading.frontier
+            if passed := reading.jump(partition.history, offset):
+                self._evidence.skipped(group, partition, start, offset, passed)
