@@ -1,6 +1,10 @@
 # The simulator, Prometheus and Grafana. docs/stack.md describes the variables.
 name: kafkasim
 
+# Prometheus scrapes this often, and Grafana sizes its steps and rate windows from it.
+x-scrape-interval: &scrape-interval
+  KAFKASIM_SCRAPE_INTERVAL: ${KAFKASIM_SCRAPE_INTERVAL:-1s}
+
 services:
   kafkasim:
     build:
@@ -20,6 +24,7 @@ services:
       - --allow-host=kafkasim  # The name that Prometheus scrapes.
     environment:
       - KAFKASIM_TOKEN
+      - KAFKASIM_LABELS
     ports:
       - 127.0.0.1:${KAFKASIM_PORT:-8080}:8080
       # The same numbers on both sides, because brokers tell clients their ports.
@@ -51,8 +56,22 @@ services:
 
   prometheus:
     image: prom/prometheus:v3.13.1
+    environment:
+      <<: *scrape-interval
+      PROMETHEUS_CONFIG: ${PROMETHEUS_CONFIG:-prometheus.yaml}
+    # Prometheus expands no variables in its configuration, so it runs on an edited copy.
+    working_dir: /prometheus
+    entrypoint:
+      - sh
+      - -ec
+      - |
+        ln -sf /etc/prometheus/* .
+        sed "s/scrape_interval: .*/scrape_interval: $$KAFKASIM_SCRAPE_INTERVAL/" \
+          "$$PROMETHEUS_CONFIG" >running.yaml
+        exec prometheus "$$@"
+      - sh
     command:
-      - --config.file=/etc/prometheus/prometheus.yaml
+      - --config.file=running.yaml
       - --storage.tsdb.path=/prometheus
       - --storage.tsdb.retention.time=2d
       - --storage.tsdb.retention.size=1GB
@@ -67,13 +86,14 @@ services:
   grafana:
     image: grafana/grafana:13.1.3
     environment:
+      <<: *scrape-interval
       GF_AUTH_ANONYMOUS_ENABLED: "true"
       GF_AUTH_ANONYMOUS_ORG_ROLE: Viewer
       # Together these keep the default admin password from being used.
       GF_AUTH_DISABLE_LOGIN_FORM: "true"
       GF_AUTH_BASIC_ENABLED: "false"
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/kafkasim.json
-      GF_DASHBOARDS_MIN_REFRESH_INTERVAL: 1s
+      GF_DASHBOARDS_MIN_REFRESH_INTERVAL: 2s  # The dashboard refreshes as often as this allows.
       GF_ANALYTICS_REPORTING_ENABLED: "false"
       GF_LOG_LEVEL: warn  # Leave the terminal to the simulator's log.
     ports:

@@ -19,7 +19,6 @@ type Panel<Type, Options, Custom> = Omit<grafana.Panel, "type" | "options" | "fi
 // The Prometheus data source reads these, and the schema leaves them to it.
 type Annotation = grafana.AnnotationQuery & {
   expr: string;
-  step: string;
   titleFormat: string;
   textFormat: string;
   tagKeys: string;

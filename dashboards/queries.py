@@ -13,22 +13,32 @@ class Query(NamedTuple):
 
 
 def dashboard_queries(rate_interval: str = "4s") -> list[Query]:
-    """Every query in the committed JSON, with each variable set to "All".
+    """Every query in the committed JSON, with each list set to take in everything.
 
     4s is the window that Grafana picks for a short time range and a scrape each second.
     """
     dashboard = json.loads(JSON_PATH.read_text(encoding="utf-8"))
-    variables = dashboard["templating"]["list"]
-    values = {v["name"]: v["allValue"] for v in variables} | {"__rate_interval": rate_interval}
+    lists = [v for v in dashboard["templating"]["list"] if v["type"] == "query"]
+    values = {v["name"]: ".*" for v in lists} | {"__rate_interval": rate_interval}
     queries = [
         *(Query(p["title"], t["expr"]) for p in dashboard["panels"] for t in p.get("targets", [])),
         *(Query(a["name"], a["expr"]) for a in dashboard["annotations"]["list"]),
-        *(Query(v["label"], _as_promql(v["query"])) for v in variables),
+        *(Query(v["label"], _as_promql(v["query"])) for v in lists),
     ]
-    return [Query(q.title, re.sub(r"\$(\w+)", lambda m: values[m[1]], q.expr)) for q in queries]
+    return [Query(q.title, fill_in(q.expr, values)) for q in queries]
+
+
+def fill_in(expr: str, variables: dict[str, str]) -> str:
+    return re.sub(r"\$(\w+)", lambda name: variables[name[1]], expr)
+
+
+def label_values_arguments(query: str) -> tuple[str, str]:
+    """The selector and the label of label_values(), which is Grafana's and not Prometheus's."""
+    selector, label = query.removeprefix("label_values(").removesuffix(")").rsplit(", ", 1)
+    return selector, label
 
 
 def _as_promql(label_values: str) -> str:
-    # label_values() is Grafana's, not Prometheus's. The filter makes a wrong label give nothing.
-    metric, label = label_values.removeprefix("label_values(").removesuffix(")").split(", ")
-    return f'{metric}{{{label}!=""}}'
+    # The filter makes a wrong label give nothing.
+    selector, label = label_values_arguments(label_values)
+    return f'{selector.removesuffix("}")},{label}!=""}}'

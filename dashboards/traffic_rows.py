@@ -1,13 +1,23 @@
 """The rows about records: how many flow, how fast, and what becomes of them."""
 
-from dashboards.panels import Panel, graph, timeline
-from dashboards.promql import GROUPS, TOPICS, group_state, per_second, percentiles
+from dashboards.panels import GREY, Panel, graph, timeline
+from dashboards.promql import (
+    GROUPS,
+    PARTITIONS,
+    TOPICS,
+    group_state,
+    per_second,
+    percentiles,
+    rate,
+    series,
+    total,
+)
 
 GROUP = "{{consumergroup}}"
 RECORD_RATE = "recps"
 
 GROUP_STATE_COLOURS = {
-    "Empty": "gray",
+    "Empty": GREY,
     "PreparingRebalance": "orange",
     "CompletingRebalance": "yellow",
     "Stable": "green",
@@ -15,19 +25,24 @@ GROUP_STATE_COLOURS = {
 
 
 def _broker_rate(name: str, by: str) -> str:
-    return per_second(f"kafka_server_brokertopicmetrics_{name}_total{{{TOPICS}}}", by)
+    rates = rate(f"kafka_server_brokertopicmetrics_{name}_total", "node, topic", TOPICS)
+    return per_second(total(rates, by))
 
 
 def _producer_rate(outcome: str) -> str:
-    return per_second(f'kafkasim_records_total{{outcome="{outcome}"}}', "producer")
+    return per_second(rate("kafkasim_records_total", "producer", f'outcome="{outcome}"'))
 
 
 def _harmed(*outcomes: str) -> dict[str, str]:
-    return {outcome: f'kafkasim_records_harmed{{outcome="{outcome}"}}' for outcome in outcomes}
+    return {o: series("kafkasim_records_harmed", "", f'outcome="{o}"') for o in outcomes}
+
+
+def _of_groups(metric: str) -> dict[str, str]:
+    return {GROUP: series(metric, "consumergroup", GROUPS)}
 
 
 def throughput() -> list[Panel]:
-    processed = f"kafkasim_group_records_processed_total{{{GROUPS}}}"
+    processed = rate("kafkasim_group_records_processed_total", "consumergroup", GROUPS)
     return [
         graph(
             "Records produced",
@@ -47,7 +62,7 @@ def throughput() -> list[Panel]:
         graph(
             "Records processed",
             "By each consumer group, for each simulated second.",
-            {GROUP: per_second(processed, "consumergroup")},
+            {GROUP: per_second(processed)},
             unit=RECORD_RATE,
         ),
         graph(
@@ -64,12 +79,13 @@ def throughput() -> list[Panel]:
             "Failed requests",
             "Requests that a broker answered with an error, for each simulated second.",
             {
-                "{{node}} produce": _broker_rate("failedproducerequests", "node"),
                 "{{node}} fetch": _broker_rate("failedfetchrequests", "node"),
+                "{{node}} produce": _broker_rate("failedproducerequests", "node"),
             },
             unit="reqps",
+            harm=True,
             width=12,
-        ).axis_soft_max(1),
+        ),
     ]
 
 
@@ -84,38 +100,35 @@ def latency() -> list[Panel]:
         graph(
             "End-to-end latency",
             "Simulated time from sending a record until a group has processed it.",
-            percentiles(f"kafkasim_end_to_end_latency_seconds_bucket{{{GROUPS}}}", "consumergroup"),
+            percentiles("kafkasim_end_to_end_latency_seconds_bucket", "consumergroup", GROUPS),
             unit="s",
         ),
         graph(
             "Records awaiting acknowledgement",
             "Sent, and neither acknowledged nor failed. These pile up while a leader is away.",
-            {"{{producer}}": "kafkasim_records_pending"},
+            {"{{producer}}": series("kafkasim_records_pending", "producer")},
         ),
     ]
 
 
 def lag() -> list[Panel]:
+    each = series("kafka_consumergroup_lag", f"consumergroup, {PARTITIONS}", GROUPS, TOPICS)
     return [
         graph(
             "Lag in records",
             "High watermark minus committed offset. Periodic commits make it a sawtooth.",
-            {GROUP: f"kafkasim_group_lag_records{{{GROUPS}}}"},
+            _of_groups("kafkasim_group_lag_records"),
         ),
         graph(
             "Lag in time",
             "The same lag, in simulated time.",
-            {GROUP: f"kafkasim_group_lag_seconds{{{GROUPS}}}"},
+            _of_groups("kafkasim_group_lag_seconds"),
             unit="s",
         ),
         graph(
             "Lag on each partition",
             "From the first commit on. One line above the rest is a hot key or a stuck consumer.",
-            {
-                GROUP + " {{topic}}/{{partition}}": (
-                    f"kafka_consumergroup_lag{{{GROUPS},{TOPICS}}} >= 0"
-                )
-            },
+            {GROUP + " {{topic}}/{{partition}}": f"{each} >= 0"},
         ),
     ]
 
@@ -126,19 +139,21 @@ def rebalances() -> list[Panel]:
             "Group state",
             "A rebalance that fits between two scrapes shows only in the count beside this.",
             {GROUP: group_state(list(GROUP_STATE_COLOURS))},
-            dict(enumerate(GROUP_STATE_COLOURS.items(), 1)),
+            dict(enumerate([("other", "purple"), *GROUP_STATE_COLOURS.items()])),
+            of="consumer groups",
+            height=7,
         ),
         graph(
             "Rebalances so far",
             "A staircase that keeps climbing is a group that cannot settle.",
-            {GROUP: f"kafkasim_group_rebalances_total{{{GROUPS}}}"},
+            _of_groups("kafkasim_group_rebalances_total"),
             steps=True,
             width=6,
         ),
         graph(
             "Members",
             "A crashed consumer stays a member until its session expires.",
-            {GROUP: f"kafka_consumergroup_members{{{GROUPS}}}"},
+            _of_groups("kafka_consumergroup_members"),
             steps=True,
             width=6,
         ),
@@ -150,8 +165,9 @@ def delivery() -> list[Panel]:
         graph(
             "Lost and skipped",
             "Lost: acknowledged, then gone from the log. Skipped: passed by a group unprocessed.",
-            _harmed("lost", "skipped"),
+            _harmed("skipped", "lost"),
             steps=True,
+            harm=True,
             width=6,
         ),
         graph(
@@ -159,6 +175,7 @@ def delivery() -> list[Panel]:
             "Stored twice, or after a later record: what retries do without idempotence.",
             _harmed("duplicated", "reordered"),
             steps=True,
+            harm=True,
             width=6,
         ),
         graph(
@@ -166,13 +183,15 @@ def delivery() -> list[Panel]:
             "Processed again by a group, because the first time was never committed.",
             _harmed("redelivered"),
             steps=True,
+            harm=True,
             width=6,
         ),
         graph(
             "Failed",
             "Records that a producer gave up on. Unlike with lost ones, the application was told.",
-            {"{{producer}}": 'kafkasim_records_total{outcome="failed"}'},
+            {"{{producer}}": series("kafkasim_records_total", "producer", 'outcome="failed"')},
             steps=True,
+            harm=True,
             width=6,
         ),
     ]

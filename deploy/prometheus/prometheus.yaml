@@ -1,5 +1,6 @@
 global:
   # An election is over in seconds, so the usual 15s would miss it.
+  # Under compose.yaml, KAFKASIM_SCRAPE_INTERVAL replaces this value.
   scrape_interval: 1s
   evaluation_interval: 1s
 

@@ -1,24 +1,15 @@
 """What `docker compose config` leaves unchecked: that the stack's parts fit each other."""
 
-import json
-import os
 import subprocess
 from pathlib import Path, PurePosixPath
+from string import Template
 
 import pytest
 import yaml
 
 from dashboards import JSON_PATH
 from tests.programs import require
-
-ROOT = Path(__file__).resolve().parents[2]
-
-
-def resolve(**variables):
-    """The services, given these variables and none from the user's shell or .env file."""
-    command = [require("docker-compose"), "--env-file", os.devnull, "config", "--format", "json"]
-    environment = {"PATH": os.environ["PATH"], **variables}
-    return json.loads(subprocess.check_output(command, cwd=ROOT, env=environment))["services"]
+from tests.stack.compose import ROOT, flag, on_host, resolve, start_prometheus
 
 
 @pytest.fixture(scope="module")
@@ -26,20 +17,15 @@ def services():
     return resolve()
 
 
-def on_host(service, path):
-    """The file in the checkout that the service's container sees at `path`."""
-    inside = PurePosixPath(path)
-    (mount,) = [v for v in service["volumes"] if inside.is_relative_to(v["target"])]
-    return Path(mount["source"], inside.relative_to(mount["target"]))
-
-
-def flag(service, name):
-    return [a.removeprefix(f"{name}=") for a in service["command"] if a.startswith(f"{name}=")]
-
-
-def prometheus_config(services):
-    (path,) = flag(services["prometheus"], "--config.file")
-    return yaml.safe_load(on_host(services["prometheus"], path).read_text())
+def prometheus_config(services, folder):
+    """What the service's entry point gives to Prometheus, once promtool has accepted it."""
+    service = services["prometheus"]
+    with start_prometheus(service, folder, program=require("true")) as process:
+        assert process.wait() == 0
+    (name,) = flag(service, "--config.file")
+    checked = subprocess.check_output([require("promtool"), "check", "config", folder / name])
+    assert b"rules found" in checked
+    return yaml.safe_load((folder / name).read_text())
 
 
 def provisioned(services, kind):
@@ -86,23 +72,24 @@ def test_by_default_it_serves_the_demo_in_real_time_with_no_token(services):
     assert simulator["environment"].get("KAFKASIM_TOKEN") is None
 
 
-def test_variables_pick_a_users_file_the_speed_and_the_token(tmp_path):
+def test_variables_pick_a_users_file_the_speed_the_token_and_the_labels(tmp_path):
     simulator = resolve(
         KAFKASIM_SCENARIO="my outage.yaml",
         KAFKASIM_SCENARIO_DIR=str(tmp_path),
         KAFKASIM_SPEED="10",
         KAFKASIM_TOKEN="sesame",
+        KAFKASIM_LABELS="strimzi",
     )["kafkasim"]
     dockerfile = (ROOT / simulator["build"]["dockerfile"]).read_text().splitlines()
     (workdir,) = [line.split()[1] for line in dockerfile if line.startswith("WORKDIR ")]
     scenario = PurePosixPath(workdir, simulator["command"][1])
     assert on_host(simulator, scenario) == tmp_path / "my outage.yaml"
     assert flag(simulator, "--speed") == ["10"]
-    assert simulator["environment"] == {"KAFKASIM_TOKEN": "sesame"}
+    assert simulator["environment"] == {"KAFKASIM_TOKEN": "sesame", "KAFKASIM_LABELS": "strimzi"}
 
 
-def test_prometheus_scrapes_the_simulator_by_a_name_that_it_accepts(services):
-    (job,) = prometheus_config(services)["scrape_configs"]
+def test_prometheus_scrapes_the_simulator_by_a_name_that_it_accepts(services, tmp_path):
+    (job,) = prometheus_config(services, tmp_path)["scrape_configs"]
     (target,) = job["static_configs"][0]["targets"]
     host, port = target.split(":")
     assert job["job_name"] == "kafkasim"  # The alerts select on it.
@@ -110,13 +97,45 @@ def test_prometheus_scrapes_the_simulator_by_a_name_that_it_accepts(services):
     assert set(flag(services[host], "--allow-host")) == {host, "localhost", "127.0.0.1"}
 
 
-def test_grafana_reads_prometheus_through_the_source_that_panels_name(services):
+def test_the_per_node_configuration_differs_only_in_its_targets(tmp_path):
+    per_node = prometheus_config(resolve(PROMETHEUS_CONFIG="per-node.yaml"), tmp_path)
+    usual = yaml.safe_load((ROOT / "deploy" / "prometheus" / "prometheus.yaml").read_text())
+    simulator, nodes = per_node.pop("scrape_configs")
+    (whole,) = usual.pop("scrape_configs")
+    assert per_node == usual
+    assert simulator == whole | {"metrics_path": "/metrics/cluster"}
+    (target,) = whole["static_configs"][0]["targets"]
+    assert nodes["http_sd_configs"][0]["url"] == f"http://{target}/metrics/targets"
+
+
+def test_prometheus_is_grafanas_default_source_and_its_lists_are_not_cached(services):
     (source,) = provisioned(services, "datasources")["datasources"]
-    panels = [p for p in json.loads(JSON_PATH.read_text())["panels"] if p["type"] != "row"]
-    scrape_interval = prometheus_config(services)["global"]["scrape_interval"]
     assert source["url"] == f"http://prometheus:{services['prometheus']['ports'][0]['target']}"
-    assert source["jsonData"]["timeInterval"] == scrape_interval
-    assert {panel["datasource"]["uid"] for panel in panels} == {source["uid"]}
+    assert (source["type"], source["isDefault"]) == ("prometheus", True)
+    assert source["jsonData"]["cacheLevel"] == "None"
+
+
+@pytest.mark.parametrize(
+    ("file", "setting", "interval"),
+    [("", "", "1s"), ("", "10s", "10s"), ("per-node.yaml", "5s", "5s")],
+)
+def test_one_setting_gives_prometheus_and_grafana_the_scrape_interval(
+    tmp_path, file, setting, interval
+):
+    services = resolve(PROMETHEUS_CONFIG=file, KAFKASIM_SCRAPE_INTERVAL=setting)
+    config = prometheus_config(services, tmp_path)
+    assert config["global"]["scrape_interval"] == interval
+    assert not any("scrape_interval" in job for job in config["scrape_configs"])
+    # Grafana expands its environment in provisioning files.
+    (source,) = provisioned(services, "datasources")["datasources"]
+    expanded = Template(source["jsonData"]["timeInterval"])
+    assert expanded.substitute(services["grafana"]["environment"]) == interval
+
+
+def test_the_dashboard_links_to_the_port_that_the_web_view_is_published_on(services):
+    assert f'"http://localhost:{services["kafkasim"]["ports"][0]["published"]}"' in (
+        JSON_PATH.read_text()
+    )
 
 
 def test_grafana_opens_on_the_dashboard_with_no_login(services):

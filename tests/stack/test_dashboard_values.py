@@ -62,6 +62,37 @@ def test_a_group_shows_only_its_current_state(assert_shows):
         'kafkasim_group_state{consumergroup="billing",state="Empty"}': "0x10",
         'kafkasim_group_state{consumergroup="billing",state="Stable"}': "1x10",
         'kafkasim_group_state{consumergroup="audit",state="PreparingRebalance"}': "1x10",
+        'kafkasim_group_state{consumergroup="odd",state="Unlisted"}': "1x10",
     }
-    expected = {'{consumergroup="billing"}': 4, '{consumergroup="audit"}': 2}
+    positions = {"billing": 4, "audit": 2, "odd": 0}
+    expected = {f'{{consumergroup="{group}"}}': n for group, n in positions.items()}
     assert_shows("Group state", series, expected)
+
+
+def test_a_series_that_two_targets_give_counts_once(assert_shows):
+    series = {"kafkasim_clock_seconds_total": "0+1x10"}
+    for job in ("kafkasim", "nodes"):
+        node = f'job="{job}",node="broker-1"'
+        series[f"kafka_controller_kafkacontroller_activecontrollercount{{{node}}}"] = "1x10"
+        for topic in ("orders", "clicks"):
+            counter = "kafka_server_brokertopicmetrics_messagesin_total"
+            series[f'{counter}{{{node},topic="{topic}"}}'] = "0+5x10"
+    assert_shows("Active controllers", series, {"{}": 1})
+    assert_shows("Records into each broker", series, {'{node="broker-1"}': 10})
+
+
+def test_a_partition_that_two_brokers_claim_to_lead_counts_once(assert_shows):
+    series = {
+        f'kafka_cluster_partition_underminisr{{node="{node}",topic="t",partition="0"}}': "1x10"
+        for node in ("broker-1", "broker-2")
+    }
+    assert_shows("Under min ISR", series, {"{}": 1})
+
+
+def test_a_partition_is_offline_with_a_leader_of_minus_one_or_with_none(assert_shows):
+    series = {
+        f'kafkasim_partition_leader_epoch{{topic="t",partition="{n}"}}': "3x10" for n in "012"
+    }
+    series['kafka_topic_partition_leader{topic="t",partition="0"}'] = "0x10"
+    series['kafka_topic_partition_leader{topic="t",partition="1"}'] = "-1x10"
+    assert_shows("Offline partitions", series, {"{}": 2})

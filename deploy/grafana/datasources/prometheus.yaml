@@ -8,4 +8,6 @@ datasources:
     url: http://prometheus:9090
     isDefault: true
     jsonData:
-      timeInterval: 1s  # The scrape interval. Grafana sizes its rate windows from it.
+      timeInterval: $KAFKASIM_SCRAPE_INTERVAL
+      # Or a page opened before the first scrape would keep its empty lists for a minute.
+      cacheLevel: None
