@@ -22,10 +22,10 @@ from kafkasim.spec.reading.fields import (
     Long,
     Model,
     Name,
-    Names,
     Rate,
     Share,
     Size,
+    TopicNames,
     tick_of,
 )
 from kafkasim.spec.reading.problems import FieldError, within, wrong
@@ -38,7 +38,7 @@ from kafkasim_protocol.settings import consumer_config, producer_config
 class ClientSpec(Model):
     """What producers and consumers have in common."""
 
-    topics: Names
+    topics: TopicNames
     """A producer sends each record to all of these; a consumer subscribes to all."""
     instances: Annotated[int, BeforeValidator(readers.integer(1, MAX_CLIENTS))] | None = None
     """Run this many copies, named NAME-1 to NAME-N."""

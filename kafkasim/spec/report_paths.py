@@ -26,7 +26,7 @@ _KEYS = {
     "NAME": r"(.+)",
     "ID": r"([0-9]+)",
     "INDEX": r"([0-9]{1,9})",
-    "PARTITION": r"([^/]+/[0-9]+)",
+    "PARTITION": r"([A-Za-z0-9._-]+/[0-9]+)",
     "ERROR": r"([A-Z_]+)",
     "FIELD": r"([a-z_]+)",
 }

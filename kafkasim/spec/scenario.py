@@ -24,6 +24,7 @@ from kafkasim.spec.expectations import (
     expectations_to_data,
     read_expectations,
 )
+from kafkasim.spec.in_force import InForce
 from kafkasim.spec.limits import MAX_CLIENTS
 from kafkasim.spec.reading import readers
 from kafkasim.spec.reading.configs import ignored_warning
@@ -40,6 +41,7 @@ from kafkasim.spec.reading.problems import FieldError, FieldPath, within
 from kafkasim.spec.reading.source import Source
 from kafkasim.spec.timeline import STEP_SCHEMA, Step, read_step
 from kafkasim.spec.topics import TopicSpec, check_partition_limit
+from kafkasim.spec.warnings import self_defeating
 from kafkasim_protocol.names import MAX_PARTITIONS
 from kafkasim_protocol.settings import broker_config, topic_config
 
@@ -112,6 +114,8 @@ class Scenario(Model):
         specs = {}
         for name, data in section.items():
             with within(name):
+                if spec_class is TopicSpec:
+                    readers.topic_name(name)
                 specs[name] = spec_class.read(data, tick_of(info))
         return specs
 
@@ -158,7 +162,7 @@ class Scenario(Model):
 
     @property
     def warnings(self) -> list[str]:
-        """One line for each real Kafka setting that has no effect, the timeline's included."""
+        """One line for each setting that has no effect or defeats itself, in the timeline too."""
         parts: list[tuple[FieldPath, Model]] = [
             (("cluster",), self.cluster),
             *((("cluster", "brokers", i), spec) for i, spec in enumerate(self.cluster.brokers)),
@@ -171,7 +175,8 @@ class Scenario(Model):
             for path, part in parts
             for name in part.ignored()
         ]
-        return ignored + self._flush_ms_warning()
+        in_force = InForce(self.cluster, self.topics, self._clients(), self.timeline)
+        return ignored + self._flush_ms_warning() + self_defeating(in_force)
 
     def _flush_ms_warning(self) -> list[str]:
         cluster = self.cluster

@@ -10,11 +10,10 @@ from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProducerSpec, record
 from kafkasim.spec.inventory import CLIENTS, Inventory, NodeInfo
 from kafkasim.spec.limits import MAX_CLIENTS
 from kafkasim.spec.reading import readers
-from kafkasim.spec.reading.fields import Count, Duration, Index, Name, Rate, Text
+from kafkasim.spec.reading.fields import Count, Duration, Index, Name, Rate, Text, TopicName
 from kafkasim.spec.reading.problems import within, wrong
 from kafkasim.spec.reading.targets import Targets
 from kafkasim.spec.reading.units import as_number
-from kafkasim_protocol.names import topic_name_problem
 from kafkasim_protocol.settings.values import LONG_MAX
 
 CONSOLE_PRODUCER = "console-producer"
@@ -117,7 +116,7 @@ class Produce(Change):
     """Send one record."""
 
     action: Literal["produce"] = "produce"
-    topic: Name
+    topic: TopicName
     """The topic."""
     key: Text | None = None
     """Its key. The default is null."""
@@ -125,10 +124,6 @@ class Produce(Change):
     """Its value. The default is null, which is a tombstone on a compacted topic."""
     partition: Index | None = None
     """The partition's number. The default is the partitioner's choice."""
-
-    def check(self, inventory: Inventory) -> None:
-        if problem := topic_name_problem(self.topic):
-            raise InputError(f"topic: INVALID_TOPIC_EXCEPTION: {problem}")
 
     def add_to(self, inventory: Inventory) -> None:
         inventory.topics.add(self.topic)
@@ -153,7 +148,7 @@ class ResetOffsets(Change):
     action: Literal["reset_offsets"] = "reset_offsets"
     group: Name
     """The group id."""
-    topic: Name
+    topic: TopicName
     """The topic."""
     to: Annotated[Literal["earliest", "latest"] | int, BeforeValidator(_position)]
     """earliest, latest, or an offset for every partition."""

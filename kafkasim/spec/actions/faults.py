@@ -8,7 +8,16 @@ from kafkasim.errors import InputError, listing, suggestion
 from kafkasim.spec.actions.base import Change, Fault
 from kafkasim.spec.inventory import ANY_NODE, SERVERS, Inventory
 from kafkasim.spec.reading import readers
-from kafkasim.spec.reading.fields import Bandwidth, Count, Duration, Flag, Index, Name, Share
+from kafkasim.spec.reading.fields import (
+    Bandwidth,
+    Count,
+    Duration,
+    Flag,
+    Index,
+    Name,
+    Share,
+    TopicName,
+)
 from kafkasim.spec.reading.targets import Targets
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.apis import API_NAMES
@@ -143,7 +152,7 @@ class FailRequests(Fault):
     """Fail only this many requests. With neither count nor probability, all fail."""
     probability: Share | None = None
     """The chance that each request fails, in place of count."""
-    topic: Name | None = None
+    topic: TopicName | None = None
     """Match only requests for this topic."""
     client: Name | None = None
     """Match only requests from this client."""

@@ -14,7 +14,7 @@ from kafkasim.spec.reading.configs import (
     read_config,
     refusing_config,
 )
-from kafkasim.spec.reading.fields import Index, Name
+from kafkasim.spec.reading.fields import Index, TopicName
 from kafkasim.spec.reading.problems import FieldError, within
 from kafkasim.spec.reading.targets import Targets
 from kafkasim.spec.topics import TopicSpec, check_partition_limit
@@ -27,7 +27,7 @@ class CreateTopic(Change, TopicSpec):
     """Ask the controller to create a topic."""
 
     action: Literal["create_topic"] = "create_topic"
-    topic: Name
+    topic: TopicName
     """Its name."""
 
     def add_to(self, inventory: Inventory) -> None:
@@ -41,7 +41,7 @@ class DeleteTopic(Change):
     """Ask the controller to delete a topic and its records."""
 
     action: Literal["delete_topic"] = "delete_topic"
-    topic: Name
+    topic: TopicName
     """Its name."""
 
     def check(self, inventory: Inventory) -> None:
@@ -55,7 +55,7 @@ class AddPartitions(Change):
     """Ask the controller to give a topic more partitions. Keys may then map elsewhere."""
 
     action: Literal["add_partitions"] = "add_partitions"
-    topic: Name
+    topic: TopicName
     """The topic."""
     partitions: Index
     """The new total."""
@@ -77,7 +77,7 @@ class SetConfig(Change):
     """Change the settings of a topic, or of the nodes in a target."""
 
     action: Literal["set_config"] = "set_config"
-    topic: Name | None = None
+    topic: TopicName | None = None
     """The topic whose settings change."""
     target: Targets | None = None
     """The nodes whose settings change, in place of topic."""

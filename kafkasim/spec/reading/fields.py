@@ -1,6 +1,7 @@
 """The base model, and field types that tie together a reader, a writer and a JSON schema."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Annotated, Any, Self, get_args
 
 from pydantic import (
@@ -138,9 +139,10 @@ Long = Annotated[int, BeforeValidator(readers.integer(0, LONG_MAX))]
 Flag = Annotated[bool, BeforeValidator(readers.flag)]
 Text = Annotated[str, BeforeValidator(readers.text)]
 Name = Annotated[str, BeforeValidator(readers.name)]
-Names = Annotated[
+TopicName = Annotated[str, BeforeValidator(readers.topic_name)]
+TopicNames = Annotated[
     tuple[str, ...],
-    BeforeValidator(readers.listed(readers.name, unique=True)),
+    BeforeValidator(readers.listed(partial(readers.topic_name, in_list=True), unique=True)),
     WithJsonSchema(NAMES_SCHEMA),
 ]
 PartitionName = Annotated[str, BeforeValidator(readers.partition_name)]

@@ -10,12 +10,14 @@ from typing import Any, TypeVar
 from kafkasim.errors import suggestion
 from kafkasim.spec.reading.problems import FieldError, within, wrong
 from kafkasim.spec.reading.units import as_number
-from kafkasim_protocol.settings.values import INT_MAX
+from kafkasim_protocol.names import topic_name_problem
+from kafkasim_protocol.settings.values import INT_MAX, quote
 
 T = TypeVar("T")
 Reader = Callable[[object], T]
 
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_ONLY_ONE = "; only one topic goes here, unlike in a client's topics, which take a list in brackets"
 
 
 def integer(low: int = 0, high: int = INT_MAX) -> Reader[int]:
@@ -86,11 +88,32 @@ def keyword(*words: str) -> Reader[str]:
     return read
 
 
+def topic_name(value: object, *, in_list: bool = False) -> str:
+    """A name that Kafka takes for a topic. With `in_list`, the field could hold several."""
+    topic = name(value)
+    problem = topic_name_problem(topic)
+    if problem is None:
+        return topic
+    hint = ""
+    if len(words := list_items(topic)) > 1:
+        hint = brackets_hint(words) if in_list else _ONLY_ONE
+    raise ValueError(f"INVALID_TOPIC_EXCEPTION: {problem} (got {quote(topic)}){hint}")
+
+
+def list_items(text: str) -> list[str]:
+    """The items, if this text was meant as a list."""
+    return re.findall(r"""[^\s,;|\[\]'"]+""", text)
+
+
+def brackets_hint(items: list[str]) -> str:
+    return f"; a list goes in brackets, with no quotes around it: [{', '.join(items)}]"
+
+
 def partition_name(value: object) -> str:
     match = re.fullmatch(r"([^/]+)/([0-9]{1,9})", name(value))
     if match is None:
         raise wrong("a topic and a partition number, such as orders/0", value)
-    return f"{match[1]}/{int(match[2])}"
+    return f"{topic_name(match[1])}/{int(match[2])}"
 
 
 def listed(item: Reader[T], *, empty: bool = False, unique: bool = False) -> Reader[tuple[T, ...]]:
