@@ -93,7 +93,7 @@ class Observer:
     def appended(self, log: LogView, batch: Batch) -> None:
         """A leader appended a batch."""
 
-    def refused(self, broker: int, partition: str, error: int) -> None:
+    def refused(self, broker: int, partition: str, batch: Batch, error: int) -> None:
         """A broker turned a batch away."""
 
     def high_watermark_moved(self, log: LogView) -> None:

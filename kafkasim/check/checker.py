@@ -6,10 +6,10 @@ and its own reading of the settings. Nothing reads any of that: violations are a
 
 from collections.abc import Callable, Mapping, Sequence
 
-from kafkasim.check import idempotence
 from kafkasim.check.control_plane import ControlPlaneAudit
 from kafkasim.check.deletions import DeletionAudit
 from kafkasim.check.groups import GroupAudit
+from kafkasim.check.idempotence import IdempotenceAudit
 from kafkasim.check.partition import Partition, Replica
 from kafkasim.check.recovery import RecoveryAudit
 from kafkasim.check.replication import ReplicationAudit
@@ -52,7 +52,7 @@ class Checker(Observer):
         self, loop: VirtualLoop, scenario: Scenario, report: Callable[[str, str], None]
     ) -> None:
         self._loop = loop
-        self._violate = violate = Violations(report).add
+        violate = Violations(report).add
         self._brokers: dict[int, BrokerRecord] = {}
         self._partitions: dict[str, Partition] = {}
         self._topics: dict[str, list[Partition]] = {}
@@ -62,6 +62,7 @@ class Checker(Observer):
         )
         self._replication = ReplicationAudit(self._settings, violate)
         self._deletions = DeletionAudit(self._settings, violate)
+        self._idempotence = IdempotenceAudit(loop, self._settings, violate)
         self._groups = GroupAudit(violate)
         self._recovery = RecoveryAudit(
             scenario.network, self._settings, self._brokers, self._partitions, violate
@@ -82,7 +83,7 @@ class Checker(Observer):
             self._deletions.check_start_offsets(partition)
             history.forget_below(leader.log.start_offset)
             if history.last_batches:
-                history.forget_producers(self._expired_before(partition, leader))
+                history.forget_producers(self._idempotence.expired_before(partition, leader))
 
     def event(self, node: str, event: Event) -> None:
         match event:
@@ -171,21 +172,13 @@ class Checker(Observer):
         leader = partition.leader
         if leader is None or leader.log is not log or batch.leader_epoch != partition.epoch:
             return
-        last = partition.history.last_batches.get(batch.producer_id)
-        if (
-            last
-            and (problem := idempotence.misplacement(last, batch))
-            and last.max_timestamp > self._expired_before(partition, leader)
-            and not idempotence.could_have_missed(partition, last)
-        ):
-            detail = f"a batch of {batch.origin} was stored {problem}, at {batch.base_offset}"
-            self._violate("idempotence", partition.name, detail)
+        self._idempotence.appending(partition, leader, batch)
         partition.history.append(batch)
 
-    def _expired_before(self, partition: Partition, leader: Replica) -> int:
-        """The leader may forget a producer that last wrote at or before this time."""
-        settings = self._settings.on_broker(leader.broker, topic_of(partition.name))
-        return self._loop.timestamp - settings.producer_id_expiration_ms
+    def refused(self, broker: int, partition: str, batch: Batch, error: int) -> None:
+        known = self._partitions.get(partition)
+        if known and known.leader and known.leader.broker == broker:
+            self._idempotence.refused(known, known.leader, batch, error)
 
     def high_watermark_moved(self, log: LogView) -> None:
         self._replication.high_watermark_moved(self._partitions[log.partition], log)

@@ -1,12 +1,71 @@
-"""An idempotent producer's batches are stored once each, and in order (KIP-98)."""
+"""An idempotent producer's batches are stored once each, and in order (KIP-98).
 
-from kafkasim.check.partition import Partition
+What a leader ought to know of a producer comes from the history, whatever the leader remembers.
+"""
+
+from itertools import islice
+
+from kafkasim.check.partition import Partition, Replica
+from kafkasim.check.settings import ClusterSettings
+from kafkasim.check.violations import Violate
+from kafkasim_actors.runtime.loop import VirtualLoop
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.names import topic_of
 from kafkasim_protocol.records.batch import Batch
 
 _SEQUENCES = 1 << 31
+_MAX_IN_FLIGHT = 5
+_SEQUENCE_ERRORS = (Error.OUT_OF_ORDER_SEQUENCE_NUMBER, Error.INVALID_PRODUCER_EPOCH)
 
 
-def misplacement(last: Batch, batch: Batch) -> str | None:
+class IdempotenceAudit:
+    def __init__(self, loop: VirtualLoop, settings: ClusterSettings, violate: Violate) -> None:
+        self._loop = loop
+        self._settings = settings
+        self._violate = violate
+
+    def appending(self, partition: Partition, leader: Replica, batch: Batch) -> None:
+        last = partition.history.last_batches.get(batch.producer_id)
+        problem = last and _misplacement(last, batch)
+        if last and problem and self._must_know(partition, leader, last):
+            detail = f"a batch of {batch.origin} was stored {problem}, at {batch.base_offset}"
+            self._violate("idempotence", partition.name, detail)
+
+    def refused(self, partition: Partition, leader: Replica, batch: Batch, error: int) -> None:
+        """After such an error the producer sends the batch in a new epoch, where it seems new."""
+        history = partition.history
+        last = history.last_batches.get(batch.producer_id)
+        if error not in _SEQUENCE_ERRORS or not (last and self._must_know(partition, leader, last)):
+            return
+        refusal = f"broker {leader.broker} answered {Error(error).name} to {batch.origin}"
+        if not _misplacement(last, batch):
+            self._violate("idempotence", partition.name, f"{refusal} for its next batch")
+        its_own = (b for b in reversed(history.batches) if b.producer_id == batch.producer_id)
+        for stored in islice(its_own, _MAX_IN_FLIGHT):
+            if (
+                stored.producer_epoch == batch.producer_epoch == last.producer_epoch
+                and (stored.base_sequence, stored.span) == (batch.base_sequence, batch.span)
+                and stored.base_offset >= history.exact_from
+                and self._must_know(partition, leader, stored)
+            ):
+                detail = f"{refusal} for a retry of the batch at {stored.base_offset}"
+                self._violate("idempotence", partition.name, detail)
+
+    def expired_before(self, partition: Partition, leader: Replica) -> int:
+        """The leader may forget a producer that last wrote at or before this time."""
+        settings = self._settings.on_broker(leader.broker, topic_of(partition.name))
+        return self._loop.timestamp - settings.producer_id_expiration_ms
+
+    def _must_know(self, partition: Partition, leader: Replica, stored: Batch) -> bool:
+        """Not if it has expired, or may have been deleted before this leader copied the log."""
+        seen = (
+            stored.leader_epoch == partition.epoch
+            or stored.base_offset >= partition.history.exact_from
+        )
+        return seen and stored.max_timestamp > self.expired_before(partition, leader)
+
+
+def _misplacement(last: Batch, batch: Batch) -> str | None:
     """Why a batch must not follow the last one of its producer, if it must not."""
     if batch.producer_epoch < last.producer_epoch:
         return "from a fenced epoch"
@@ -18,8 +77,3 @@ def misplacement(last: Batch, batch: Batch) -> str | None:
     if batch.base_sequence != (last.base_sequence + last.span) % _SEQUENCES:
         return "out of sequence"
     return None
-
-
-def could_have_missed(partition: Partition, last: Batch) -> bool:
-    """Whether the leader may have copied the log only after this batch was deleted from it."""
-    return last.leader_epoch != partition.epoch and last.base_offset < partition.history.exact_from

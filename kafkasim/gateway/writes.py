@@ -9,7 +9,7 @@ from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.errors import RETRIABLE, Error
 from kafkasim_protocol.names import origin_name
-from kafkasim_protocol.records.batch import SEQUENCE_LIMIT, Batch
+from kafkasim_protocol.records.batch import SEQUENCE_LIMIT, Batch, Run
 
 RETRIES_END_AFTER = 300 * SECOND  # librdkafka's delivery timeout. Java's is shorter.
 MAX_AWAITING_RETRY = 200_000  # Records of one client. The oldest then count as failed.
@@ -108,7 +108,7 @@ class Writes:
             setback = _Setback(self._process.loop.now, partition, stream, serials, error)
             awaiting = self._awaiting.setdefault(partition, {})
             for serial, run in zip(serials, batch.runs(), strict=True):
-                awaiting[stream, serial] = (hash(run[2:]), setback)
+                awaiting[stream, serial] = (_mark(run), setback)
             self._setbacks.append(setback)
             self._in_setbacks += batch.span
             self.give_up_on_old_ones()
@@ -134,7 +134,7 @@ class Writes:
         """A retry has the timestamps, keys and values that failed, then perhaps new records."""
         if not (awaiting := self._awaiting.get(partition)):
             return None
-        marks = (hash(run[2:]) for run in batch.runs())
+        marks = (_mark(run) for run in batch.runs())
         first = next(marks)
         found = next((record for record, (mark, _) in awaiting.items() if mark == first), None)
         if found is None:
@@ -158,6 +158,11 @@ class Writes:
         if not awaiting:
             del self._awaiting[partition]
         return before - len(awaiting)
+
+
+def _mark(run: Run) -> int:
+    """What a record keeps when its client sends it again."""
+    return hash((run.timestamp, run.key, run.value))
 
 
 def _unwrap(sequence: int, near: int) -> int:

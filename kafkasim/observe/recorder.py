@@ -137,7 +137,7 @@ class Recorder(Observer):
         else:  # It goes with its deleted topic.
             partition.history.stored[batch.origin].add(batch.serial, batch.serial + batch.span)
 
-    def refused(self, broker: int, partition: str, error: int) -> None:
+    def refused(self, broker: int, partition: str, batch: Batch, error: int) -> None:
         self.evidence.refused(broker, partition, error)
 
     def high_watermark_moved(self, log: LogView) -> None:

@@ -250,6 +250,6 @@ def _lag(partition: PartitionLedger, committed: int | None, timestamp: int) -> t
         return 0, 0.0
     written = timestamp
     if batch := next(log.batches_from(offset), None):
-        runs = (run for run in batch.runs() if batch.base_offset + run[0] + run[1] > offset)
-        written = next(runs, (0, 0, batch.max_timestamp))[2]
+        unread = (run for run in batch.runs() if batch.base_offset + run.end_delta > offset)
+        written = next((run.timestamp for run in unread), batch.max_timestamp)
     return log.high_watermark - offset, max(timestamp - written, 0) / 1000

@@ -9,6 +9,7 @@ from kafkasim_protocol.errors import ApiError, Error
 from kafkasim_protocol.records import log_validator, record_format
 from kafkasim_protocol.records.batch import (
     Batch,
+    Run,
     batch_size,
     from_bytes,
     pack_runs,
@@ -137,7 +138,11 @@ def test_compaction_keeps_offsets_headers_and_the_codec(codec):
 
 
 def test_a_simulated_batch_becomes_exactly_as_many_bytes_as_it_said():
-    runs = [(0, 70, NOW, None, 100), (70, 1, NOW + 900, b"k", None), (71, 1, NOW + 901, b"", b"v")]
+    runs = [
+        Run(0, 70, NOW, None, 100),
+        Run(70, 1, NOW + 900, b"k", None),
+        Run(71, 1, NOW + 901, b"", b"v"),
+    ]
     described = Batch(
         5, 2, 72, 72, batch_size(runs), NOW + 901, 9, 0, 4, "app", 10, False, pack_runs(runs)
     )

@@ -1,4 +1,4 @@
-"""A broker's logs across its `log.dirs`, and their background chores."""
+"""Kafka's LogManager: a broker's logs across its `log.dirs`, and their background chores."""
 
 from collections import Counter
 
@@ -7,9 +7,9 @@ from kafkasim_actors.events import LogDirFailed
 from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.kernel.timers import every
 from kafkasim_actors.runtime.disk import Folder
-from kafkasim_actors.storage.cleaner import maybe_compact
+from kafkasim_actors.storage.cleaner import Cleaner
 from kafkasim_actors.storage.log import TOPIC_ID, Log
-from kafkasim_actors.storage.retention import delete_old_segments
+from kafkasim_actors.storage.retention import Retention
 from kafkasim_protocol.names import topic_of
 
 _CLEAN_SHUTDOWN = ".kafka_cleanshutdown"
@@ -22,12 +22,15 @@ class LogManager:
         self._dirs = {
             name: self._process.disk.root.folder(name) for name in context.config.log_dirs
         }
+        self._retention = self._process.seam(Retention)
+        self._cleaner = self._process.seam(Cleaner)
         self._logs_in = Counter[str]()
         self.logs: dict[str, Log] = {}
         self.offline_dirs: list[str] = []
         self.offline_partitions: dict[str, None] = {}
         self.take_failed_dirs_offline()
-        # The last shutdown was clean only if every directory says so.
+        # The last shutdown was clean only if every directory says so. After any other, unflushed
+        # records may be gone, and the controller must not count on this broker (KIP-966).
         markers = {folder.checkpoints.pop(_CLEAN_SHUTDOWN, -1) for folder in self._dirs.values()}
         self.previous_broker_epoch: int = markers.pop() if len(markers) == 1 else -1
         for log_dir, folder in self._dirs.items():
@@ -63,7 +66,7 @@ class LogManager:
         self._process.observer.log_deleted(self._context.broker_id, log)
 
     def take_failed_dirs_offline(self) -> None:
-        """A directory that fails stays offline for the life of the process."""
+        """A directory that fails stays offline for the life of the process (KIP-112)."""
         for log_dir in [name for name in self._dirs if name in self._process.disk.failed]:
             partitions = self._dirs.pop(log_dir).folders
             self.offline_dirs.append(log_dir)
@@ -73,6 +76,7 @@ class LogManager:
             self._process.emit(LogDirFailed(log_dir, len(partitions)))
 
     def shut_down(self) -> None:
+        """The marker comes last, because it promises that everything is on the disk."""
         for log in self.logs.values():
             log.flush(self._process.loop.now)
         self._checkpoint()
@@ -80,7 +84,8 @@ class LogManager:
             folder.checkpoints[_CLEAN_SHUTDOWN] = self._context.epoch
 
     def _open(self, partition: str, log_dir: str, folder: Folder) -> None:
-        log = Log(partition, log_dir, folder, self._context.topic_config(topic_of(partition)))
+        config = self._context.topic_config(topic_of(partition))
+        log = Log(partition, log_dir, folder, config, self._process.seam)
         log.flushed_at = self._process.loop.now
         self.logs[partition] = log
         self._logs_in[log_dir] += 1
@@ -89,7 +94,7 @@ class LogManager:
     def _apply_retention(self) -> None:
         for log in self.logs.values():
             before = log.segments.copy()
-            for event in delete_old_segments(log, self._process.timestamp):
+            for event in self._retention(log, self._process.timestamp).delete_old_segments():
                 self._process.emit(event)
             if log.segments != before:
                 self._process.observer.segments_deleted(self._context.broker_id, log, before)
@@ -104,7 +109,7 @@ class LogManager:
         for log in self.logs.values():
             if "compact" in log.config.cleanup_policy:
                 before = log.segments.copy()
-                if event := maybe_compact(log, self._process.timestamp):
+                if event := self._cleaner(log, self._process.timestamp).maybe_compact():
                     self._process.emit(event)
                     self._process.observer.compacted(self._context.broker_id, log, before)
 

@@ -1,4 +1,9 @@
-"""Where each leader epoch starts in a log (KIP-101)."""
+"""Where each leader epoch starts in a log: Kafka's LeaderEpochFileCache (KIP-101).
+
+Two replicas can hold different records at one offset. Only the epochs that wrote them tell.
+"""
+
+from typing import NamedTuple
 
 from kafkasim_actors.runtime.disk import Folder
 
@@ -6,18 +11,30 @@ _CHECKPOINT = "leader-epoch-checkpoint"
 UNDEFINED = (-1, -1)
 
 
+class EpochEntry(NamedTuple):
+    epoch: int
+    start_offset: int
+
+
 class LeaderEpochCache:
+    __slots__ = ("_folder", "entries", "latest")
+
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._save(list(folder.checkpoints.get(_CHECKPOINT, ())))
 
     def assign(self, epoch: int, start_offset: int) -> None:
+        """Epochs and offsets must both rise, so an entry that contradicts the new one goes."""
         if epoch != self.latest:
-            older = [(e, start) for e, start in self.entries if e < epoch and start < start_offset]
-            self._save([*older, (epoch, start_offset)])
+            older = [e for e in self.entries if e.epoch < epoch and e.start_offset < start_offset]
+            self._save([*older, EpochEntry(epoch, start_offset)])
 
     def end_offset_for(self, epoch: int, log_end_offset: int) -> tuple[int, int]:
-        """The greatest epoch up to the one asked for, and the offset at which it ends."""
+        """The greatest epoch up to the one asked for, and the offset at which it ends.
+
+        The epoch is in the answer because a follower may have one that this log never had, and
+        must then go back further (KIP-279).
+        """
         if epoch < 0:
             return UNDEFINED
         if epoch == self.latest:
@@ -33,16 +50,16 @@ class LeaderEpochCache:
         return next((epoch for epoch, start in reversed(self.entries) if start <= offset), -1)
 
     def truncate_from_end(self, end_offset: int) -> None:
-        self._save([entry for entry in self.entries if entry[1] < end_offset])
+        self._save([entry for entry in self.entries if entry.start_offset < end_offset])
 
     def truncate_from_start(self, start_offset: int) -> None:
-        later = [entry for entry in self.entries if entry[1] > start_offset]
+        later = [entry for entry in self.entries if entry.start_offset > start_offset]
         if len(later) < len(self.entries):
-            self._save([(self.epoch_at(start_offset), start_offset), *later])
+            self._save([EpochEntry(self.epoch_at(start_offset), start_offset), *later])
 
     def clear(self) -> None:
         self._save([])
 
-    def _save(self, entries: list[tuple[int, int]]) -> None:
+    def _save(self, entries: list[EpochEntry]) -> None:
         self.entries = self._folder.checkpoints[_CHECKPOINT] = tuple(entries)
-        self.latest = entries[-1][0] if entries else -1
+        self.latest = entries[-1].epoch if entries else -1

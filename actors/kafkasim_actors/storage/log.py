@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from kafkasim_actors.kernel.time import NEVER
-from kafkasim_actors.runtime.disk import Folder
+from kafkasim_actors.runtime.disk import File, Folder
+from kafkasim_actors.seams import Seams
 from kafkasim_actors.snapshots import LogSnapshot
 from kafkasim_actors.storage.epoch_cache import LeaderEpochCache
 from kafkasim_actors.storage.producer_state import ProducerState
-from kafkasim_actors.storage.segment import Segment
 from kafkasim_protocol.records.batch import Batch
 from kafkasim_protocol.settings import TopicConfig
 
@@ -19,8 +19,52 @@ _HIGH_WATERMARK = "replication-offset"
 _base_offset = attrgetter("base_offset")
 
 
+class Segment:
+    """One file of batches."""
+
+    __slots__ = ("base_offset", "batches", "file", "max_timestamp", "size")
+
+    def __init__(self, base_offset: int, file: File[Batch]) -> None:
+        self.base_offset = base_offset
+        self.file = file
+        self.batches = file.items
+        self._measure()
+
+    def _measure(self) -> None:
+        self.size = sum(batch.size for batch in self.batches)
+        self.max_timestamp = max((batch.max_timestamp for batch in self.batches), default=-1)
+
+    def append(self, batch: Batch, now: int) -> None:
+        self.file.append(batch, now)
+        self.size += batch.size
+        if batch.max_timestamp > self.max_timestamp:
+            self.max_timestamp = batch.max_timestamp
+
+    def position(self, offset: int) -> int:
+        """The index of the first batch that ends after `offset`."""
+        batches = self.batches
+        if batches and batches[-1].base_offset == offset:
+            return len(batches) - 1
+        after = bisect_right(batches, offset, key=_base_offset)
+        return after - 1 if after and batches[after - 1].end_offset > offset else after
+
+    def truncate(self, offset: int) -> int:
+        """Remove whole batches from `offset` on, and return where the segment now ends."""
+        position = self.position(offset)
+        if position < len(self.batches):
+            offset = min(offset, self.batches[position].base_offset)
+        self.file.truncate(position)
+        self._measure()
+        return offset
+
+
 class Log:
-    def __init__(self, partition: str, log_dir: str, folder: Folder, config: TopicConfig) -> None:
+    """Kafka's UnifiedLog."""
+
+    def __init__(
+        self, partition: str, log_dir: str, folder: Folder, config: TopicConfig, seam: Seams
+    ) -> None:
+        self._new_producer_state = seam(ProducerState)
         self.partition = partition
         self.log_dir = log_dir
         self.folder = folder
@@ -32,7 +76,8 @@ class Log:
         self.end_offset = active.batches[-1].end_offset if active.batches else active.base_offset
         start = max(folder.checkpoints.get(_START_OFFSET, 0), bases[0])
         self.start_offset: int = min(start, self.end_offset)
-        # Recovery trusts the checkpointed high watermark, but does not cut the log back to it.
+        # The checkpointed high watermark lags, so cutting the log back to it could lose committed
+        # records. Since KIP-101 only a leader's epochs say where to truncate.
         self.high_watermark = 0
         self.set_high_watermark(folder.checkpoints.get(_HIGH_WATERMARK, 0))
         self.epochs = LeaderEpochCache(folder)
@@ -59,6 +104,8 @@ class Log:
     def append(self, batch: Batch, now: int) -> None:
         """Add a batch that has its offset and epoch already."""
         active, config = self.active, self.config
+        # LogSegment.shouldRoll. Neither retention nor the cleaner takes part of the active segment,
+        # so a quiet partition must roll by age too, or it would never be cleaned (KIP-354).
         if active.batches and (
             active.size + batch.size > config.segment_bytes
             or (age := batch.max_timestamp - active.batches[0].max_timestamp) > config.segment_ms
@@ -75,7 +122,10 @@ class Log:
             self.flush(now)
 
     def read(self, offset: int, below: int, max_bytes: int, at_least_one: bool) -> list[Batch]:
-        """Whole batches from the one that holds `offset`, or the next one after a gap."""
+        """Whole batches from the one that holds `offset`, or the next one after a gap.
+
+        With `at_least_one` the first may pass `max_bytes`, or it would block its reader (KIP-74).
+        """
         found: list[Batch] = []
         for batch in self.batches_from(offset):
             max_bytes -= batch.size
@@ -107,13 +157,15 @@ class Log:
         segment = next((s for s in self.segments if s.max_timestamp >= timestamp), self.active)
         for batch in self.batches_from(max(segment.base_offset, self.start_offset)):
             if batch.max_timestamp >= timestamp:
-                for delta, count, written, _, _ in batch.runs():
-                    deleted = batch.base_offset + delta + count <= self.start_offset
-                    if written >= timestamp and not deleted:
-                        return max(batch.base_offset + delta, self.start_offset), written
+                for run in batch.runs():
+                    deleted = batch.base_offset + run.end_delta <= self.start_offset
+                    if run.timestamp >= timestamp and not deleted:
+                        offset = max(batch.base_offset + run.offset_delta, self.start_offset)
+                        return offset, run.timestamp
         return NEVER, -1
 
     def roll(self, base_offset: int) -> Segment:
+        """The producer snapshot keeps retries recognisable once older segments have gone."""
         self.active.file.flush()
         self.flushed_offset = self.end_offset
         self.folder.checkpoints[f"{base_offset}.snapshot"] = self.producers.snapshot()
@@ -133,13 +185,14 @@ class Log:
         self.folder.checkpoints[_HIGH_WATERMARK] = self.high_watermark
 
     def raise_start_offset(self, offset: int) -> None:
+        """UnifiedLog.maybeIncrementLogStartOffset: followers still need what is uncommitted."""
         offset = min(offset, self.high_watermark)
         if offset > self.start_offset:
             self._set_start_offset(offset)
             self.epochs.truncate_from_start(offset)
 
     def delete_oldest_segments(self, count: int) -> None:
-        if count == len(self.segments):
+        if count == len(self.segments):  # An empty segment has to stay, to hold the end offset.
             self.roll(self.end_offset)
         self.remove_segments(0, count)
         self.raise_start_offset(self.segments[0].base_offset)
@@ -179,8 +232,9 @@ class Log:
         self._rebuild_producer_state()
 
     def _rebuild_producer_state(self) -> None:
+        """Remembering a batch that is gone would acknowledge its retry without storing it."""
         snapshot = self.folder.checkpoints.get(f"{self.active.base_offset}.snapshot", {})
-        self.producers = ProducerState(snapshot)
+        self.producers = self._new_producer_state(snapshot)
         for batch in self.active.batches:
             if batch.producer_id >= 0:
                 self.producers.update(batch)

@@ -66,7 +66,7 @@ def _tail(log: LogView, length: int) -> Data:
 
 def _records(log: LogView, start: int) -> Iterator[tuple[int, str | None]]:
     for batch in log.batches_from(start):
-        for delta, count, _, key, _ in batch.runs():
-            first = batch.base_offset + delta
-            for offset in range(max(first, start), first + count):
-                yield offset, key_text(key)
+        for run in batch.runs():
+            first = batch.base_offset + run.offset_delta
+            for offset in range(max(first, start), first + run.records):
+                yield offset, key_text(run.key)

@@ -95,11 +95,11 @@ def _contents(body: object, to_broker: bool) -> Iterator[Data]:
 
 
 def _records(kind: str, partition: str, batches: tuple[Batch, ...]) -> Data:
-    first = next(iter(batches[0].runs()), None)
+    first = next(batches[0].runs(), None)
     return {
         "kind": kind,
         "partition": partition,
         "offset": batches[0].base_offset,
         "records": sum(batch.records for batch in batches),
-        "key": key_text(first[3]) if first else None,
+        "key": key_text(first.key) if first else None,
     }

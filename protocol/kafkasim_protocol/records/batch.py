@@ -4,7 +4,8 @@ A simulated producer's only describe their records, yet have the exact size of K
 A real producer's keep the bytes that they came in.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import msgpack
@@ -15,12 +16,28 @@ BATCH_OVERHEAD = 61
 MAX_RECORD_OVERHEAD = 21
 NO_PRODUCER_ID = -1
 SEQUENCE_LIMIT = 1 << 31
+_NO_LIMIT = 1 << 62
 
 # Real bytes, None for a tombstone, or just the length of a value that nobody has looked at.
 Value = bytes | int | None
 
-# Neighbouring records that are alike: (first offset delta, how many, timestamp, key, value).
-Run = tuple[int, int, int, bytes | None, Value]
+
+class Run(NamedTuple):
+    """Neighbouring records that are alike."""
+
+    offset_delta: int  # Of the first, from the batch's base offset.
+    records: int
+    timestamp: int
+    key: bytes | None
+    value: Value
+
+    @property
+    def end_delta(self) -> int:
+        return self.offset_delta + self.records
+
+
+# Run._make without its Python frame, since every record that a consumer reads comes through here.
+_as_run: Callable[[Iterable[object]], Run] = partial(tuple.__new__, Run)
 
 
 class Batch(NamedTuple):
@@ -45,12 +62,11 @@ class Batch(NamedTuple):
     def end_offset(self) -> int:
         return self.base_offset + self.span
 
-    def runs(self) -> Iterable[Run]:
+    def runs(self) -> Iterator[Run]:
         if self.verbatim:
             stored = record_format.read_records(self.payload)
-            return ((r.offset_delta, 1, r.timestamp, r.key, r.value) for r in stored)
-        runs: tuple[Run, ...] = msgpack.unpackb(self.payload, use_list=False)
-        return runs
+            return (Run(r.offset_delta, 1, r.timestamp, r.key, r.value) for r in stored)
+        return map(_as_run, msgpack.unpackb(self.payload, use_list=False))
 
 
 class Record(NamedTuple):
@@ -70,13 +86,12 @@ _pack = msgpack.Packer().pack
 
 def records_of(batch: Batch) -> Iterator[Record]:
     if batch.verbatim:
-        for stored in record_format.read_records(batch.payload):
-            yield Record(batch.base_offset + stored.offset_delta, *stored[1:5])
+        for r in record_format.read_records(batch.payload):
+            yield Record(batch.base_offset + r.offset_delta, r.timestamp, r.key, r.value, r.headers)
         return
-    for delta, count, timestamp, key, value in batch.runs():
-        first = batch.base_offset + delta
-        for offset in range(first, first + count):
-            yield Record(offset, timestamp, key, value)
+    for run in batch.runs():
+        for delta in range(run.offset_delta, run.end_delta):
+            yield Record(batch.base_offset + delta, run.timestamp, run.key, run.value)
 
 
 def value_bytes(batch: Batch, record: Record) -> bytes | None:
@@ -91,9 +106,21 @@ def from_bytes(data: bytes) -> Batch:
     """A real producer's batch, still without an origin. Raises ApiError if it is not sound."""
     data, keyed = log_validator.validate(data)
     header = record_format.read_header(data)
-    count, producer = header.records, header[9:12]
     return Batch(
-        0, -1, count, count, len(data), header.max_timestamp, *producer, "", 0, keyed, data, True
+        base_offset=0,
+        leader_epoch=-1,
+        span=header.records,
+        records=header.records,
+        size=len(data),
+        max_timestamp=header.max_timestamp,
+        producer_id=header.producer_id,
+        producer_epoch=header.producer_epoch,
+        base_sequence=header.base_sequence,
+        origin="",
+        serial=0,
+        keyed=keyed,
+        payload=data,
+        verbatim=True,
     )
 
 
@@ -131,7 +158,7 @@ def retain(batch: Batch, kept: list[Run]) -> Batch:
     """What compaction leaves of a batch. Each run is one record."""
     if not batch.verbatim:
         return batch._replace(records=len(kept), size=batch_size(kept), payload=pack_runs(kept))
-    deltas = {run[0] for run in kept}
+    deltas = {run.offset_delta for run in kept}
     records = record_format.read_records(batch.payload)
     data = record_format.write_batch(
         record_format.read_header(batch.payload)._replace(records=len(kept)),
@@ -184,8 +211,8 @@ def fit_records(
 
 def batch_size(runs: list[Run]) -> int:
     size = BATCH_OVERHEAD
-    for delta, count, timestamp, key, value in runs:
-        size += fit_records(
-            1 << 62, count, content_size(key, value), timestamp - runs[0][2], delta
-        )[1]
+    for run in runs:
+        content, since_first = content_size(run.key, run.value), run.timestamp - runs[0].timestamp
+        _, used = fit_records(_NO_LIMIT, run.records, content, since_first, run.offset_delta)
+        size += used
     return size

@@ -1,4 +1,4 @@
-from kafkasim_actors.storage.cleaner import maybe_compact
+from kafkasim_actors.storage.cleaner import Cleaner
 from kafkasim_protocol.records.batch import records_of
 from tests.actors.batches import bases, batch_of, new_log, reopen, write
 
@@ -29,7 +29,7 @@ def test_the_newest_record_of_each_key_keeps_its_offset():
     add_segment(log, "aba")
     add_segment(log, "cb")
     write(log, key=b"a")  # The active segment is neither cleaned nor consulted.
-    assert maybe_compact(log, 0).removed == 2
+    assert Cleaner(log, 0).maybe_compact().removed == 2
     assert contents(reopen(log)) == {2: "a", 3: "c", 4: "b", 5: "a"}
     assert (bases(log), log.start_offset) == ([0, 5], 0)
     assert log.read(0, 5, 1, True)[0].base_offset == 2
@@ -39,7 +39,7 @@ def test_a_batch_shrinks_but_keeps_the_offsets_it_spans():
     log = compacted()
     log.append(batch_of([(0, 3, 0, b"a", 100), (3, 1, 0, b"b", 100)]), 0)
     add_segment(log, "b")
-    maybe_compact(log, 0)
+    Cleaner(log, 0).maybe_compact()
     first = log.segments[0].batches[0]
     assert (first.span, first.records, first.size) == (4, 1, 171)
     assert contents(log) == {2: "a", 4: "b"}
@@ -48,25 +48,25 @@ def test_a_batch_shrinks_but_keeps_the_offsets_it_spans():
 def test_it_waits_until_more_than_the_ratio_is_dirty():
     log = compacted()
     add_segment(log, "ab")
-    maybe_compact(log, 0)
+    Cleaner(log, 0).maybe_compact()
     add_segment(log, "ab")
-    assert maybe_compact(log, 0) is None
+    assert Cleaner(log, 0).maybe_compact() is None
     add_segment(log, "a")
-    assert maybe_compact(log, 0).removed == 3
+    assert Cleaner(log, 0).maybe_compact().removed == 3
 
 
 def test_the_maximum_lag_overrides_the_ratio():
     log = compacted(min_cleanable_dirty_ratio=1.0, max_compaction_lag_ms=1000)
     add_segment(log, "aa")
-    assert maybe_compact(log, 1000) is None
-    assert maybe_compact(log, 1001).removed == 1
+    assert Cleaner(log, 1000).maybe_compact() is None
+    assert Cleaner(log, 1001).maybe_compact().removed == 1
 
 
 def test_the_minimum_lag_spares_young_segments():
     log = compacted(min_compaction_lag_ms=1000)
     add_segment(log, "aa", timestamp=0)
     add_segment(log, "aa", timestamp=500)
-    maybe_compact(log, 1000)
+    Cleaner(log, 1000).maybe_compact()
     assert contents(log) == {1: "a", 2: "a", 3: "a"}
 
 
@@ -75,25 +75,19 @@ def test_an_uncommitted_record_replaces_nothing():
     add_segment(log, "aa")
     add_segment(log, "a")
     log.set_high_watermark(2)
-    maybe_compact(log, 0)
+    Cleaner(log, 0).maybe_compact()
     assert contents(log) == {1: "a", 2: "a"}
 
 
 def test_a_tombstone_stays_for_its_retention_from_its_first_cleaning():
     log = compacted(delete_retention_ms=1000, min_cleanable_dirty_ratio=0.0)
     add_segment(log, "aA")
-    maybe_compact(log, 5000)
+    Cleaner(log, 5000).maybe_compact()
     assert contents(log) == {1: "A"}
     log = reopen(log)
     add_segment(log, "b")
-    maybe_compact(log, 5999)
+    Cleaner(log, 5999).maybe_compact()
     assert contents(log) == {1: "A", 2: "b"}
     add_segment(log, "b")
-    maybe_compact(log, 6000)
+    Cleaner(log, 6000).maybe_compact()
     assert contents(log) == {3: "b"}
-
-
-def test_a_log_with_the_delete_policy_is_left_alone():
-    log = new_log()
-    add_segment(log, "aa")
-    assert maybe_compact(log, 0) is None

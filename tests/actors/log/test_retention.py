@@ -1,4 +1,4 @@
-from kafkasim_actors.storage.retention import delete_old_segments
+from kafkasim_actors.storage.retention import Retention
 from tests.actors.batches import bases, new_log, reopen, write
 
 
@@ -12,7 +12,7 @@ def five_segments(**config):
 
 
 def retain(log, timestamp=4000):
-    return [(e.setting, e.segments) for e in delete_old_segments(log, timestamp)]
+    return [(e.setting, e.segments) for e in Retention(log, timestamp).delete_old_segments()]
 
 
 def test_size_never_leaves_less_than_the_limit():

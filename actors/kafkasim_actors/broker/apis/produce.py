@@ -71,7 +71,7 @@ class ProduceHandler:
         for name, batch in request.partitions:
             produce.results.append(result := self._produce(produce, name, batch, request.acks))
             if result.error:
-                self._process.observer.refused(self._context.broker_id, name, result.error)
+                self._process.observer.refused(self._context.broker_id, name, batch, result.error)
         if produce.waiting:
             self._purgatory[produce] = None
             self._timeout.no_later_than(produce.deadline)

@@ -170,12 +170,12 @@ class Fetcher:
     def _buffer(self, source: _Source, position: Position, fetched: FetchedPartition) -> None:
         wanted = position.offset
         for batch in fetched.batches:
-            for delta, count, timestamp, _, _ in batch.runs():
-                offset = batch.base_offset + delta
+            for run in batch.runs():
+                offset, count = batch.base_offset + run.offset_delta, run.records
                 if offset < wanted:  # A fetch returns whole batches.
                     offset, count = wanted, offset + count - wanted
                 if count > 0:
-                    position.buffer.append((batch, offset, count, timestamp))
+                    position.buffer.append((batch, offset, count, run.timestamp))
         if position.buffer:
             self.buffered[position] = source
             source.buffered += 1

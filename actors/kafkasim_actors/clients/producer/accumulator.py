@@ -56,12 +56,12 @@ class ProducerBatch:
         epoch_ms: int = EPOCH_MS,
     ) -> int:
         timestamp = timestamp_at(now, epoch_ms)
-        since_first = timestamp - self.runs[0][2] if self.runs else 0
+        since_first = timestamp - self.runs[0].timestamp if self.runs else 0
         taken, size = fit_records(
             self.memory - self.size, count, content, since_first, self.records
         )
         if taken:
-            self.runs.append((self.records, taken, timestamp, key, value))
+            self.runs.append(Run(self.records, taken, timestamp, key, value))
             self.sent_at.append((now, taken))
             self.records += taken
             self.size += size
@@ -79,7 +79,7 @@ class ProducerBatch:
             span,
             self.records,
             self.size,
-            self.runs[-1][2],
+            self.runs[-1].timestamp,
             self.producer_id,
             self.producer_epoch,
             self.sequence,
@@ -92,13 +92,12 @@ class ProducerBatch:
     def part(self, first: int, end: int, memory: int) -> "ProducerBatch":
         part = ProducerBatch(self.partition, self.serial + first, memory, self.created)
         for run, (when, _) in zip(self.runs, self.sent_at, strict=True):
-            delta, count = run[:2]
-            if (count := min(delta + count, end) - max(delta, first)) > 0:
-                part.runs.append((part.records, count, *run[2:]))
+            if (count := min(run.end_delta, end) - max(run.offset_delta, first)) > 0:
+                part.runs.append(run._replace(offset_delta=part.records, records=count))
                 part.sent_at.append((when, count))
                 part.records += count
         part.size = batch_size(part.runs)
-        part.keyed = all(run[3] is not None for run in part.runs)
+        part.keyed = all(run.key is not None for run in part.runs)
         part.full = True
         if self.sequence != NO_SEQUENCE:
             part.producer_id, part.producer_epoch = self.producer_id, self.producer_epoch
