@@ -31,6 +31,9 @@ def explore(
     max_faults: Annotated[
         int, typer.Option(metavar="N", min=1, max=50, help="At most N faults in one run.")
     ] = 6,
+    racks: Annotated[
+        bool, typer.Option(help="Strike whole racks too, if the brokers are in several.")
+    ] = True,
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the smallest failure as a scenario.")
     ] = None,
@@ -42,7 +45,7 @@ def explore(
 ) -> None:
     """Run a cluster and its workload under random faults, and find what can go wrong."""
     from kafkasim.cli.render import show
-    from kafkasim.cli.search_results import exit_status, exploration
+    from kafkasim.cli.search_results import exploration, exploration_status
     from kafkasim.cli.workers import workers
     from kafkasim.lab import explore as search
     from kafkasim.lab.storm import FAULTS, Storm
@@ -54,7 +57,7 @@ def explore(
         calm = parse_duration(recovery, loaded.tick)
     except InputError as error:
         raise InputError(f"--recovery: {error}") from None
-    storm = Storm(tuple(dict.fromkeys(kinds or FAULTS)), overlap, max_faults, calm)
+    storm = Storm(tuple(dict.fromkeys(kinds or FAULTS)), overlap, max_faults, calm, racks)
     if save:
         _check_destination(save, scenario)
     for warning in dict.fromkeys(loaded.warnings):
@@ -70,8 +73,7 @@ def explore(
         complain("saved", f"kafkasim run {save} repeats it")
     elif save:
         complain("not saved", "no run failed")
-    status = exit_status(result["stopped"], result["violations"] > 0, result["failures"] > 0)
-    raise typer.Exit(status)
+    raise typer.Exit(exploration_status(result))
 
 
 def _check_destination(path: Path, scenario: str) -> None:

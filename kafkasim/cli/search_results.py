@@ -28,6 +28,7 @@ _OUTCOMES = {
     "violations": "Violations",
 }
 _HARMFUL = {"lost", "duplicated", "reordered", "failed", "skipped", "violations"}
+_OWN_TEST = ("records.lost", "records.failed")
 _COLUMNS = 4
 
 
@@ -45,6 +46,31 @@ def exit_status(stopped: str | None, violated: bool, failed: bool = False) -> St
     if stopped:
         return Status.BAD_INPUT
     return Status.EXPECTATION_FAILED if failed else Status.FINE
+
+
+def exploration_status(result: Data) -> Status:
+    """Also says on standard error what the run with no faults showed."""
+    violated, failed = result["violations"] > 0, result["failures"] > 0
+    if baseline := result["baseline"]:
+        violated, failed = (
+            violated or bool(baseline["violations"]),
+            failed or not baseline["passed"],
+        )
+        records = baseline["records"]
+        if baseline["failed"]:
+            how = "; ".join(outcome["message"] for outcome in baseline["failed"])
+            complain("failed", f"with no fault at all, {how}")
+        elif records and (records["failed"] or not records["acked"]):
+            complain("warning", f"with no fault at all, {_written(records)}")
+    return exit_status(result["stopped"], violated, failed)
+
+
+def _written(records: Data) -> str:
+    if records["failed"]:
+        return f"{records['failed']:,} of {plural(records['sent'], 'send')} failed"
+    if records["acked"]:
+        return f"{records['acked']:,} of {plural(records['sent'], 'send')} succeeded"
+    return "nothing was written"
 
 
 def has_violations(compared: Data) -> bool:
@@ -90,23 +116,37 @@ def exploration(result: Data) -> Blocks:
     early = "; stopped early" if result["stopped"] else ""
     title = f": {plural(runs, 'run')} from seed {result['seed']}; {counts}{early}"
     yield Text.assemble(text(result["scenario"], "bold"), title)
+    if not (baseline := result["baseline"]):
+        return
+    if baseline["records"]:
+        yield _baseline(baseline)
+    already = {finding["kind"] for finding in baseline["findings"]}
     rows: list[list[Cell]] = [
-        [kind, alarm(count, "yellow"), f"{count / runs:.0%}"]
+        [kind, alarm(count, "yellow"), f"{count / runs:.0%}", "yes" if kind in already else ""]
         for kind, count in result["harm"].items()
         if runs
     ]
-    yield from table(("Harm", "Runs", "Share"), rows)
+    headings = ("Harm", "Runs", "Share", "With no fault too")[: 4 if already else 3]
+    yield from table(headings, [row[: len(headings)] for row in rows])
     if example := result["example"]:
         yield from _example(example, shrunk=not result["stopped"])
 
 
+def _baseline(baseline: Data) -> Text:
+    written = _written(baseline["records"])
+    if baseline["passed"]:
+        return text(f"With no fault at all, {written}.")
+    hint = ""
+    if any(outcome["path"] not in _OWN_TEST for outcome in baseline["failed"]):
+        hint = (
+            " If its expectations describe its own timeline's faults, which explore leaves out,"
+            " drop them with --set 'expect={}'."
+        )
+    return text(f"It fails with no fault at all ({written}).{hint}", "red")
+
+
 def _example(example: Data, shrunk: bool) -> Blocks:
     faults = example["faults"]
-    if not faults:
-        yield text(
-            "It fails with no fault at all. If its expectations describe its own timeline's faults,"
-            " which explore leaves out, drop them with --set 'expect={}'."
-        )
     which = "The smallest failure" if shrunk else "A failure, not shrunk"
     title = f"{which}: seed {example['seed']}, {len(faults)} of its"
     steps: list[tuple[Cell, Cell]] = [(fault["at"], _fault(fault)) for fault in faults]

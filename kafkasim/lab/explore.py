@@ -17,6 +17,8 @@ from kafkasim.spec.reading.units import format_duration
 from kafkasim.spec.scenario import Scenario
 from kafkasim_protocol.settings.values import LONG_MAX
 
+NOTHING_WRITTEN = "the scenario writes no record, so none can be lost; add a producer or an expect"
+
 
 def draw_trial(scenario: Scenario, base: Data, storm: Storm, number: int) -> Trial:
     faults = storm.draw(scenario, Random(f"{scenario.seed}/storm/{number}"))
@@ -36,8 +38,14 @@ def explore(
     harm = Counter(dict.fromkeys(KINDS, 0))
     finished = failures = violations = 0
     worst: tuple[tuple[bool, int], Verdict] | None = None
-    example = stopped = None
+    example = stopped = calm = None
+    # Under faults a send may rightly fail, since the producer is told. With none, it must not.
+    expect = base["expect"] | ({} if scenario.expect else {"records.failed": 0})
+    no_faults = Trial(base | {"expect": expect}, scenario.seed, [])
     try:
+        ((_, calm),) = mapper(judge, [no_faults])
+        if not (scenario.expect or calm.symptoms or calm.records["sent"]):
+            raise Stopped(NOTHING_WRITTEN)
         for number, verdict in mapper(judge, trials):
             harm.update({finding["kind"] for finding in verdict.findings})
             finished += 1
@@ -49,7 +57,9 @@ def explore(
             on_run()
     except Stopped as reason:
         stopped = str(reason)
-    if worst:
+    if calm and calm.symptoms and (calm.violations or not worst):
+        example = _example(no_faults, calm, 0)
+    elif worst:
         (_, number), verdict = worst
         trial = draw_trial(scenario, base, storm, number)
         drawn = len(trial.faults)
@@ -62,12 +72,23 @@ def explore(
     return {
         "scenario": scenario.name,
         "seed": scenario.seed,
+        "baseline": calm and _baseline(calm),
         "runs": finished,
         "stopped": stopped,
         "failures": failures,
         "violations": violations,
         "harm": dict(harm),
         "example": example,
+    }
+
+
+def _baseline(verdict: Verdict) -> Data:
+    return {
+        "passed": not verdict.symptoms,
+        "records": verdict.records,
+        "failed": verdict.failed,
+        "findings": verdict.findings,
+        "violations": verdict.violations,
     }
 
 

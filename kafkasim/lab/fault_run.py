@@ -58,6 +58,7 @@ class Verdict:
     failed: list[Data] = field(default_factory=list)  # Expectations.
     findings: list[Data] = field(default_factory=list)
     violations: list[Data] = field(default_factory=list)
+    records: dict[str, int] = field(default_factory=dict)  # Empty after an internal error.
 
     @property
     def symptoms(self) -> set[str]:
@@ -92,7 +93,7 @@ def judge(trial: Trial) -> Verdict:
         if engine:
             engine.close()
     failed = [outcome for outcome in report["expectations"] if not outcome["passed"]]
-    return Verdict(end, failed, report["findings"], report["violations"])
+    return Verdict(end, failed, report["findings"], report["violations"], report["records"])
 
 
 def _settled(engine: Engine) -> bool:
@@ -110,6 +111,7 @@ def _settled(engine: Engine) -> bool:
         engine.stalls.behind
         or any(consumer.polling and not consumer.in_group for consumer in consumers)
         or any(node.wanted and not metadata.is_active(b) for b, node in cluster.brokers.items())
+        or any(node.state and node.up and node.state.blocked for node in cluster.producers.values())
         or any(account.pending for account in ledger.producers.values())
         or any(node.wanted and not (node.up or node.gave_up) for node in cluster.nodes.values())
     )

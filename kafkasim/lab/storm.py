@@ -20,17 +20,21 @@ _WEIGHT_OF_ROLE = {"broker": 6, "controller": 2, "zookeeper": 2, "producer": 1, 
 _WEIGHT_OF_FAULT = {"crash": 3, "isolate": 4, "freeze": 2}
 # Either side of a broker's session, the replica lag time and a consumer's session.
 _LENGTHS = [(0.2, 3), (3, 12), (3, 12), (12, 35), (12, 35), (35, 60)]
+# What befalls a whole zone. Disks and requests fail on one node at a time.
+_RACK_FAULTS = ("crash", "stop", "freeze", "isolate", "slow_network", "power_loss")
+_SHARE_ON_RACKS = 0.3
 _ERRORS = ["REQUEST_TIMED_OUT", "NOT_LEADER_OR_FOLLOWER", "disconnect"]
 
 
 @dataclass(frozen=True)
 class Storm:
-    """The faults that a schedule may hold. Each strikes one node."""
+    """The faults that a schedule may hold. Each strikes one node or, with `racks`, one rack."""
 
     kinds: tuple[str, ...] = tuple(FAULTS)
     overlap: int = 2
     max_faults: int = 6
     recovery: int = 30 * SECOND  # For how long a healed fault still counts towards the overlap.
+    racks: bool = False
 
     def __post_init__(self) -> None:
         for kind in self.kinds:
@@ -57,12 +61,24 @@ class Storm:
 
     def _fault(self, inventory: Inventory, random: Random) -> Data:
         (kind,) = random.choices(self.kinds, [_WEIGHT_OF_FAULT.get(k, 1) for k in self.kinds])
+        racks = _racks(inventory) if self.racks and kind in _RACK_FAULTS else []
+        if racks and random.random() < _SHARE_ON_RACKS:
+            target = f"rack:{random.choice(racks)}"
+            # A zone that is cut off keeps the links within it.
+            details = {} if kind == "isolate" else _details(kind, target, inventory, random)
+            return {"action": kind, "target": target} | details
         roles = [role for role in FAULTS[kind].roles if inventory.with_role(role)]
         if kind == "fail_requests":
             roles = ["broker"]
         (role,) = random.choices(roles, [_WEIGHT_OF_ROLE[role] for role in roles])
         target = random.choice(inventory.with_role(role))
         return {"action": kind, "target": target} | _details(kind, target, inventory, random)
+
+
+def _racks(inventory: Inventory) -> list[str]:
+    """None if all the brokers share one, since nothing is meant to outlive that."""
+    racks = dict.fromkeys(inventory.nodes[name].rack for name in inventory.with_role("broker"))
+    return [rack for rack in racks if rack] if len(racks) > 1 else []
 
 
 def _details(kind: str, target: str, inventory: Inventory, random: Random) -> Data:

@@ -3,7 +3,7 @@
 Faults are left out, and a change takes effect at once.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
@@ -108,27 +108,34 @@ class Topic:
         self.overrides: dict[str, Any] = {}  # The config, parsed.
         self._factor = factor
         self._placed: dict[int, list[str]] = {}  # The controller places the others.
-        self._holders: Counter[str] = Counter()
-        self._sizes: Counter[int] = Counter()
+        # How many of those each broker holds, and how many have each number of replicas.
+        self._holders: dict[str, int] = defaultdict(int)
+        self._sizes: dict[int, int] = defaultdict(int)
 
     @property
     def replication_factor(self) -> int:
         """That of the partition with the fewest replicas."""
-        return min([*+self._sizes, *[self._factor] * (len(self._placed) < self.partitions)])
+        sizes = [size for size, count in self._sizes.items() if count]
+        return min(sizes if len(self._placed) >= self.partitions else [*sizes, self._factor])
 
     def replicas(self, partition: int | None) -> list[str] | None:
         """The brokers of a partition, or of them all. None if they could be any."""
         if partition is not None:
             return self._placed.get(partition)
-        return list(+self._holders) if len(self._placed) >= self.partitions else None
+        if len(self._placed) < self.partitions:
+            return None
+        return [broker for broker, count in self._holders.items() if count]
 
     def place(self, partition: int, replicas: Sequence[int]) -> None:
-        if (old := self._placed.get(partition)) is not None:
-            self._holders.subtract(old)
-            self._sizes[len(old)] -= 1
+        if partition in self._placed:
+            self._count(self._placed[partition], -1)
         self._placed[partition] = [broker_name(replica) for replica in replicas]
-        self._holders.update(self._placed[partition])
-        self._sizes[len(replicas)] += 1
+        self._count(self._placed[partition], 1)
+
+    def _count(self, brokers: list[str], change: int) -> None:
+        self._sizes[len(brokers)] += change
+        for broker in brokers:
+            self._holders[broker] += change
 
     def configure(self, changes: Mapping[str, str | None]) -> None:
         config = given({**self.config, **changes})

@@ -5,6 +5,9 @@ from random import Random
 import pytest
 
 import kafkasim
+from kafkasim.cli.render import show
+from kafkasim.cli.search_results import exploration, exploration_status
+from kafkasim.findings.catalog import KINDS
 from kafkasim.lab.explore import explore
 from kafkasim.lab.fault_run import calm_version
 from kafkasim.lab.storm import FAULTS, Storm
@@ -69,7 +72,7 @@ def test_safe_settings_survive_one_fault_at_a_time(runs):
 
 def test_a_violation_is_counted_and_shrunk(monkeypatch):
     monkeypatch.setattr(Leadership, "maybe_expand_isr", lambda self, follower: None)
-    monkeypatch.setattr("kafkasim.search.trial.LONGEST_CALM", 250 * SECOND)
+    monkeypatch.setattr("kafkasim.lab.fault_run.LONGEST_CALM", 250 * SECOND)
     result = explore(load_scenario(cluster("all")), 2, Storm(("stop",), overlap=3), in_turn)
     assert result["violations"] > 0
     assert len(result["example"]["faults"]) == 1
@@ -107,6 +110,67 @@ def test_every_kind_of_fault_is_drawn():
     scenario = load_scenario(cluster("all"))
     drawn = {step["action"] for n in range(100) for step in Storm().draw(scenario, Random(n))}
     assert drawn == set(FAULTS)
+
+
+def in_racks(*racks):
+    brokers = [{"id": number, "rack": rack} for number, rack in enumerate(racks, 1)]
+    return cluster("all", duration=20) | {"cluster": {"brokers": brokers}}
+
+
+@pytest.mark.parametrize(
+    ("racks", "struck"),
+    [("aabc", {"rack:a", "rack:b", "rack:c"}), ("aaa", set()), ([None] * 3, set())],
+)
+def test_whole_racks_are_struck_where_there_are_several(racks, struck):
+    scenario = load_scenario(in_racks(*racks))
+
+    def targets(storm):
+        return {step["target"] for n in range(50) for step in storm.draw(scenario, Random(n))}
+
+    assert targets(Storm(racks=True)) - targets(Storm()) == struck
+
+
+def test_a_topic_within_one_rack_is_lost_with_that_rack_alone(tmp_path):
+    path = tmp_path / "racks.json"
+    path.write_text(json.dumps(in_racks(*"aab") | {"topics": {"orders": {"assignment": [[1, 2]]}}}))
+    options = ["--runs=12", "--faults=power_loss", "--max-faults=1", "--json", "--jobs=1"]
+    done = serving.kafkasim("explore", path, *options)
+    assert done.returncode == 1
+    assert [fault["target"] for fault in json.loads(done.stdout)["example"]["faults"]] == ["rack:a"]
+    assert serving.kafkasim("explore", path, *options, "--no-racks").returncode == 0
+
+
+TOO_LARGE = "producers.app.record_size=2MB"
+
+
+@pytest.mark.parametrize(
+    ("overrides", "status", "runs", "message"),
+    [
+        ([], 0, 1, ""),
+        ([TOO_LARGE], 1, 1, "failed: with no fault at all, records.failed: expected 0, got 10"),
+        ([TOO_LARGE, "expect.records.lost=0"], 0, 1, "warning: with no fault at all, 10 of 10"),
+        (["expect.records.acked=11"], 1, 1, "records.acked: expected 11, got 10"),
+        (["producers.app.partition=7"], 1, 1, "records.failed: expected 0, got 1"),
+        (["producers.app.rate=0"], 2, 0, "error: the scenario writes no record"),
+        (["producers={}", "expect.violations=0"], 0, 1, "nothing was written"),
+    ],
+)
+def test_the_run_with_no_faults_is_judged_first(overrides, status, runs, message, capsys):
+    scenario = load_scenario(cluster("all", duration=5), overrides=overrides)
+    result = explore(scenario, 1, Storm(("slow_disk",)), in_turn)
+    assert (exploration_status(result), result["runs"]) == (status, runs)
+    assert result["baseline"]["passed"] == (status != 1)
+    errors = capsys.readouterr().err
+    assert message in errors and bool(errors) == bool(message)
+    if status == 1:
+        assert result["example"]["faults"] == []
+        again = kafkasim.run(result["example"]["scenario"])
+        assert not all(outcome["passed"] for outcome in again["expectations"])
+
+
+def test_the_table_has_a_row_for_every_kind_of_finding(capsys):
+    show(exploration(explore(load_scenario(cluster("all", duration=5)), 1, Storm(), in_turn)))
+    assert set(KINDS) <= {line.split()[0] for line in capsys.readouterr().out.splitlines() if line}
 
 
 @pytest.mark.parametrize(

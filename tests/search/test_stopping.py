@@ -101,7 +101,7 @@ def test_the_order_in_which_runs_finish_changes_nothing():
 
 @pytest.mark.parametrize("finished", [0, 1, 2], ids=["at once", "midway", "shrinking"])
 def test_an_exploration_that_is_stopped_tells_what_it_has(finished, capsys):
-    allowed = iter(range(finished))
+    allowed = iter(range(finished + 1))  # The run with no faults comes first.
 
     def mapper(function, tasks):
         for place, task in enumerate(tasks):
@@ -114,7 +114,18 @@ def test_an_exploration_that_is_stopped_tells_what_it_has(finished, capsys):
     show(exploration(result))
     output = capsys.readouterr().out
     assert "stopped early" in output
+    assert "It fails with no fault at all" in output
     assert ("A failure, not shrunk: seed 1" in output) == bool(finished)
+
+
+def test_an_exploration_that_is_stopped_in_its_first_run_has_no_baseline(capsys):
+    def mapper(function, tasks):
+        raise Stopped("enough")
+
+    result = explore(load_scenario(SHOP), 2, Storm(), mapper)
+    assert (result["baseline"], result["runs"], result["example"]) == (None, 0, None)
+    show(exploration(result))
+    assert "stopped early" in capsys.readouterr().out
 
 
 def lasting(*durations):
