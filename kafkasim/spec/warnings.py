@@ -15,7 +15,7 @@ from kafkasim.spec.timeline import Step
 from kafkasim_actors.clients.producer.accumulator import size_upper_bound
 from kafkasim_actors.kernel.time import MS
 from kafkasim_protocol.names import broker_name
-from kafkasim_protocol.records.batch import batch_size, content_size
+from kafkasim_protocol.records.batch import Run, batch_size, content_size
 from kafkasim_protocol.settings import (
     ConfigError,
     broker_config,
@@ -164,7 +164,9 @@ def _refused_by_broker(scenario: InForce, producer: Producer, name: str) -> Iter
     """The leader's checks in their order, up to the first that the record fails on any leader."""
     if not (topic := scenario.topics.get(name)):
         return
-    size = batch_size([(0, 1, 0, producer.key, producer.value)])
+    size = batch_size(
+        [Run(offset_delta=0, records=1, timestamp=0, key=producer.key, value=producer.value)]
+    )
     for setting in ("max.message.bytes", "cleanup.policy", "segment.bytes"):
         values = scenario.setting(topic, setting, producer.partition)
         if setting == "cleanup.policy":
