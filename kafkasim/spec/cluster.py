@@ -82,6 +82,10 @@ class ClusterSpec(Model):
     """Where the cluster's metadata is kept."""
     controllers: Count = 1
     """How many KRaft voters."""
+    coordinator: Annotated[
+        Literal["controller", "brokers"], BeforeValidator(readers.keyword("controller", "brokers"))
+    ] = "controller"
+    """Who coordinates groups: the controller, or as in Kafka the leaders of __consumer_offsets."""
     config: BrokerSettings = Field(default_factory=dict)
     """Broker settings for every server."""
 
