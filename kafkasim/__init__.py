@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING
 from kafkasim.errors import InputError, SimulationError
 
 if TYPE_CHECKING:
+    from kafkasim.lab.api import explain
     from kafkasim.simulation import Simulation, run
 
-__all__ = ["InputError", "Simulation", "SimulationError", "run"]
+__all__ = ["InputError", "Simulation", "SimulationError", "explain", "run"]
+
+_HOMES = {"Simulation": "simulation", "run": "simulation", "explain": "lab.api"}
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that `kafkasim --help` stays quick.
-    if name in __all__:
-        return getattr(import_module("kafkasim.simulation"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"kafkasim.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'kafkasim' has no attribute {name!r}")

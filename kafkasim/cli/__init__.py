@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kafkasim.cli import compare, explore, inject, run, scenarios, serve, status
+from kafkasim.cli import compare, explain, explore, inject, run, scenarios, serve, status
 from kafkasim.cli.output import Status, complain
 from kafkasim.errors import InputError
 
@@ -23,6 +23,7 @@ for command in (
     scenarios.scenarios,
     inject.inject,
     status.status,
+    explain.explain,
     compare.compare,
     explore.explore,
 ):

@@ -46,6 +46,19 @@ def counting_runs(total: int) -> Iterator[Callable[[], None]]:
 
 
 @contextmanager
+def counting_reruns() -> Iterator[Callable[[int, int], None]]:
+    """For a search whose plan grows as it learns. Off a terminal, it tells of every fifth run."""
+    with _bar(1, "runs planned so far") as show:
+
+        def on_progress(done: int, planned: int) -> None:
+            show(done, planned)
+            if not sys.stderr.isatty() and done % 5 == 1:
+                print(f"{done:,} of at least {planned:,} runs", file=sys.stderr)
+
+        yield on_progress
+
+
+@contextmanager
 def on_ctrl_c(action: Callable[[], None]) -> Iterator[None]:
     """A KeyboardInterrupt would land anywhere, and inside an actor would look like a bug there."""
     before = signal.signal(signal.SIGINT, lambda *_: action())
@@ -56,10 +69,10 @@ def on_ctrl_c(action: Callable[[], None]) -> Iterator[None]:
 
 
 @contextmanager
-def _bar(total: float, unit: str) -> Iterator[Callable[[float], None]]:
-    """Gives what to call with the amount done. Only a terminal is shown anything."""
+def _bar(total: float, unit: str) -> Iterator[Callable[..., None]]:
+    """Gives what to call with the amount done, and any new total. Only a terminal sees it."""
     if not sys.stderr.isatty():
-        yield lambda done: None
+        yield lambda *_: None
         return
     with Progress(
         BarColumn(),
@@ -71,10 +84,10 @@ def _bar(total: float, unit: str) -> Iterator[Callable[[float], None]]:
     ) as progress:
         task, drawn = progress.add_task("", total=total), time.monotonic()
 
-        def show(done: float) -> None:
+        def show(done: float, total: float = total) -> None:
             nonlocal drawn
             if (now := time.monotonic()) - drawn >= REDRAW_SECONDS or done >= total:
-                progress.update(task, completed=done, refresh=True)
+                progress.update(task, completed=done, total=total, refresh=True)
                 drawn = now
 
         yield show

@@ -19,6 +19,11 @@ def text(words: str, style: str = "") -> Text:
     return Text(escape(words), style)
 
 
+def pasteable(words: str, indent_by: int) -> Text:
+    """One line however long, as a break would spoil it. No table or `indent` may hold it."""
+    return Text(" " * indent_by + escape(words), "cyan", no_wrap=True, overflow="ignore")
+
+
 def alarm(count: int, style: str = "red") -> Text:
     """A number that should be zero."""
     return text(f"{count:,}", style if count else "")
@@ -71,7 +76,7 @@ def show(blocks: Iterable[RenderableType]) -> None:
     console.width = min(console.width, MAX_WIDTH) if console.is_terminal else MAX_WIDTH
     with console.capture() as captured:
         for block in blocks:
-            console.print(block)
+            console.print(block, crop=False)
             console.line()
     print("\n".join(line.rstrip() for line in captured.get().rstrip().split("\n")))
 

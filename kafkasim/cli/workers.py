@@ -1,4 +1,4 @@
-"""How `compare` and `explore` get their workers."""
+"""How the commands that make many runs get their workers."""
 
 import logging
 import signal
@@ -17,10 +17,17 @@ def workers(
     jobs: int | None, dask: str | None, runs: int
 ) -> Iterator[tuple[Mapper, Callable[[], None]]]:
     """Gives a mapper that Ctrl-C stops, and what to call after each run."""
+    with open_workers(jobs, dask, runs) as mapper, counting_runs(runs) as on_run:
+        yield mapper, on_run
+
+
+@contextmanager
+def open_workers(jobs: int | None, dask: str | None, most: int) -> Iterator[Mapper]:
+    """A mapper that Ctrl-C stops, for up to `most` runs at a time."""
     with _surviving_closed_pipes():
-        pool = _open_pool(jobs, dask, runs)
-        with on_ctrl_c(pool.interrupt), closing(pool), counting_runs(runs) as on_run:
-            yield pool.map, on_run
+        pool = _open_pool(jobs, dask, most)
+        with on_ctrl_c(pool.interrupt), closing(pool):
+            yield pool.map
 
 
 def _open_pool(jobs: int | None, dask: str | None, runs: int) -> Pool:

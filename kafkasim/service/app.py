@@ -11,10 +11,20 @@ from starlette.requests import ClientDisconnect
 from kafkasim.errors import InputError, SimulationError
 from kafkasim.service import openapi
 from kafkasim.service.answers import Json, refusal
+from kafkasim.service.explainers import Explainers
 from kafkasim.service.guards import Access, Guards
 from kafkasim.service.inputs import refuse_unknown_parameters
 from kafkasim.service.pacer import Interrupted
-from kafkasim.service.routes import actions, clock, events, monitoring, records, run, zookeeper
+from kafkasim.service.routes import (
+    actions,
+    clock,
+    events,
+    explanations,
+    monitoring,
+    records,
+    run,
+    zookeeper,
+)
 from kafkasim.service.service import Service
 from kafkasim.service.view import files
 from kafkasim.service.view import routes as view_routes
@@ -44,9 +54,11 @@ def create_app(service: Service, access: Access) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
+    app.state.explainers = explainers = Explainers()
+    service.on_stop.append(explainers.stop)
     app.state.traffic = traffic = Traffic()
     service.on_replace.append(lambda engine: traffic.stop())
-    for module in (actions, run, clock, events, records, zookeeper, view_routes):
+    for module in (actions, run, clock, events, records, zookeeper, explanations, view_routes):
         app.include_router(
             module.router,
             prefix="/api",

@@ -7,6 +7,7 @@ from fastapi import Depends, HTTPException, Request
 from kafkasim.errors import InputError, suggestion
 from kafkasim.observe.recorder import Recorder
 from kafkasim.service.service import Service
+from kafkasim.spec.bundled import bundled_text
 from kafkasim.spec.limits import MAX_INPUT_BYTES
 from kafkasim.spec.loader import parse_document
 from kafkasim.spec.reading.document import TOO_LARGE
@@ -16,6 +17,7 @@ from kafkasim_protocol.metadata.records import PartitionRecord
 from kafkasim_protocol.names import partition_name
 
 BODY = "request body"
+LONGEST_NAME = 200
 M = TypeVar("M", bound=Model)
 
 
@@ -49,6 +51,13 @@ async def _object(body: RawBody) -> dict[str, Any]:
 
 
 ObjectBody = Annotated[dict[str, Any], Depends(_object)]
+
+
+def scenario_text(body: bytes) -> tuple[bytes, str]:
+    """The scenario that a body holds or names, and what messages call it."""
+    if len(body) <= LONGEST_NAME and isinstance(name := parse_document(body, BODY), str):
+        return bundled_text(name).encode(), name
+    return body, BODY
 
 
 def read_model(model: type[M], data: dict[str, Any], tick: int) -> M:

@@ -8,13 +8,11 @@ from fastapi import APIRouter, Request, Response
 from kafkasim.engine import Engine
 from kafkasim.observe import report
 from kafkasim.service.answers import Json, snapshot, to_json
-from kafkasim.service.inputs import BODY, RawBody, TheService, takes
+from kafkasim.service.inputs import RawBody, TheService, scenario_text, takes
 from kafkasim.service.long_work import in_thread
-from kafkasim.spec.bundled import bundled_text
-from kafkasim.spec.loader import parse_document, parse_scenario
+from kafkasim.spec.loader import parse_scenario
 from kafkasim.spec.scenario import Scenario
 
-LONGEST_NAME = 200
 PARTITIONS_IN_A_PIECE = 50
 
 router = APIRouter(tags=["run"])
@@ -55,6 +53,4 @@ async def replace_scenario(service: TheService, body: RawBody) -> Json:
 
 
 def _read(body: bytes) -> Scenario:
-    if len(body) <= LONGEST_NAME and isinstance(name := parse_document(body, BODY), str):
-        return parse_scenario(bundled_text(name), name)
-    return parse_scenario(body, BODY)
+    return parse_scenario(*scenario_text(body))

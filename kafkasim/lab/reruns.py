@@ -1,0 +1,107 @@
+"""Runs versions of a scenario for `explain`, each only once however many findings ask for it."""
+
+import json
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from kafkasim.engine import Engine
+from kafkasim.errors import InputError, SimulationError
+from kafkasim.lab.outcomes import outcomes
+from kafkasim.lab.pool import Mapper
+from kafkasim.observe.report import Data
+from kafkasim.spec.actions.base import Fault
+from kafkasim.spec.actions.catalog import ACTIONS
+from kafkasim.spec.loader import load_scenario
+
+SAMPLES = 200  # Of each group's progress, evenly over a run.
+_KEPT = ("time", "records", "partitions", "producers", "groups", "findings", "violations")
+
+OnProgress = Callable[[int, int], None]  # Takes the runs finished, and those planned so far.
+
+
+@dataclass
+class Run:
+    """What `explain` keeps of a run."""
+
+    report: Data = field(default_factory=dict)
+    outcomes: dict[str, float] = field(default_factory=dict)
+    placement: dict[str, list[int]] = field(default_factory=dict)  # The replicas at time 0.
+    # The nodes that each fault struck, in time order. None for one that could not start.
+    strikes: list[list[str] | None] = field(default_factory=list)
+    failed_steps: int = 0
+    # For each group, the different records that it had processed by each sample.
+    progress: dict[str, list[int]] = field(default_factory=dict)
+    # Either of these means that there is nothing else.
+    refusal: str | None = None
+    internal_error: str | None = None
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.report)
+
+    def hear(self, event: Data) -> None:
+        if event["type"] == "fault_started":
+            self.strikes.append(event["nodes"])
+        elif event["type"] == "action_failed":
+            self.failed_steps += 1
+            if issubclass(ACTIONS[event["action"]], Fault):
+                self.strikes.append(None)
+
+
+def play(scenario: str) -> Run:
+    """What a worker does with a scenario in JSON."""
+    try:
+        with closing(Engine(load_scenario(json.loads(scenario)))) as engine:
+            return _watch(engine)
+    except InputError as error:
+        return Run(refusal=str(error))
+    except SimulationError as error:
+        return Run(internal_error=str(error))
+
+
+def _watch(engine: Engine) -> Run:
+    run = Run()
+    run.placement = {name: p["replicas"] for name, p in engine.report()["partitions"].items()}
+    for event in engine.journal.after(0):
+        run.hear(event)
+    engine.journal.listeners.append(run.hear)
+    for sample in range(SAMPLES):
+        engine.advance_to(engine.scenario.duration * (sample + 1) // SAMPLES)
+        for group, account in engine.recorder.ledger.groups.items():
+            done = account.processed - account.redelivered
+            run.progress.setdefault(group, [0] * SAMPLES)[sample] = done
+    report = engine.finish()
+    run.report = {section: report[section] for section in _KEPT}
+    run.outcomes = outcomes(report)
+    return run
+
+
+class Reruns:
+    def __init__(self, mapper: Mapper, on_progress: OnProgress) -> None:
+        self._mapper = mapper
+        self._on_progress = on_progress
+        self._runs: dict[str, Run] = {}
+
+    def __len__(self) -> int:
+        return len(self._runs)
+
+    def of(self, scenarios: Iterable[Data]) -> list[Run]:
+        """Raises Stopped."""
+        wanted = [json.dumps(scenario) for scenario in scenarios]
+        if new := [text for text in dict.fromkeys(wanted) if text not in self._runs]:
+            planned = len(self) + len(new)
+            for place, run in self._mapper(play, new):
+                self._runs[new[place]] = run
+                self._on_progress(len(self), planned)
+        return [self._runs[text] for text in wanted]
+
+    def bugs(self) -> list[Data]:
+        """Each broken guarantee and internal error, with the scenario that repeats it."""
+        found = []
+        for text, run in sorted(self._runs.items()):
+            broken = run.report.get("violations", [])
+            if run.internal_error:
+                broken = [{"invariant": "internal_error", "at": None, "detail": run.internal_error}]
+            found += [violation | {"scenario": json.loads(text)} for violation in broken[:1]]
+        return found

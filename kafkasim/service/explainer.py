@@ -1,0 +1,49 @@
+"""The process that explains one scenario for the service. It has workers of its own.
+
+It reads the scenario's size on a line, and then its text. It writes a line of JSON for each run,
+and one for the outcome. The end of its input stops it, so it cannot outlive the service.
+"""
+
+import json
+import os
+import sys
+import threading
+from contextlib import closing, suppress
+
+from kafkasim.errors import InputError, SimulationError
+from kafkasim.lab.explain import MOST_AT_A_TIME, explain
+from kafkasim.lab.local import LocalPool, cores
+from kafkasim.lab.pool import Pool
+from kafkasim.spec.loader import parse_scenario
+
+
+def main(origin: str) -> None:
+    if sys.platform != "win32":
+        os.nice(10)  # The live run and its requests come first.
+    size = int(sys.stdin.buffer.readline() or 0)
+    text = sys.stdin.buffer.read(size)
+    with closing(LocalPool(min(cores(), MOST_AT_A_TIME))) as pool, suppress(BrokenPipeError):
+        threading.Thread(target=_stop_at_end_of_input, args=(pool,), daemon=True).start()
+        try:
+            result = explain(
+                lambda overrides: parse_scenario(text, origin, overrides=overrides),
+                pool.map,
+                lambda done, planned: _tell(runs=done, planned=planned),
+            )
+        except (InputError, SimulationError) as error:
+            _tell(detail=str(error))
+        else:
+            _tell(result=result, detail=result["stopped"])
+
+
+def _stop_at_end_of_input(pool: Pool) -> None:
+    os.read(0, 1)  # Not through sys.stdin, whose lock a forked worker would inherit and wait for.
+    pool.interrupt()
+
+
+def _tell(**news: object) -> None:
+    print(json.dumps(news), flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
