@@ -31,9 +31,9 @@ def explore(
     max_faults: Annotated[
         int, typer.Option(metavar="N", min=1, max=50, help="At most N faults in one run.")
     ] = 6,
-    racks: Annotated[
-        bool, typer.Option(help="Strike whole racks too, if the brokers are in several.")
-    ] = True,
+    no_racks: Annotated[
+        bool, typer.Option("--no-racks", help="Strike only single nodes, never a whole rack.")
+    ] = False,
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the smallest failure as a scenario.")
     ] = None,
@@ -57,7 +57,7 @@ def explore(
         calm = parse_duration(recovery, loaded.tick)
     except InputError as error:
         raise InputError(f"--recovery: {error}") from None
-    storm = Storm(tuple(dict.fromkeys(kinds or FAULTS)), overlap, max_faults, calm, racks)
+    storm = Storm(tuple(dict.fromkeys(kinds or FAULTS)), overlap, max_faults, calm, not no_racks)
     if save:
         _check_destination(save, scenario)
     for warning in dict.fromkeys(loaded.warnings):

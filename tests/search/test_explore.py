@@ -130,6 +130,7 @@ def test_whole_racks_are_struck_where_there_are_several(racks, struck):
     assert targets(Storm(racks=True)) - targets(Storm()) == struck
 
 
+@pytest.mark.slow
 def test_a_topic_within_one_rack_is_lost_with_that_rack_alone(tmp_path):
     path = tmp_path / "racks.json"
     path.write_text(json.dumps(in_racks(*"aab") | {"topics": {"orders": {"assignment": [[1, 2]]}}}))
