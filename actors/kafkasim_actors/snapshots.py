@@ -25,7 +25,6 @@ class TopicCounters(NamedTuple):
     total_produce_requests: int
     failed_produce_requests: int
     total_fetch_requests: int
-    failed_fetch_requests: int
 
 
 class BrokerSnapshot(NamedTuple):
@@ -61,8 +60,6 @@ class TermSnapshot(NamedTuple):
 
     name: str
     in_charge: bool  # As far as it knows.
-    offline_partitions: int
-    unclean_elections: int
     groups: Mapping[str, GroupSnapshot]
 
 
@@ -71,6 +68,34 @@ class VoterSnapshot(NamedTuple):
     epoch: int
     log_end_offset: int
     high_watermark: int
+
+
+class ControllerMetrics(NamedTuple):
+    """The cluster as one controller knows it. Like the next, it is taken only for a scrape."""
+
+    active_brokers: int = 0
+    fenced_brokers: int = 0
+    topics: int = 0
+    partitions: int = 0
+    offline_partitions: int = 0
+    not_on_preferred_leader: int = 0
+    unclean_elections: int = 0
+
+
+class RaftMetrics(NamedTuple):
+    """Kafka's KafkaRaftMetrics."""
+
+    state: str
+    leader: str | None
+    voted_for: str | None
+    epoch: int
+    voters: int
+    high_watermark: int
+    log_end_offset: int
+    log_end_epoch: int
+    append_records_rate: float
+    fetch_records_rate: float
+    commit_latency_ms: float
 
 
 class ZooKeeperSnapshot(NamedTuple):

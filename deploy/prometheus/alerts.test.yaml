@@ -109,7 +109,7 @@ tests:
         eval_time: 36s
         exp_alerts:
           - exp_labels: {severity: warning, consumergroup: billing}
-            exp_annotations: {summary: billing is more than 30 simulated seconds behind.}
+            exp_annotations: {summary: billing is more than 30 seconds behind.}
       - {alertname: KafkaConsumerGroupRebalancingOften, eval_time: 33s}
       - alertname: KafkaConsumerGroupRebalancingOften
         eval_time: 35s
@@ -139,3 +139,54 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The simulator broke one of Kafka's guarantees, which is a bug in kafkasim.
+
+  - name: a real cluster, with no kafkasim_ metric, loses a broker and its controller at 40s
+    interval: 1s
+    input_series:
+      - {series: 'up{job="kafka",instance="a:9404"}', values: 1x39 0x20}
+      - {series: 'up{job="web",instance="b:80"}', values: 0x60}
+      - series: kafka_server_replicamanager_leadercount{job="kafka",instance="a:9404"}
+        values: 1x39 stale
+      - series: kafka_controller_kafkacontroller_activecontrollercount{instance="c:9404"}
+        values: 1x39 0x20
+      - series: kafka_controller_controllerstats_uncleanleaderelections_total{instance="c:9404"}
+        values: 0x54 1x5
+      - {series: 'kafka_topic_partition_replicas{topic="orders",partition="0"}', values: 1x60}
+      - {series: 'kafka_topic_partition_leader{topic="orders",partition="0"}', values: 1x39 stale}
+      - {series: 'kafka_topic_partition_current_offset{topic="t",partition="0"}', values: 0+1x60}
+      - series: kafka_consumergroup_current_offset{consumergroup="stuck",topic="t",partition="0"}
+        values: 0+1x7 7x52
+      - series: kafka_consumergroup_current_offset{consumergroup="fine",topic="t",partition="0"}
+        values: 0x9 0+1x50
+    alert_rule_test:
+      - {alertname: KafkaBrokerDown, eval_time: 42s}
+      - alertname: KafkaBrokerDown
+        eval_time: 43s
+        exp_alerts:
+          - exp_labels: {severity: warning, job: kafka, instance: "a:9404"}
+            exp_annotations: {summary: "a:9404 is down."}
+      - {alertname: KafkaNoActiveController, eval_time: 42s}
+      - alertname: KafkaNoActiveController
+        eval_time: 43s
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "No controller is active, so no leader can be elected."}
+      - {alertname: KafkaOfflinePartitions, eval_time: 42s}
+      - alertname: KafkaOfflinePartitions
+        eval_time: 43s
+        exp_alerts:
+          - exp_labels: {severity: critical, topic: orders}
+            exp_annotations: {summary: orders has 1 partition(s) with no leader.}
+      - {alertname: KafkaConsumerGroupBehind, eval_time: 42s}
+      - alertname: KafkaConsumerGroupBehind
+        eval_time: 43s
+        exp_alerts:
+          - exp_labels: {severity: warning, consumergroup: stuck}
+            exp_annotations: {summary: stuck is more than 30 seconds behind.}
+      - {alertname: KafkaUncleanLeaderElection, eval_time: 54s}
+      - alertname: KafkaUncleanLeaderElection
+        eval_time: 55s
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: An out-of-sync replica became a leader, which can lose records.

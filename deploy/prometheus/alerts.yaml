@@ -1,19 +1,29 @@
 # `for` and the ranges are wall-clock time. They are short, so that a brief fault shows.
+# A rule that names a kafka_ metric also works on a real cluster, with kafka_exporter and Strimzi's
+# JMX rules. Where it names a kafkasim_ one too, that is preferred, as it is exact.
 groups:
   - name: cluster
     rules:
       - alert: KafkaBrokerDown
-        expr: kafkasim_node_up{role="broker"} == 0
+        # Whatever the job is called, a broker is a target that has had a broker's metrics.
+        expr: >-
+          kafkasim_node_up{role="broker"} == 0
+          or on (node) (
+            up == 0
+            and on (job, instance) last_over_time(kafka_server_replicamanager_leadercount[6h])
+            unless on () up{job="kafkasim"} == 0
+          )
         for: 3s
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.node }} is down."
+          summary: "{{ or $labels.node $labels.instance }} is down."
 
       - alert: KafkaNoActiveController
         # A dead controller exposes nothing, so there may be no zero to compare.
         expr: >-
-          max(up{job="kafkasim"}) == 1
+          count(last_over_time(kafka_controller_kafkacontroller_activecontrollercount[6h]))
           unless sum(kafka_controller_kafkacontroller_activecontrollercount) > 0
+          unless on () up{job="kafkasim"} == 0
         for: 3s
         labels: {severity: critical}
         annotations:
@@ -34,14 +44,24 @@ groups:
           summary: "{{ $labels.topic }} has {{ $value }} partition(s) refusing acks=all writes."
 
       - alert: KafkaOfflinePartitions
-        expr: count by (topic) (kafka_topic_partition_leader == -1)
+        # The real kafka_exporter leaves out the leader of such a partition, where ours may say -1.
+        expr: >-
+          count by (topic) (
+            kafka_topic_partition_leader == -1
+            or (kafka_topic_partition_replicas unless kafka_topic_partition_leader)
+          )
         for: 3s
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.topic }} has {{ $value }} partition(s) with no leader."
 
       - alert: KafkaUncleanLeaderElection
-        expr: increase(kafkasim_leader_elections_total{type="unclean"}[1m]) > 0
+        expr: >-
+          increase(kafkasim_leader_elections_total{type="unclean"}[1m]) > 0
+          or (
+            max(increase(kafka_controller_controllerstats_uncleanleaderelections_total[1m])) > 0
+            unless on () kafkasim_leader_elections_total
+          )
         labels: {severity: critical}
         annotations:
           summary: An out-of-sync replica became a leader, which can lose records.
@@ -55,11 +75,20 @@ groups:
           summary: "{{ $labels.producer }} is giving up on records."
 
       - alert: KafkaConsumerGroupBehind
-        expr: kafkasim_group_lag_seconds > 30
+        # On a real cluster: its commit is short of where the partition ended 30 s ago.
+        expr: >-
+          kafkasim_group_lag_seconds > 30
+          or (
+            count by (consumergroup) (
+              (kafka_consumergroup_current_offset >= 0)
+              < ignoring (consumergroup) group_left kafka_topic_partition_current_offset offset 30s
+            )
+            unless on () kafkasim_group_lag_seconds
+          )
         for: 5s
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.consumergroup }} is more than 30 simulated seconds behind."
+          summary: "{{ $labels.consumergroup }} is more than 30 seconds behind."
 
       - alert: KafkaConsumerGroupRebalancingOften
         expr: increase(kafkasim_group_rebalances_total[1m]) > 4

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cache
 
 from kafkasim.engine import Engine
-from kafkasim.metrics import jmx, kafka_exporter, own
+from kafkasim.metrics import jmx, jmx_controller, kafka_exporter, own
 from kafkasim.metrics.families import Families, Row, Text, to_text
 from kafkasim.metrics.labels import STRIMZI_CLUSTER, STRIMZI_EXPORTER, Labels, strimzi_node
 from kafkasim.observe import report
@@ -56,7 +56,9 @@ def node_families(engine: Engine, cluster: ClusterSnapshot, nodes: Collection[st
     for node, held in snapshot.replicas(engine.world, nodes):
         replicas[node] = held
         yield None
-    yield from jmx.collect(cluster, nodes, replicas)
+    yield from jmx.collect(cluster, replicas)
+    yield from jmx_controller.collect(cluster, snapshot.controllers(engine.world, nodes))
+    yield from jmx_controller.quorum(snapshot.voters(engine.world, nodes))
 
 
 def cluster_families(

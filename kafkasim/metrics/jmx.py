@@ -1,7 +1,6 @@
-"""Kafka's JMX metrics, under Strimzi's names. Each live node reports what it believes."""
+"""A broker's JMX metrics, under Strimzi's names. Each live one reports what it believes."""
 
-from collections.abc import Callable, Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
 
 from kafkasim.metrics.families import Families, Family, counter, gauge, partition_gauge
 from kafkasim.observe.snapshot import ClusterSnapshot
@@ -21,14 +20,7 @@ Replica = tuple[str, str, int, LeaderSnapshot | None]
 _REPLICA = "node topic partition"
 
 
-class ControllerView(NamedTuple):
-    node: str
-    active: bool
-    offline_partitions: int
-    unclean_elections: int
-
-
-def collect(cluster: ClusterSnapshot, nodes: Collection[str], held: Held) -> Families:
+def collect(cluster: ClusterSnapshot, held: Held) -> Families:
     brokers = {n.name: n.state for n in cluster.brokers.values() if n.name in held and n.state}
     replicas: list[Replica] = []
     led: Led = {}
@@ -46,39 +38,6 @@ def collect(cluster: ClusterSnapshot, nodes: Collection[str], held: Held) -> Fam
     yield from _partitions(replicas)
     yield from _logs(brokers, held)
     yield from _topics(topics)
-    yield from _controllers([v for v in _controller_views(cluster) if v.node in nodes])
-
-
-def _controller_views(cluster: ClusterSnapshot) -> list[ControllerView]:
-    """One for each live node that can be the controller. A deposed one may not know it yet."""
-    return [
-        ControllerView(name, term.in_charge, term.offline_partitions, term.unclean_elections)
-        if term
-        else ControllerView(name, active=False, offline_partitions=0, unclean_elections=0)
-        for name, term in cluster.terms.items()
-        if cluster.nodes[name].up
-    ]
-
-
-def _controllers(views: list[ControllerView]) -> Families:
-    yield gauge(
-        "kafka_controller_kafkacontroller_activecontrollercount",
-        "1 if it is the active controller.",
-        "node",
-        ((view.node, view.active) for view in views),
-    )
-    yield gauge(
-        "kafka_controller_kafkacontroller_offlinepartitionscount",
-        "Partitions with no leader.",
-        "node",
-        ((view.node, view.offline_partitions) for view in views),
-    )
-    yield counter(
-        "kafka_controller_controllerstats_uncleanleaderelections_total",
-        "Elections of an out-of-sync replica.",
-        "node",
-        ((view.node, view.unclean_elections) for view in views),
-    )
 
 
 def _replica_managers(
@@ -100,6 +59,11 @@ def _replica_managers(
         "underminisrpartitioncount",
         "Partitions that it leads with an ISR under min.insync.replicas.",
         lambda term: term.under_min_isr,
+    )
+    yield leaders(
+        "atminisrpartitioncount",
+        "Partitions that it leads with an ISR of exactly min.insync.replicas.",
+        lambda term: len(term.state.isr) == term.min_isr,
     )
     counts = ((node, len(held[node].partitions)) for node in brokers)
     yield gauge(f"{prefix}partitioncount", "Replicas that it holds.", "node", counts)
@@ -158,4 +122,6 @@ def _topics(hosted: dict[tuple[str, str], TopicCounters]) -> Families:
     yield each("totalproducerequests", "Produce requests.", lambda m: m.total_produce_requests)
     yield each("failedproducerequests", "Failed produces.", lambda m: m.failed_produce_requests)
     yield each("totalfetchrequests", "Fetch requests.", lambda m: m.total_fetch_requests)
-    yield each("failedfetchrequests", "Failed fetches.", lambda m: m.failed_fetch_requests)
+    # ReplicaManager.readFromLog counts only exceptions that it does not expect. Every error that
+    # a fetch can meet here, such as a stale epoch or an offset out of range, is one that it does.
+    yield each("failedfetchrequests", "Fetches that failed unexpectedly.", lambda m: 0)

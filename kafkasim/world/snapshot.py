@@ -8,7 +8,7 @@ from kafkasim.observe.snapshot import ClusterSnapshot, NodeSnapshot
 from kafkasim.world.faults import Faults
 from kafkasim.world.host import AnyHost
 from kafkasim.world.world import World
-from kafkasim_actors.snapshots import ReplicasSnapshot
+from kafkasim_actors.snapshots import ControllerMetrics, RaftMetrics, ReplicasSnapshot
 from kafkasim_protocol.messages.zookeeper import Znode
 
 _LINKS_LOOKED_AT = 2000
@@ -57,6 +57,21 @@ def replicas(world: World, nodes: Collection[str]) -> Iterator[tuple[str, Replic
     """Each live broker's, one at a time, so that a caller can let other work in between."""
     live = {host.name: host.actor for host in world.brokers.values() if host.up and host.actor}
     return ((name, broker.replicas_snapshot()) for name, broker in live.items() if name in nodes)
+
+
+def controllers(world: World, nodes: Collection[str]) -> dict[str, ControllerMetrics]:
+    """Of each of these that is up and can be the controller."""
+    plane, found = world.control_plane, {}
+    for name, term in plane.terms().items():
+        if name in nodes and world.hosts[name].up:
+            source = plane.controllers[name].actor if name in plane.controllers else term
+            found[name] = source.metrics() if source else ControllerMetrics()
+    return found
+
+
+def voters(world: World, nodes: Collection[str]) -> dict[str, RaftMetrics]:
+    hosts = world.control_plane.controllers.items()
+    return {n: h.actor.voter.metrics() for n, h in hosts if n in nodes and h.up and h.actor}
 
 
 def znode(world: World, path: str) -> tuple[Znode, list[str]] | None:

@@ -21,7 +21,6 @@ from kafkasim_actors.snapshots import (
     BrokerSnapshot,
     LeaderSnapshot,
     ReplicasSnapshot,
-    TopicCounters,
 )
 
 _NO_LOG_DIRS = "shut down, because all its log directories have failed"
@@ -68,7 +67,7 @@ class Broker:
     def snapshot(self) -> BrokerSnapshot:
         metrics = self.context.topic_metrics
         return BrokerSnapshot(
-            topics={topic: TopicCounters(**vars(counts)) for topic, counts in metrics.items()},
+            topics={topic: counts.snapshot() for topic, counts in metrics.items()},
             isr_shrinks=self.replicas.isr_shrinks,
             isr_expands=self.replicas.isr_expands,
             offline_dirs=len(self.logs.offline_dirs),

@@ -1,11 +1,12 @@
 """What every part of one broker process shares."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kafkasim_actors.clients.zookeeper_session import ZooKeeperSession
 from kafkasim_actors.runtime.channel import BROKER_PORT, CONTROLLER_PORT, Channel
 from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.snapshots import TopicCounters
 from kafkasim_protocol.metadata.image import MetadataImage
 from kafkasim_protocol.names import broker_name
 from kafkasim_protocol.settings import ClientConfig, TopicConfig
@@ -32,6 +33,13 @@ class BrokerSetup:
     control_plane: OnKRaft | OnZooKeeper
 
 
+@dataclass(eq=False)
+class FetchCount:
+    """The requests of one fetch session."""
+
+    requests: int = 0
+
+
 @dataclass
 class TopicMetrics:
     """Kafka's BrokerTopicMetrics. Replication counts towards the fetch requests only."""
@@ -41,8 +49,28 @@ class TopicMetrics:
     messages_in: int = 0
     total_produce_requests: int = 0
     failed_produce_requests: int = 0
-    total_fetch_requests: int = 0
-    failed_fetch_requests: int = 0
+    # Kafka counts a fetch once for each partition of its session, even an idle one. To keep idle
+    # partitions free of cost, this is worked out from how many each session has.
+    _fetch_requests: int = 0
+    _in_session: dict[FetchCount, int] = field(default_factory=dict)
+
+    def add_to_session(self, session: FetchCount, partitions: int) -> None:
+        """A negative number takes them out of it."""
+        self._fetch_requests -= partitions * session.requests
+        self._in_session[session] = self._in_session.get(session, 0) + partitions
+        if not self._in_session[session]:
+            del self._in_session[session]
+
+    def snapshot(self) -> TopicCounters:
+        in_sessions = sum(session.requests * n for session, n in self._in_session.items())
+        return TopicCounters(
+            bytes_in=self.bytes_in,
+            bytes_out=self.bytes_out,
+            messages_in=self.messages_in,
+            total_produce_requests=self.total_produce_requests,
+            failed_produce_requests=self.failed_produce_requests,
+            total_fetch_requests=self._fetch_requests + in_sessions,
+        )
 
 
 class BrokerContext:

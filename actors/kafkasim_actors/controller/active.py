@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Protocol, get_args
 
 from kafkasim_actors.controller import admin, replication
+from kafkasim_actors.controller.metrics import controller_metrics, is_unclean_election
 from kafkasim_actors.controller.view import View
 from kafkasim_actors.coordinator.group.shard import GroupCoordinatorShard
 from kafkasim_actors.coordinator.runtime import CoordinatorRuntime
@@ -13,7 +14,7 @@ from kafkasim_actors.kernel.timers import every
 from kafkasim_actors.runtime.channel import CONTROLLER_PORT
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, Handler, listen
-from kafkasim_actors.snapshots import GroupSnapshot, TermSnapshot
+from kafkasim_actors.snapshots import ControllerMetrics, GroupSnapshot, TermSnapshot
 from kafkasim_protocol.errors import ApiError
 from kafkasim_protocol.messages.allocate_producer_ids import (
     PRODUCER_ID_BLOCK,
@@ -27,7 +28,7 @@ from kafkasim_protocol.messages.create_partitions import CreatePartitionsRequest
 from kafkasim_protocol.messages.create_topics import CreateTopicsRequest
 from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
 from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlterConfigsRequest
-from kafkasim_protocol.metadata.image import ClusterImage
+from kafkasim_protocol.metadata.image import ClusterImage, MetadataImage
 from kafkasim_protocol.metadata.records import (
     BrokerRecord,
     CoordinatorRecord,
@@ -36,7 +37,6 @@ from kafkasim_protocol.metadata.records import (
     ProducerIdsRecord,
     RemoveTopicRecord,
 )
-from kafkasim_protocol.names import NO_LEADER
 
 Decision = tuple[Sequence[LogRecord], object]  # What to write, and what to answer after that.
 _MAY_ONLY_VALIDATE = (CreateTopicsRequest, CreatePartitionsRequest, IncrementalAlterConfigsRequest)
@@ -97,8 +97,7 @@ class ActiveController:
         until they commit, so a failover takes back nothing that was promised.
         """
         for record in records:
-            if isinstance(record, PartitionRecord) and record.unclean:
-                self.unclean_elections += self.image.partitions[record.name].leader != record.leader
+            self.unclean_elections += is_unclean_election(self.image, record)
             if not isinstance(record, CoordinatorRecord):  # The coordinator applies its own.
                 self.image.apply(record)
         self.append(records, then)
@@ -107,13 +106,15 @@ class ActiveController:
         """Store records that have been applied."""
         self._store.append(records, partial(self._acknowledge, records, then) if records else then)
 
+    def metrics(self) -> ControllerMetrics:
+        """Under ZooKeeper, where a broker knows these only while it is the controller."""
+        image = self.image if self.in_charge else MetadataImage()
+        return controller_metrics(image, self.unclean_elections)
+
     def snapshot(self) -> TermSnapshot:
-        partitions = self.image.partitions.values() if self.in_charge else ()
         return TermSnapshot(
             name=self.name,
             in_charge=self.in_charge,
-            offline_partitions=sum(state.leader == NO_LEADER for state in partitions),
-            unclean_elections=self.unclean_elections,
             groups={
                 name: GroupSnapshot(str(group.state), group.generation, len(group.members))
                 for name, group in self.groups.groups.items()

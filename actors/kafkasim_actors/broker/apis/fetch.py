@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from kafkasim_actors.broker.context import BrokerContext
+from kafkasim_actors.broker.context import BrokerContext, FetchCount
 from kafkasim_actors.broker.replication.partition import Partition
 from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
 from kafkasim_actors.kernel.time import MS
@@ -111,6 +111,7 @@ class FetchSession:
         self._entries: dict[str, _Entry] = {}
         self._dirty: dict[str, _Entry] = {}
         self._call: Call | None = None
+        self._count = FetchCount()
         self._max_wait = Alarm(context.process, partial(self._try_complete, True))
         self.last_fetch_at = context.clock.now
 
@@ -133,6 +134,7 @@ class FetchSession:
         if self._dirty:
             self._try_complete(request.max_wait_ms <= 0, arriving=True)
             self._replicas.complete_delayed_fetches()
+        self._count.requests += 1
 
     def changed(self, partition: str, wake: bool) -> None:
         self._dirty[partition] = self._entries[partition]
@@ -244,7 +246,6 @@ class FetchSession:
         partition = entry.partition
         if partition is None:
             return
-        partition.metrics.total_fetch_requests += 1
         if fetched.batches:
             # To the back of the queue, so that max_bytes starves no partition (KIP-227).
             self._dirty[partition.name] = self._dirty.pop(partition.name)
@@ -252,14 +253,15 @@ class FetchSession:
                 for batch in fetched.batches:
                     partition.metrics.bytes_out += batch.size
                 self._context.process.observer.served(partition.log, batch.end_offset)
-        elif fetched.error:
-            partition.metrics.failed_fetch_requests += 1
 
     def _refusal(self, name: str, error: int) -> FetchedPartition:
         leader, epoch = self._replicas.leader_hint(name)
         return FetchedPartition(name, error, leader=leader, leader_epoch=epoch)
 
     def _watch(self, entry: _Entry, partition: Partition) -> None:
+        if entry.partition:
+            entry.partition.metrics.add_to_session(self._count, -1)
+        partition.metrics.add_to_session(self._count, 1)
         entry.partition = partition
         consumer = self._replica_id == CONSUMER
         (partition.consumer_watchers if consumer else partition.follower_watchers)[self] = None
@@ -268,6 +270,7 @@ class FetchSession:
         entry = self._entries.pop(name, None)
         self._dirty.pop(name, None)
         if entry and (partition := entry.partition):
+            partition.metrics.add_to_session(self._count, -1)
             partition.consumer_watchers.pop(self, None)
             partition.follower_watchers.pop(self, None)
             leadership = partition.leadership

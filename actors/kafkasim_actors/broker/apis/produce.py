@@ -18,6 +18,9 @@ from kafkasim_protocol.messages.produce import (
 )
 from kafkasim_protocol.records.batch import Batch
 
+# ReplicaManager.appendToLocalLog leaves these out of FailedProduceRequestsPerSec.
+_EXPECTED_ERRORS = (Error.MESSAGE_TOO_LARGE, Error.RECORD_LIST_TOO_LARGE, Error.CORRUPT_MESSAGE)
+
 
 def check_batch(leadership: Leadership, batch: Batch, acks: int, timestamp: int) -> int:
     """The error that keeps a batch out of the log, apart from its sequence number."""
@@ -92,11 +95,11 @@ class ProduceHandler:
         partition = self._replicas.partitions.get(name)
         if partition is None:
             return self._failure(name, self._replicas.missing_error(name))
+        partition.metrics.total_produce_requests += 1
         leadership = partition.leadership
         if leadership is None:
             return self._failure(name, Error.NOT_LEADER_OR_FOLLOWER)
         log = partition.log
-        partition.metrics.total_produce_requests += 1
         error = check_batch(leadership, batch, acks, self._process.timestamp)
         stored = None
         if not error and batch.producer_id >= 0:
@@ -105,7 +108,7 @@ class ProduceHandler:
             if error and (stored := log.producers.find_duplicate(batch)):
                 error = 0
         if error:
-            partition.metrics.failed_produce_requests += 1
+            partition.metrics.failed_produce_requests += error not in _EXPECTED_ERRORS
             return ProduceResult(name, error)
         stored = stored or self._append(partition, leadership, batch)
         if acks == ACKS_ALL:

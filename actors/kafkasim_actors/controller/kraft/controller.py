@@ -10,11 +10,12 @@ from kafkasim_actors.controller.kraft.cluster_control import ClusterControl
 from kafkasim_actors.controller.kraft.leader import QuorumLeader
 from kafkasim_actors.controller.kraft.voter import Voter
 from kafkasim_actors.controller.metadata_feed import MetadataPolls
+from kafkasim_actors.controller.metrics import controller_metrics
 from kafkasim_actors.controller.replication import elect_preferred_leaders, elect_where_leaderless
 from kafkasim_actors.kernel.time import MS, SECOND
 from kafkasim_actors.kernel.timers import every
 from kafkasim_actors.runtime.node import Process
-from kafkasim_actors.snapshots import VoterSnapshot
+from kafkasim_actors.snapshots import ControllerMetrics, VoterSnapshot
 from kafkasim_protocol.messages.broker_heartbeat import BrokerHeartbeatRequest
 from kafkasim_protocol.messages.broker_registration import BrokerRegistrationRequest
 from kafkasim_protocol.messages.common import CLUSTER_DEFAULT
@@ -58,6 +59,11 @@ class Controller:
             log_end_offset=voter.log.end_offset,
             high_watermark=voter.log.high_watermark,
         )
+
+    def metrics(self) -> ControllerMetrics:
+        """ControllerMetadataMetricsPublisher: a standby too reports what it has seen committed."""
+        log = self.voter.log
+        return controller_metrics(log.committed.metadata, log.unclean_elections)
 
     def _take_charge(self, leader: QuorumLeader) -> None:
         thread, committed = leader.thread, leader.log.committed

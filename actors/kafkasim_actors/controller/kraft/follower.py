@@ -52,6 +52,7 @@ class QuorumFollower:
         if response.position is None:
             for entry in response.entries:
                 log.append(entry)
+                log.fetched.record(len(entry.records), self._thread.clock.now)
             log.commit_until(min(response.high_watermark, log.end_offset))
         elif response.snapshot is not None:
             epoch, end = response.position

@@ -24,6 +24,8 @@ class Progress:
 class _Waiting(NamedTuple):
     end_offset: int
     then: Callable[[], object]
+    records: int
+    since: int
 
 
 class QuorumLeader:
@@ -41,13 +43,15 @@ class QuorumLeader:
         self._syncing = False
 
     def append(self, records: Sequence[LogRecord], then: Callable[[], object]) -> None:
+        now = self.thread.clock.now
         if records:
             self.log.append(Entry(self._epoch, tuple(map(encode, records))))
+            self.log.appended.record(len(records), now)
             self._sync()
             for follower in self.followers.values():
                 self._answer(follower, follower.parked)
         if records or self._waiting:
-            self._waiting.append(_Waiting(self.log.end_offset, then))
+            self._waiting.append(_Waiting(self.log.end_offset, then, len(records), now))
         else:
             then()
 
@@ -97,7 +101,10 @@ class QuorumLeader:
         if reached > max(self._epoch_start, self.log.high_watermark):
             self.on_commit(self.log.commit_until(reached))
             while self._waiting and self._waiting[0].end_offset <= reached:
-                self._waiting.popleft().then()
+                write, now = self._waiting.popleft(), self.thread.clock.now
+                if write.records:  # Kafka too shares a batch's latency among its records.
+                    self.log.commit_latency.record((now - write.since) / MS / write.records, now)
+                write.then()
 
     def _answer(self, follower: Progress, call: Call | None) -> None:
         if call and call is follower.parked:

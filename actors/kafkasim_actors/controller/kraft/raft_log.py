@@ -5,6 +5,7 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple
 
+from kafkasim_actors.controller.metrics import Sensor, is_unclean_election
 from kafkasim_actors.runtime.disk import File
 from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.codec import decode_body, encode
@@ -29,6 +30,8 @@ class RaftLog:
         self._file: File[Entry] = self._folder.file("log")
         self._file.flush()
         self._unsynced_bytes = 0
+        self.unclean_elections = 0  # Among the records that this process has applied.
+        self.appended, self.fetched, self.commit_latency = Sensor(), Sensor(), Sensor()
         self._load_snapshot()
         process.observer.raft_log_opened(process.name, self)
 
@@ -83,6 +86,7 @@ class RaftLog:
             process.observer.committed(process.name, self.high_watermark, entry.epoch, records)
             self.high_watermark += 1
             for record in records:
+                self.unclean_elections += is_unclean_election(self.committed.metadata, record)
                 self.committed.apply(record)
             applied += records
             self._since_snapshot += len(records)

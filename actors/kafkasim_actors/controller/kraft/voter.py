@@ -18,6 +18,7 @@ from kafkasim_actors.kernel.timers import Alarm, every
 from kafkasim_actors.runtime.channel import QUORUM_PORT, Channel
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, listen
+from kafkasim_actors.snapshots import RaftMetrics
 from kafkasim_actors.states import Moves
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.quorum import (
@@ -123,6 +124,23 @@ class Voter:
         for peer in self._peers:
             channel = Channel(self._process, peer, QUORUM_PORT, ClientConfig())
             channel.send(request, REQUEST_TIMEOUT_MS, partial(on_reply, peer))
+
+    def metrics(self) -> RaftMetrics:
+        log, now = self.log, self._process.clock.now
+        waits_on_its_vote = self._voted_for and self.role in (Role.UNATTACHED, Role.PROSPECTIVE)
+        return RaftMetrics(
+            state=f"{self.role}-voted" if waits_on_its_vote else str(self.role),
+            leader=self._leader,
+            voted_for=self._voted_for,
+            epoch=self.epoch,
+            voters=1 + len(self._peers),
+            high_watermark=log.high_watermark,
+            log_end_offset=log.end_offset,
+            log_end_epoch=log.last_epoch,
+            append_records_rate=log.appended.rate(now),
+            fetch_records_rate=log.fetched.rate(now),
+            commit_latency_ms=log.commit_latency.average(now),
+        )
 
     def grants(self, request: VoteRequest) -> bool:
         """KafkaRaftClient.handleVoteRequest."""
