@@ -1,12 +1,17 @@
 """kafkasim compare"""
 
 import json
-from typing import Annotated
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kafkasim.cli.options import AsJson, Dask, Jobs, Overrides, ScenarioSource, Seed
 from kafkasim.cli.output import complain
+from kafkasim.errors import listing
+
+if TYPE_CHECKING:
+    from kafkasim.spec.scenario import Scenario
 
 
 def compare(
@@ -37,7 +42,7 @@ def compare(
     for settings in read_variations(vary, seeds):
         changes = [*(overrides or ()), *(f"{path}={value}" for path, value in settings.items())]
         variants.append((settings, load(overrides=changes, seed=seed)))
-    for warning in dict.fromkeys(line for _, each in variants for line in each.warnings):
+    for warning in _warnings(variants):
         complain("warning", warning)
     with workers(jobs, dask, len(variants) * seeds) as (mapper, count):
         result = search.compare(variants, seeds, mapper, count)
@@ -46,3 +51,14 @@ def compare(
     else:
         show(comparison(result))
     raise typer.Exit(exit_status(result["stopped"], has_violations(result)))
+
+
+def _warnings(variants: list[tuple[dict[str, str], "Scenario"]]) -> Iterator[str]:
+    """Each once. One that is not true of every variant says of which it is."""
+    warned: dict[str, list[dict[str, str]]] = {}
+    for settings, scenario in variants:
+        for warning in dict.fromkeys(scenario.warnings):
+            warned.setdefault(warning, []).append(settings)
+    for warning, those in warned.items():
+        names = (" ".join(map("=".join, settings.items())) for settings in those)
+        yield warning if len(those) == len(variants) else f"with {listing(names)}: {warning}"

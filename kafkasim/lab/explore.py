@@ -72,6 +72,7 @@ def explore(
     return {
         "scenario": scenario.name,
         "seed": scenario.seed,
+        "warnings": list(dict.fromkeys(scenario.warnings)),
         "baseline": calm and _baseline(calm),
         "runs": finished,
         "stopped": stopped,

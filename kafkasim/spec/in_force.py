@@ -250,6 +250,9 @@ class InForce:
         self.brokers = Brokers(cluster)
         self.topics: dict[str, Topic] = {}
         self.most_partitions: dict[str, int] = {}  # Of every topic that there has been.
+        self.declared = set(topics) | {
+            step.action.topic for step in timeline if isinstance(step.action, CreateTopic)
+        }
         self.not_created: dict[str, str] = {}  # Why a topic was not made for a client.
         self.timeline = timeline
         self._controller = broker_config(cluster.config)

@@ -65,6 +65,7 @@ def _problems(scenario: InForce) -> Iterator[tuple[str, Problem]]:
     # A later step can make up for these, so they are judged at the end.
     for (client, name), place in routes.items():
         yield from _at(place, _missing(scenario, client, name))
+    yield from _misspelt(scenario, routes)
     yield from groups.without_offsets()
 
 
@@ -205,6 +206,25 @@ def _missing(scenario: InForce, client: AnyClient, name: str) -> Iterator[Proble
         )
 
 
+def _misspelt(
+    scenario: InForce, routes: dict[tuple[AnyClient, str], str]
+) -> Iterator[tuple[str, Problem]]:
+    """Auto-creation turns a slip in a topic's name into a topic of its own."""
+    automatic = scenario.most_partitions.keys() - scenario.declared
+    meant = {_stem(name): name for name in sorted(scenario.declared)} if automatic else {}
+    for (client, name), place in routes.items():
+        if name in automatic and (other := meant.get(_stem(name))):
+            cause = (
+                f"{client.label} uses {name}, which is auto-created as another topic than {other};"
+                " if that is meant, list it under topics"
+            )
+            yield place, Problem("topics that look misspelt", cause)
+
+
+def _stem(topic: str) -> str:
+    return topic.lower().strip("._-").removesuffix("s")
+
+
 class Groups:
     """What keeps consumers out of their groups, or from keeping their place in a topic."""
 
@@ -256,11 +276,11 @@ class Groups:
                 yield place, Problem("consumers with no offset to start from", cause)
 
     def _session_timeout(self, consumer: Consumer) -> Iterator[Problem]:
-        zookeeper = self._scenario.cluster.metadata == "zookeeper"
-        values = self._scenario.brokers.values
+        cluster, values = self._scenario.cluster, self._scenario.brokers.values
         least = self._controller.group_min_session_timeout_ms
         most = self._controller.group_max_session_timeout_ms
-        if zookeeper:  # Any broker may be the coordinator.
+        if cluster.metadata == "zookeeper" or cluster.coordinator == "brokers":
+            # Any broker may be the coordinator.
             least = min(values("group.min.session.timeout.ms"))
             most = max(values("group.max.session.timeout.ms"))
         if not least <= (timeout := consumer.config.session_timeout_ms) <= most:

@@ -355,6 +355,15 @@ def test_members_that_cannot_share_a_group(setting, values):
     assert warnings(*both, "consumers.worker.stop=5") == []
 
 
+@pytest.mark.parametrize("slip", ["T", "ts", "t."])
+def test_a_slip_in_a_topics_name_makes_another_topic(slip):
+    reading = [*GROUP, f"consumers.worker.topics={slip}"]
+    assert_warned(reading, "consumers.worker", f"uses {slip}, ", "another topic than t;")
+    report = run(*reading)
+    assert (report["groups"]["worker"]["processed"], len(report["partitions"])) == (0, 2)
+    assert warnings(*reading, f"topics={{t: {{}}, {slip}: {{}}}}") == []
+
+
 def test_many_of_a_kind_are_counted():
     many = {"cluster": {"config": {"min.insync.replicas": 2}}}
     found = load_scenario(many | {"topics": {f"t{n}": {} for n in range(1200)}}).warnings

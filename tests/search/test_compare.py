@@ -37,6 +37,19 @@ def test_the_table_has_a_column_for_each_variant():
     assert rows["Duplicated"] == ["3", "0"]
 
 
+def test_a_warning_names_the_variants_of_which_it_is_true():
+    vary = [
+        "--vary",
+        "producers.app.record_size=1,2MB",
+        "--set",
+        "producers.app.config.client.id=x",
+    ]
+    done = serving.kafkasim("compare", "retry-duplicates", *vary, "--seeds=1", "--jobs=1")
+    of_all, of_one = (line for line in done.stderr.splitlines() if line.startswith("warning: "))
+    assert of_all.startswith("warning: producers.app.config: client.id")
+    assert of_one.startswith("warning: with producers.app.record_size=2MB: producers.app: ")
+
+
 def test_a_bad_variant_stops_everything():
     done = serving.kafkasim("compare", "retry-duplicates", "--vary", f"{ACKS}=1,seven")
     assert (done.returncode, done.stdout) == (2, "")

@@ -21,6 +21,8 @@ _TAGS = {None, "!"} | {
 _HINTS = {
     "cannot start any token": "indent with spaces, not tabs, remove any ``` fence, "
     "and quote text that starts with % or @",
+    "could not find expected ':'": "follow each key with a colon and a plain space, "
+    "not a no-break one",
     "mapping values are not allowed": "on this line and those above it, check the indentation, "
     "put a plain space after each key's colon, start comments with #, and quote text that has ': '",
 }
