@@ -63,7 +63,8 @@ class Engine:
         self.expectations: list[Data] = []  # Of the timeline, each of which is checked once.
         self._recording = Recording(scenario, lambda why: self.world.emit(Note(why)))
         self._loop = loop = VirtualLoop(boot_starts_at(scenario), epoch_ms)
-        self.recorder = recorder = Recorder(loop, scenario.cluster.config)
+        on_brokers = scenario.cluster.coordinator == "brokers"
+        self.recorder = recorder = Recorder(loop, scenario.cluster.config, on_brokers)
         self._checker = Checker(loop, scenario, recorder.guarantee_broken)
         observer = together(recorder, self._checker)
         self.journal = recorder.journal

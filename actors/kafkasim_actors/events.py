@@ -99,6 +99,28 @@ class LogDirFailed(Event):
 
 
 @dataclass(frozen=True)
+class InternalTopicRefused(Event):
+    topic: str
+    reason: str
+
+    def sentence(self, node: str) -> str:
+        return f"{node} could not have {self.topic} created: {self.reason}."
+
+
+@dataclass(frozen=True)
+class CoordinatorLoaded(Event):
+    group: str
+    partition: str
+    seconds: float
+
+    def sentence(self, node: str) -> str:
+        return (
+            f"{node} coordinates group {self.group},"
+            f" having loaded {self.partition} in {self.seconds * 1000:,.0f} ms."
+        )
+
+
+@dataclass(frozen=True)
 class GroupRebalancing(Event):
     group: str
     reason: str

@@ -27,11 +27,28 @@ class TopicCounters(NamedTuple):
     total_fetch_requests: int
 
 
+class GroupSnapshot(NamedTuple):
+    state: str
+    generation: int
+    members: int
+
+
+class CoordinatorSnapshot(NamedTuple):
+    """A broker's group coordinator."""
+
+    # The groups of each partition of the offsets topic that it leads; None while that is loading.
+    shards: Mapping[str, Mapping[str, GroupSnapshot] | None]
+    loads: int
+    total_load_time: int
+    longest_load_time: int
+
+
 class BrokerSnapshot(NamedTuple):
     topics: Mapping[str, TopicCounters]
     isr_shrinks: int
     isr_expands: int
     offline_dirs: int
+    coordinator: CoordinatorSnapshot | None  # None where the controller coordinates groups.
 
 
 class LeaderSnapshot(NamedTuple):
@@ -47,12 +64,6 @@ class ReplicasSnapshot(NamedTuple):
 
     partitions: Mapping[str, LeaderSnapshot | None]  # None where it follows.
     log_sizes: Mapping[str, int]
-
-
-class GroupSnapshot(NamedTuple):
-    state: str
-    generation: int
-    members: int
 
 
 class TermSnapshot(NamedTuple):

@@ -2,12 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from kafkasim.observe.events import GuaranteeBroken, RecordsFailed, metadata_events
 from kafkasim.observe.evidence import Evidence
 from kafkasim.observe.journal import Journal
 from kafkasim.observe.ledger import Ledger, PartitionLedger
+from kafkasim.observe.offsets_topic import OffsetsPartition
 from kafkasim.observe.readers import Readers
 from kafkasim_actors.events import Event, GroupJoined, NodeDown
 from kafkasim_actors.kernel.time import SECOND
@@ -24,7 +26,7 @@ from kafkasim_protocol.metadata.records import (
     RemoveTopicRecord,
 )
 from kafkasim_protocol.metadata.ztree import Tree
-from kafkasim_protocol.names import NO_LEADER, ZOOKEEPER, broker_name
+from kafkasim_protocol.names import NO_LEADER, OFFSETS_TOPIC, ZOOKEEPER, broker_name, topic_of
 from kafkasim_protocol.records.batch import Batch
 
 _REPEAT_FAILURES_AFTER = 30 * SECOND
@@ -37,7 +39,8 @@ class Violation(NamedTuple):
 
 
 class Recorder(Observer):
-    def __init__(self, loop: VirtualLoop, config: dict[str, str]) -> None:
+    def __init__(self, loop: VirtualLoop, config: dict[str, str], on_brokers: bool) -> None:
+        self._on_brokers = on_brokers
         self._loop = loop
         self.image = ClusterImage()  # What is committed.
         self.journal = Journal()
@@ -46,6 +49,7 @@ class Recorder(Observer):
         self.violations: list[Violation] = []
         self._partitions = self.ledger.partitions
         self._readers = Readers(loop, self.ledger, self.evidence)
+        self._offsets: dict[str, OffsetsPartition] = {}  # Where brokers coordinate groups.
         self._committed_until = 0  # In the quorum's log.
         self._dead_since_registering: set[str] = set()
 
@@ -122,6 +126,9 @@ class Recorder(Observer):
                 reading.frontier = min(reading.frontier, cut)
         partition.leader, partition.epoch, partition.log = broker, epoch, log
         partition.committed = max(min(partition.committed, cut), log.high_watermark)
+        if offsets := self._offsets.get(partition.name):
+            offsets.rewind(log, cut)
+            offsets.catch_up(log, partition.committed)
 
     def appended(self, log: LogView, batch: Batch) -> None:
         partition = self._partitions[log.partition]
@@ -144,6 +151,8 @@ class Recorder(Observer):
         partition = self._partitions[log.partition]
         if log is partition.log and log.high_watermark > partition.committed:
             partition.committed = log.high_watermark
+            if offsets := self._offsets.get(partition.name):
+                offsets.catch_up(log, partition.committed)
 
     def sent(self, producer: str, count: int) -> None:
         self.ledger.producer(producer).sent += count
@@ -230,6 +239,9 @@ class Recorder(Observer):
     def _partition_changed(self, old: PartitionRecord | None, new: PartitionRecord) -> None:
         if new.name not in self._partitions:
             self._partitions[new.name] = PartitionLedger(new.name)
+            if self._on_brokers and topic_of(new.name) == OFFSETS_TOPIC:
+                commit = partial(self._commit, OFFSETS_TOPIC)
+                self._offsets[new.name] = OffsetsPartition(self.image.groups, commit)
         partition, now = self._partitions[new.name], self._loop.now
         partition.topic_id = new.topic_id
         if old and partition.trusted_after_loss:
@@ -246,6 +258,8 @@ class Recorder(Observer):
 
     def _end_topic(self, partition: PartitionLedger) -> None:
         partition.end_topic()
+        if offsets := self._offsets.get(partition.name):
+            offsets.rewind(None, 0)
         partition.leaderless.run(False, self._loop.now)
         partition.unavailable.run(False, self._loop.now)
         self.evidence.topic_ended(partition.name)

@@ -199,13 +199,13 @@ def _stored_assignments(image: GroupImage) -> dict[str, set[str]]:
 
 
 def groups(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
-    coordinated = cluster.active.groups if cluster.active else {}
+    coordinated = cluster.groups(recorder.image.metadata)
     topics: dict[str, set[str]] = {name: set() for name in (*coordinated, *recorder.ledger.groups)}
     for node in cluster.consumers.values():
         topics.setdefault(node.setup.group, set()).update(node.setup.topics)
     found = {}
     for name in sorted(topics):
-        # With no controller in charge, a group is what the next one will load.
+        # With no coordinator, a group is what the next one will load.
         group = coordinated.get(name) or _as_loaded(recorder.image.groups.groups.get(name))
         account = recorder.ledger.groups.get(name) or GroupLedger()
         stored = recorder.image.groups.offsets.get(name, {})
@@ -222,6 +222,7 @@ def groups(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
         ]
         found[name] = {
             **group._asdict(),
+            "coordinator": cluster.coordinator_of(name, recorder.image.metadata),
             "rebalances": account.rebalances,
             "processed": account.processed,
             "redelivered": account.redelivered,

@@ -13,11 +13,13 @@ from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.snapshots import (
     BrokerSnapshot,
     ConsumerSnapshot,
+    GroupSnapshot,
     ProducerSnapshot,
     TermSnapshot,
     VoterSnapshot,
     ZooKeeperSnapshot,
 )
+from kafkasim_protocol.metadata.image import MetadataImage
 from kafkasim_protocol.metadata.records import PartitionRecord
 
 Setup = TypeVar("Setup")
@@ -69,6 +71,7 @@ class ClusterSnapshot:
     now: int
     timestamp: int  # The same moment, as Kafka stamps records.
     mode: str
+    coordinator: str  # The scenario's `cluster.coordinator`.
     config: dict[str, str]  # The scenario's `cluster.config`.
     nodes: Mapping[str, NodeSnapshot[Any, Any]]
     brokers: Mapping[int, BrokerNode]
@@ -88,6 +91,33 @@ class ClusterSnapshot:
     @property
     def faults_in_force(self) -> list[FaultSnapshot]:
         return [fault for fault in self.faults if fault.in_force_on]
+
+    def groups(self, committed: MetadataImage) -> dict[str, GroupSnapshot]:
+        """As their coordinators know them. A deposed coordinator's word does not count."""
+        if self.coordinator == "controller":
+            return dict(self.active.groups) if self.active else {}
+        return {
+            name: group
+            for broker_id in self.brokers
+            for partition, groups in self._shards(broker_id).items()
+            if groups and (state := committed.partitions.get(partition))
+            if state.leader == broker_id
+            for name, group in groups.items()
+        }
+
+    def coordinator_of(self, group: str, committed: MetadataImage) -> str | None:
+        """The node that answers for a group. There is none while its partition is being loaded."""
+        if self.coordinator == "controller":
+            return self.active.name if self.active else None
+        state = committed.offsets_partition(group)
+        if state and self._shards(state.leader).get(state.name) is not None:
+            return self.brokers[state.leader].name
+        return None
+
+    def _shards(self, broker_id: int) -> Mapping[str, Mapping[str, GroupSnapshot] | None]:
+        node = self.brokers.get(broker_id)
+        hosted = node.state.coordinator if node and node.up and node.state else None
+        return hosted.shards if hosted else {}
 
 
 def ahead_in_epochs(

@@ -70,7 +70,7 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
     "groups.NAME.": {
         Kind.NUMBER: "generation members rebalances processed redelivered skipped lag lag_seconds "
         "committed.PARTITION",
-        Kind.TEXT: "state",
+        Kind.TEXT: "state coordinator",
         Kind.NUMBER_BY_NAME: "committed",
     },
     "faults.INDEX.": {

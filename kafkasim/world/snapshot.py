@@ -22,6 +22,7 @@ def cluster(world: World, faults: Faults) -> ClusterSnapshot:
         now=world.loop.now,
         timestamp=world.loop.timestamp,
         mode=plane.mode,
+        coordinator=world.coordinator,
         config=world.config,
         nodes=nodes,
         brokers={number: nodes[host.name] for number, host in world.brokers.items()},

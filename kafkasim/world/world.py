@@ -45,6 +45,7 @@ class World:
         self.committed = committed  # Targets and changes are judged by this, not by a node's view.
         self._observer = observer
         self.config = scenario.cluster.config
+        self.coordinator = scenario.cluster.coordinator
         self.runtime = Runtime(loop, scenario.seed, observer, seams)
         self.bus = self.runtime.bus
         self.agenda = Agenda()
@@ -79,7 +80,11 @@ class World:
 
     def add_broker(self, spec: BrokerSpec) -> AnyHost:
         setup = BrokerSetup(
-            spec.id, spec.rack, spec.settings(self.config), self.control_plane.for_brokers
+            broker_id=spec.id,
+            rack=spec.rack,
+            config=spec.settings(self.config),
+            control_plane=self.control_plane.for_brokers,
+            coordinates=self.coordinator == "brokers",
         )
         name, info = broker_name(spec.id), spec.node_info(self.config)
         self.brokers[spec.id] = Host(name, info, self.runtime, Broker, setup)

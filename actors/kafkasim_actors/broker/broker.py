@@ -7,6 +7,7 @@ import anyio
 from kafkasim_actors.broker.apis.forwarding import Forwarder
 from kafkasim_actors.broker.apis.routing import request_handlers
 from kafkasim_actors.broker.context import BrokerContext, BrokerSetup, OnKRaft
+from kafkasim_actors.broker.coordinators.groups import GroupCoordinatorService
 from kafkasim_actors.broker.io_threads import IoThreads
 from kafkasim_actors.broker.lifecycle.base import Lifecycle
 from kafkasim_actors.broker.lifecycle.kraft import KRaftLifecycle
@@ -35,6 +36,7 @@ class Broker:
         self.logs = LogManager(context)
         self.replicas = replicas = ReplicaManager(context, self.logs)
         self._io_threads = IoThreads(context, replicas)
+        self._groups = GroupCoordinatorService(context, replicas) if setup.coordinates else None
         forwarder = Forwarder(context)
         publisher, plane = MetadataPublisher(context, self.logs, replicas), setup.control_plane
         self._lifecycle: Lifecycle = (
@@ -49,7 +51,7 @@ class Broker:
             if isinstance(plane, OnKRaft)
             else ZooKeeperLifecycle(context, plane, self.logs, publisher, self._start_serving)
         )
-        self._handlers = request_handlers(context, replicas, forwarder)
+        self._handlers = request_handlers(context, replicas, forwarder, self._groups)
 
     @property
     def controller(self) -> Any:
@@ -71,6 +73,7 @@ class Broker:
             isr_shrinks=self.replicas.isr_shrinks,
             isr_expands=self.replicas.isr_expands,
             offline_dirs=len(self.logs.offline_dirs),
+            coordinator=self._groups.snapshot() if self._groups else None,
         )
 
     def replicas_snapshot(self) -> ReplicasSnapshot:

@@ -7,6 +7,7 @@ from kafkasim_actors.clients.zookeeper_session import ZooKeeperSession
 from kafkasim_actors.runtime.channel import BROKER_PORT, CONTROLLER_PORT, Channel
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.snapshots import TopicCounters
+from kafkasim_protocol.messages.create_topics import CreateTopicsRequest
 from kafkasim_protocol.metadata.image import MetadataImage
 from kafkasim_protocol.names import broker_name
 from kafkasim_protocol.settings import ClientConfig, TopicConfig
@@ -31,6 +32,7 @@ class BrokerSetup:
     rack: str | None
     config: dict[str, str]
     control_plane: OnKRaft | OnZooKeeper
+    coordinates: bool = False  # It hosts coordinators, and does not leave that to the controller.
 
 
 @dataclass(eq=False)
@@ -82,6 +84,8 @@ class BrokerContext:
         self.epoch = -1
         self.image = MetadataImage()  # Its own view, which may be stale.
         self.topic_metrics: dict[str, TopicMetrics] = {}
+        # The topics of the coordinators that it hosts, and how each is created.
+        self.internal_topics: dict[str, CreateTopicsRequest] = {}
         self.controller = process.name  # Until it has heard of one, this refuses connections.
         self._controller_channels: list[Channel] = []
         self.reconfigure()

@@ -14,7 +14,7 @@ from kafkasim_actors.kernel.timers import every
 from kafkasim_actors.runtime.channel import CONTROLLER_PORT
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, Handler, listen
-from kafkasim_actors.snapshots import ControllerMetrics, GroupSnapshot, TermSnapshot
+from kafkasim_actors.snapshots import ControllerMetrics, TermSnapshot
 from kafkasim_protocol.errors import ApiError
 from kafkasim_protocol.messages.allocate_producer_ids import (
     PRODUCER_ID_BLOCK,
@@ -102,6 +102,9 @@ class ActiveController:
                 self.image.apply(record)
         self.append(records, then)
 
+    def check(self, records: Sequence[CoordinatorRecord]) -> int:
+        return 0  # The store takes records of any size.
+
     def append(self, records: Sequence[LogRecord], then: Callable[[], object]) -> None:
         """Store records that have been applied."""
         self._store.append(records, partial(self._acknowledge, records, then) if records else then)
@@ -115,10 +118,7 @@ class ActiveController:
         return TermSnapshot(
             name=self.name,
             in_charge=self.in_charge,
-            groups={
-                name: GroupSnapshot(str(group.state), group.generation, len(group.members))
-                for name, group in self.groups.groups.items()
-            },
+            groups=self.groups.snapshot(),
         )
 
     def view(self, *brokers: BrokerRecord) -> View:

@@ -6,8 +6,9 @@ for the write is answered only when the host says that it is committed.
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
+from kafkasim_actors.kernel.time import NEVER
 from kafkasim_actors.kernel.timers import Alarm, every
 from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.errors import Error
@@ -28,6 +29,9 @@ class CoordinatorHost(Protocol):
 
     @property
     def image(self) -> MetadataImage: ...
+
+    def check(self, records: Sequence[CoordinatorRecord]) -> int:
+        """The error that keeps these records out of the log, or 0."""
 
     def append(self, records: Sequence[CoordinatorRecord], then: Callable[[], object]) -> None:
         """Call `then` once these records, and all before them, are committed.
@@ -50,16 +54,23 @@ class CoordinatorShard(Protocol):
         """The records that forget a topic."""
 
 
+class _Write(NamedTuple):
+    then: OnWritten
+    deadline: int
+
+
 class CoordinatorRuntime:
     """One shard's stay with one host. Its timers run in `thread`, which the host ends."""
 
     _shard: CoordinatorShard
 
-    def __init__(self, host: CoordinatorHost, thread: Process) -> None:
+    def __init__(self, host: CoordinatorHost, thread: Process, write_timeout: int = NEVER) -> None:
         self._host = host
         self._thread = thread
         self._writes = 0
-        self._uncommitted: dict[int, OnWritten] = {}  # By the number of the write.
+        self._write_timeout = write_timeout
+        self._uncommitted: dict[int, _Write] = {}  # By its number.
+        self._timeout = Alarm(thread, self._time_out)
         self.clock = thread.clock
         self.random = thread.random
         self.seam = thread.seam
@@ -78,8 +89,8 @@ class CoordinatorRuntime:
         The shard is ahead of the log by those writes, and must not be used again.
         """
         failed, self._uncommitted = self._uncommitted, {}
-        for on_written in failed.values():
-            on_written(Error.NOT_COORDINATOR)
+        for write in failed.values():
+            write.then(Error.NOT_COORDINATOR)
         self._shard.on_unloaded()
 
     def on_topic_deleted(self, topic: str) -> Sequence[CoordinatorRecord]:
@@ -87,6 +98,11 @@ class CoordinatorRuntime:
         records = self._shard.on_topic_deleted(topic)
         self._replay(records)
         return records
+
+    def forget_topic(self, topic: str) -> None:
+        """For a host that hears of a deletion only after it has been committed."""
+        for record in self._shard.on_topic_deleted(topic):
+            self.write([record])
 
     # What the shard calls.
 
@@ -109,10 +125,17 @@ class CoordinatorRuntime:
         every(self._thread, period, job)
 
     def write(self, records: Sequence[CoordinatorRecord], then: OnWritten | None = None) -> None:
+        """Records that the log refuses take no effect, and `then` has the error at once."""
+        if error := self._host.check(records):
+            if then:
+                then(error)
+            return
         self._replay(records)
         self._writes += 1
         if then:
-            self._uncommitted[self._writes] = then
+            deadline = min(self.clock.now + self._write_timeout, NEVER)
+            self._uncommitted[self._writes] = _Write(then, deadline)
+            self._timeout.no_later_than(deadline)
         self._host.append(records, partial(self._on_committed, self._writes))
 
     def write_and_reply(
@@ -133,6 +156,15 @@ class CoordinatorRuntime:
         for record in records:
             self._shard.replay(record)
 
-    def _on_committed(self, write: int) -> None:
-        if then := self._uncommitted.pop(write, None):
-            then(0)
+    def _on_committed(self, number: int) -> None:
+        if write := self._uncommitted.pop(number, None):
+            write.then(0)
+
+    def _time_out(self) -> None:
+        """OperationTimeout. Nothing is taken back: the records are in the log, and may commit."""
+        for number, write in list(self._uncommitted.items()):
+            if write.deadline > self.clock.now:
+                self._timeout.no_later_than(write.deadline)
+                return
+            if self._uncommitted.pop(number, None):
+                write.then(Error.COORDINATOR_NOT_AVAILABLE)

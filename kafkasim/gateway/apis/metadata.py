@@ -7,7 +7,7 @@ from kafkasim.gateway.exchange import Exchange, api
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.metadata import MetadataRequest, TopicMetadata
-from kafkasim_protocol.names import NO_LEADER
+from kafkasim_protocol.names import INTERNAL_TOPICS, NO_LEADER
 
 
 @api("Metadata", key=3, oldest=0, newest=12)
@@ -60,6 +60,7 @@ def _topic(topic: TopicMetadata, live: set[int], exchange: Exchange) -> Struct:
         "error_code": topic.error,
         "name": topic.name,
         "topic_id": exchange.directory.topic_id(topic.topic_id),
+        "is_internal": topic.name in INTERNAL_TOPICS,
         "partitions": partitions,
     }
 

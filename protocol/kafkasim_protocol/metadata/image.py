@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple, assert_never
 
+from kafkasim_protocol.hashing import offsets_partition_for
 from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, broker_resource, topic_resource
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.metadata.records import (
@@ -24,7 +25,7 @@ from kafkasim_protocol.metadata.records import (
     TopicRecord,
     UnregisterBrokerRecord,
 )
-from kafkasim_protocol.names import partition_name
+from kafkasim_protocol.names import OFFSETS_TOPIC, partition_name
 from kafkasim_protocol.settings import BrokerConfig, TopicConfig, broker_config, topic_config
 
 
@@ -86,6 +87,13 @@ class MetadataImage:
         numbers = range(self.topics[topic].partitions)
         return [self.partitions[partition_name(topic, number)] for number in numbers]
 
+    def offsets_partition(self, group: str) -> PartitionRecord | None:
+        """The group's partition of the offsets topic, if there is such a topic."""
+        if (topic := self.topics.get(OFFSETS_TOPIC)) is None:
+            return None
+        number = offsets_partition_for(group, topic.partitions)
+        return self.partitions.get(partition_name(OFFSETS_TOPIC, number))
+
     def is_active(self, broker_id: int) -> bool:
         broker = self.brokers.get(broker_id)
         return broker is not None and broker.active
@@ -123,14 +131,21 @@ class GroupImage:
                     offsets[offset.partition] = StoredOffset(offset, record.timestamp)
             case RemoveOffsetsRecord():
                 for partition in record.partitions:
-                    del self.offsets[record.group][partition]
+                    # Compaction may have left only the tombstone.
+                    self.offsets.get(record.group, {}).pop(partition, None)
             case GroupRecord():
                 self.groups[record.group] = record
             case RemoveGroupRecord():
                 self.groups.pop(record.group, None)
-                self.offsets.pop(record.group, None)
+                if not self.offsets.get(record.group):  # They have tombstones of their own.
+                    self.offsets.pop(record.group, None)
             case _:
                 assert_never(record)
+
+    def forget(self, group: str) -> None:
+        """As if none of its records had been written."""
+        self.groups.pop(group, None)
+        self.offsets.pop(group, None)
 
     def snapshot(self) -> Iterator[CoordinatorRecord]:
         yield from self.groups.values()

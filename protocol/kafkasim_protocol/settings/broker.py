@@ -117,6 +117,10 @@ class BrokerConfig:
     producer_id_expiration_check_interval_ms: Annotated[int, integer(1)] = 600_000
 
     # Groups
+    offsets_topic_num_partitions: Annotated[int, integer(1)] = 50
+    offsets_topic_replication_factor: Annotated[int, integer(1, 32_767)] = 3
+    offsets_topic_segment_bytes: Annotated[int, integer(MIN_SEGMENT_BYTES)] = 104_857_600
+    group_coordinator_append_linger_ms: Annotated[int, integer(0)] = 5
     offsets_retention_minutes: Annotated[int, integer(1)] = 10_080
     offsets_retention_check_interval_ms: Annotated[int, long(1)] = 600_000
     offsets_commit_timeout_ms: Annotated[int, integer(1)] = 5000

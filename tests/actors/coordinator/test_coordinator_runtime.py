@@ -49,6 +49,9 @@ class SlowHost:
         self.shard = GroupCoordinatorShard(self.runtime)
         self.runtime.load(self.shard, self.log)
 
+    def check(self, records):
+        return 0
+
     def append(self, records, then):
         self.log += records
         self.waiting.append(then)

@@ -9,6 +9,7 @@ from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.common import OffsetAnswer, OffsetQuery, OffsetsResponse
 from kafkasim_protocol.messages.delete_records import DeleteRecordsRequest
 from kafkasim_protocol.messages.list_offsets import LATEST
+from kafkasim_protocol.names import topic_of
 
 _LOOK_EVERY = 5 * MS
 
@@ -26,6 +27,11 @@ class DeleteRecordsHandler:
     def _delete(self, query: OffsetQuery) -> OffsetAnswer:
         """Kafka's Partition.deleteRecordsOnLeader (KIP-107). Only committed records may go."""
         name = query.partition
+        if (
+            topic_of(name) in self._context.internal_topics
+            and name in self._context.image.partitions
+        ):
+            return OffsetAnswer(name, Error.INVALID_TOPIC_EXCEPTION)
         partition = self._replicas.partitions.get(name)
         if partition is None:
             return OffsetAnswer(name, self._replicas.missing_error(name))

@@ -1,6 +1,6 @@
-"""ListGroups. A client asks every broker, so each lists only the groups that it coordinates."""
+"""ListGroups, by way of the controller. A client asks every broker, so each lists its share."""
 
-from kafkasim_actors.broker.apis.find_coordinator import coordinator_for
+from kafkasim_actors.broker.apis.find_coordinator import forwarder_for
 from kafkasim_actors.broker.apis.forwarding import Forwarder
 from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.runtime.server import Call
@@ -12,7 +12,7 @@ def list_groups(
 ) -> None:
     def answer(response: ListGroupsResponse) -> None:
         image, here = context.image, context.broker_id
-        own = (each for each in response.groups if coordinator_for(image, each.group) == here)
+        own = (each for each in response.groups if forwarder_for(image, each.group) == here)
         call.reply(response._replace(groups=tuple(own)))
 
     forwarder.ask_coordinator(request, answer)

@@ -1,10 +1,9 @@
 """Metadata, answered from this broker's own view, which may be stale."""
 
+from kafkasim_actors.broker.apis.auto_topic_creation import AutoTopicCreation
 from kafkasim_actors.broker.context import BrokerContext
-from kafkasim_actors.runtime.channel import Channel
 from kafkasim_actors.runtime.server import Call
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.messages.create_topics import CreateTopicsRequest
 from kafkasim_protocol.messages.metadata import (
     MetadataRequest,
     MetadataResponse,
@@ -15,10 +14,9 @@ from kafkasim_protocol.names import topic_name_problem
 
 
 class MetadataHandler:
-    def __init__(self, context: BrokerContext, controller: Channel) -> None:
+    def __init__(self, context: BrokerContext, creation: AutoTopicCreation) -> None:
         self._context = context
-        self._controller = controller
-        self._being_created: set[str] = set()
+        self._creation = creation
 
     def __call__(self, request: MetadataRequest, call: Call) -> None:
         image = self._context.image
@@ -43,25 +41,5 @@ class MetadataHandler:
         if topic_name_problem(topic):
             return TopicMetadata(topic, Error.INVALID_TOPIC_EXCEPTION)
         if may_create and self._context.config.auto_create_topics_enable:
-            self._auto_create(topic)
+            self._creation.create(topic)
         return TopicMetadata(topic, Error.UNKNOWN_TOPIC_OR_PARTITION)
-
-    def _auto_create(self, topic: str) -> None:
-        """Kafka's AutoTopicCreationManager. Clients ask again and again until the topic is there,
-        so one request at a time keeps them from flooding the controller.
-        """
-        if topic in self._being_created:
-            return
-        self._being_created.add(topic)
-        config = self._context.config
-        self._controller.send(
-            CreateTopicsRequest(
-                topic=topic,
-                num_partitions=config.num_partitions,
-                replication_factor=config.default_replication_factor,
-                assignment=None,
-                configs={},
-            ),
-            config.request_timeout_ms,
-            lambda response: self._being_created.remove(topic),
-        )

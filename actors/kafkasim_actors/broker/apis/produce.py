@@ -61,6 +61,7 @@ class ProduceHandler:
         self._process = context.process
         self._clock = context.clock
         self._replicas = replicas
+        self._internal = tuple(f"{topic}/" for topic in context.internal_topics)
         self._purgatory: dict[DelayedProduce, None] = {}
         self._timeout = Alarm(context.process, self._expire)
 
@@ -92,6 +93,9 @@ class ProduceHandler:
     def _produce(
         self, produce: DelayedProduce, name: str, batch: Batch, acks: int
     ) -> ProduceResult:
+        if name.startswith(self._internal) and name in self._context.image.partitions:
+            # ReplicaManager.appendToLocalLog: only a coordinator writes to its topic.
+            return ProduceResult(name, Error.INVALID_TOPIC_EXCEPTION)
         partition = self._replicas.partitions.get(name)
         if partition is None:
             return self._failure(name, self._replicas.missing_error(name))
@@ -110,7 +114,7 @@ class ProduceHandler:
         if error:
             partition.metrics.failed_produce_requests += error not in _EXPECTED_ERRORS
             return ProduceResult(name, error)
-        stored = stored or self._append(partition, leadership, batch)
+        stored = stored or self._replicas.append(partition, leadership, batch)
         if acks == ACKS_ALL:
             end_offset = stored.base_offset + stored.span
             if end_offset > log.high_watermark:
@@ -118,18 +122,6 @@ class ProduceHandler:
             else:
                 error = partition.outcome_of_committed_write(leadership)
         return ProduceResult(name, error, stored.base_offset)
-
-    def _append(self, partition: Partition, leadership: Leadership, batch: Batch) -> Batch:
-        log = partition.log
-        batch = batch._replace(base_offset=log.end_offset, leader_epoch=leadership.epoch)
-        leadership.before_append()
-        log.append(batch, self._clock.now)
-        partition.metrics.bytes_in += batch.size
-        partition.metrics.messages_in += batch.records
-        self._process.observer.appended(log, batch)
-        partition.on_append()
-        self._replicas.maybe_increment_high_watermark(partition, leadership)
-        return batch
 
     def wait_for_replicas(
         self, produce: DelayedProduce, partition: Partition, end_offset: int

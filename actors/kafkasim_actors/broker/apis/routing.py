@@ -4,12 +4,13 @@ from functools import partial
 from typing import get_args
 
 from kafkasim_actors.broker.apis.api_versions import api_versions
+from kafkasim_actors.broker.apis.auto_topic_creation import AutoTopicCreation
 from kafkasim_actors.broker.apis.delete_records import DeleteRecordsHandler
 from kafkasim_actors.broker.apis.describe_cluster import describe_cluster
 from kafkasim_actors.broker.apis.describe_configs import describe_configs
 from kafkasim_actors.broker.apis.describe_log_dirs import describe_log_dirs
 from kafkasim_actors.broker.apis.fetch import FetchHandler
-from kafkasim_actors.broker.apis.find_coordinator import find_coordinator
+from kafkasim_actors.broker.apis.find_coordinator import find_coordinator, find_forwarder
 from kafkasim_actors.broker.apis.forwarding import Forwarder
 from kafkasim_actors.broker.apis.init_producer_id import ProducerIdManager
 from kafkasim_actors.broker.apis.list_groups import list_groups
@@ -19,6 +20,7 @@ from kafkasim_actors.broker.apis.metadata import MetadataHandler
 from kafkasim_actors.broker.apis.offset_for_leader_epoch import offset_for_leader_epoch
 from kafkasim_actors.broker.apis.produce import ProduceHandler
 from kafkasim_actors.broker.context import BrokerContext
+from kafkasim_actors.broker.coordinators.groups import GroupCoordinatorService
 from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
 from kafkasim_actors.runtime.server import Handler
 from kafkasim_protocol.messages.api_versions import ApiVersionsRequest
@@ -41,9 +43,13 @@ from kafkasim_protocol.messages.produce import ProduceRequest
 
 
 def request_handlers(
-    context: BrokerContext, replicas: ReplicaManager, forwarder: Forwarder
+    context: BrokerContext,
+    replicas: ReplicaManager,
+    forwarder: Forwarder,
+    groups: GroupCoordinatorService | None,
 ) -> dict[type, Handler]:
     controller = context.controller_channel()
+    creation = AutoTopicCreation(context, controller)
     produce = context.process.seam(ProduceHandler)(context, replicas)
     return {
         # A bound method is quicker to call than the object, and these two take most requests.
@@ -51,8 +57,7 @@ def request_handlers(
         FetchRequest: FetchHandler(context, replicas).__call__,
         ListOffsetsRequest: partial(list_offsets, replicas),
         OffsetForLeaderEpochRequest: partial(offset_for_leader_epoch, replicas),
-        MetadataRequest: MetadataHandler(context, controller),
-        FindCoordinatorRequest: partial(find_coordinator, context),
+        MetadataRequest: MetadataHandler(context, creation),
         InitProducerIdRequest: ProducerIdManager(context, controller),
         DeleteRecordsRequest: DeleteRecordsHandler(context, replicas),
         ApiVersionsRequest: api_versions,
@@ -60,7 +65,24 @@ def request_handlers(
         DescribeConfigsRequest: partial(describe_configs, context),
         DescribeLogDirsRequest: partial(describe_log_dirs, context, replicas.logs),
         ListPartitionReassignmentsRequest: partial(list_partition_reassignments, context),
+        **dict.fromkeys(get_args(AdminRequest), forwarder.admin),
+        **(_hosted(context, groups, creation) if groups else _forwarded(context, forwarder)),
+    }
+
+
+def _hosted(
+    context: BrokerContext, groups: GroupCoordinatorService, creation: AutoTopicCreation
+) -> dict[type, Handler]:
+    return {
+        FindCoordinatorRequest: partial(find_coordinator, context, groups.shards, creation),
+        ListGroupsRequest: groups.list_groups,
+        **dict.fromkeys(GROUP_REQUESTS, groups.handle),
+    }
+
+
+def _forwarded(context: BrokerContext, forwarder: Forwarder) -> dict[type, Handler]:
+    return {
+        FindCoordinatorRequest: partial(find_forwarder, context),
         ListGroupsRequest: partial(list_groups, context, forwarder),
         **dict.fromkeys(GROUP_REQUESTS, forwarder.group),
-        **dict.fromkeys(get_args(AdminRequest), forwarder.admin),
     }

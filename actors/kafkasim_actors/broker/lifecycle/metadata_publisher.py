@@ -16,10 +16,12 @@ class MetadataPublisher:
         self._logs = logs
         self._replicas = replicas
         self._changed: dict[str, None] = {}
+        self._deleted_topics: list[str] = []
         self._reconfigure = False
 
     def apply(self, snapshot: bool, records: tuple[bytes, ...]) -> None:
         context, changed = self._context, self._changed
+        replaced = context.image.topics if snapshot else {}
         if snapshot:
             context.image = MetadataImage()
             changed |= dict.fromkeys(self._logs.logs)  # Some of these may be strays by now.
@@ -30,10 +32,15 @@ class MetadataPublisher:
                     changed[record.name] = None
             elif isinstance(record, RemoveTopicRecord):
                 changed |= {p.name: None for p in context.image.partitions_of(record.name)}
+                self._deleted_topics.append(record.name)
                 self._reconfigure = True
             elif isinstance(record, ConfigRecord):
                 self._reconfigure = True
             context.image.apply(record)
+        for name, topic in replaced.items():
+            now = context.image.topics.get(name)
+            if now is None or now.topic_id != topic.topic_id:
+                self._deleted_topics.append(name)
         self.publish()
 
     def publish(self) -> None:
@@ -43,10 +50,11 @@ class MetadataPublisher:
         if context.epoch < 0 or (registration and registration.epoch < context.epoch):
             return
         changed, self._changed = self._changed, {}
+        deleted, self._deleted_topics = self._deleted_topics, []
         reconfigure, self._reconfigure = self._reconfigure, False
         if reconfigure:
             context.reconfigure()
-        self._replicas.apply_metadata(changed)
+        self._replicas.apply_metadata(changed, deleted)
         if reconfigure:
             self._replicas.apply_configs()
             for topic in [t for t in context.topic_metrics if t not in context.image.topics]:

@@ -1,6 +1,6 @@
 """Makes this broker's replicas lead or follow as the metadata says."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 
 from kafkasim_actors.broker.context import BrokerContext, TopicMetrics
 from kafkasim_actors.broker.log_manager import LogManager
@@ -14,6 +14,7 @@ from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.alter_partition import IsrDecision, IsrProposal
 from kafkasim_protocol.metadata.records import BrokerRecord, PartitionRecord
 from kafkasim_protocol.names import topic_of
+from kafkasim_protocol.records.batch import Batch
 
 
 class ReplicaManager:
@@ -28,6 +29,8 @@ class ReplicaManager:
         self.partitions: dict[str, Partition] = {}
         # Long polls to look at again once the work in hand is done, so that each sees all of it.
         self.woken: dict[Callable[[], None], None] = {}
+        # Told which partitions have changed and which topics are gone, once the replicas know.
+        self.listeners: list[Callable[[Collection[str], Collection[str]], None]] = []
         self.isr_shrinks = 0
         self.isr_expands = 0
         every(context.process, self._lag_time // 2, self._maybe_shrink_isrs)
@@ -54,7 +57,9 @@ class ReplicaManager:
             for try_complete in woken:
                 try_complete()
 
-    def apply_metadata(self, changed: Iterable[str]) -> None:
+    def apply_metadata(
+        self, changed: Collection[str], deleted_topics: Collection[str] = ()
+    ) -> None:
         """Kafka's ReplicaManager.applyDelta."""
         for name in changed:
             state = self._context.image.partitions.get(name)
@@ -69,6 +74,8 @@ class ReplicaManager:
                 self._stop(name)
             elif state:
                 self._host(state)
+        for listener in self.listeners:
+            listener(changed, deleted_topics)
         self._fetchers.fetch()
         self.complete_delayed_fetches()
 
@@ -78,6 +85,19 @@ class ReplicaManager:
             if partition.leadership:
                 self.maybe_increment_high_watermark(partition, partition.leadership)
         self.complete_delayed_fetches()
+
+    def append(self, partition: Partition, leadership: Leadership, batch: Batch) -> Batch:
+        """Give a batch its place in a leader's log."""
+        log = partition.log
+        batch = batch._replace(base_offset=log.end_offset, leader_epoch=leadership.epoch)
+        leadership.before_append()
+        log.append(batch, self._clock.now)
+        partition.metrics.bytes_in += batch.size
+        partition.metrics.messages_in += batch.records
+        self._context.process.observer.appended(log, batch)
+        partition.on_append()
+        self.maybe_increment_high_watermark(partition, leadership)
+        return batch
 
     def maybe_increment_high_watermark(self, partition: Partition, leadership: Leadership) -> None:
         if leadership.maybe_increment_high_watermark(self._clock.now):

@@ -347,14 +347,20 @@ class ClassicGroup:
             self._renew_session(member)
 
     def _on_assignment_stored(self, generation: int, error: int) -> None:
-        if error:
+        if error == Error.NOT_COORDINATOR:
             return  # The shard is being unloaded, and will refuse those who wait.
-        if self.state is GroupState.COMPLETING_REBALANCE and generation == self.generation:
+        if self.state is not GroupState.COMPLETING_REBALANCE or generation != self.generation:
+            return
+        for member in self.members.values():
+            if error:
+                member.assignment = b""
+            if member.awaiting_sync:
+                member.answer_sync(SyncGroupResponse(error, member.assignment))
+                self._renew_session(member)
+        if error:
+            self._rebalance(f"its assignment could not be stored: {Error(error).name}")
+        else:
             self._move_to(GroupState.STABLE)
-            for member in self.members.values():
-                if member.awaiting_sync:
-                    member.answer_sync(SyncGroupResponse(0, member.assignment))
-                    self._renew_session(member)
 
     def _join_response(self, member: Member) -> JoinGroupResponse:
         everyone = self.members.values() if member.member_id == self.leader else ()

@@ -87,6 +87,10 @@ class OffsetManager:
             runtime.write([RemoveOffsetsRecord(group.name, expired)])
             runtime.emit(OffsetsExpired(group.name, expired))
 
+    def forget_group(self, group: str) -> list[RemoveOffsetsRecord]:
+        partitions = tuple(self._stored.offsets.get(group, ()))
+        return [RemoveOffsetsRecord(group, partitions)] if partitions else []
+
     def forget_topic(self, topic: str) -> list[RemoveOffsetsRecord]:
         """OffsetMetadataManager.onPartitionsDeleted, or a new topic of that name would get them."""
         return [

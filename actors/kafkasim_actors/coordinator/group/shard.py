@@ -9,6 +9,7 @@ from kafkasim_actors.coordinator.runtime import CoordinatorRuntime, OnWritten
 from kafkasim_actors.events import Event
 from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.kernel.timers import Alarm
+from kafkasim_actors.snapshots import GroupSnapshot
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.common import GroupResponse
 from kafkasim_protocol.messages.delete_groups import DeleteGroupsRequest
@@ -93,6 +94,12 @@ class GroupCoordinatorShard:
             case _:
                 respond(request.refuse(Error.UNKNOWN_MEMBER_ID))
 
+    def snapshot(self) -> dict[str, GroupSnapshot]:
+        return {
+            name: GroupSnapshot(str(group.state), group.generation, len(group.members))
+            for name, group in self.groups.items()
+        }
+
     # What the runtime calls.
 
     def replay(self, record: CoordinatorRecord) -> None:
@@ -160,7 +167,7 @@ class GroupCoordinatorShard:
         """Drop a group, and return the records that make that last."""
         self._alarms.pop(group.name).clear()
         del self.groups[group.name]
-        return [RemoveGroupRecord(group.name)]
+        return [*self._offsets.forget_group(group.name), RemoveGroupRecord(group.name)]
 
     def _clean_up(self) -> None:
         """GroupCoordinatorShard.cleanupGroupMetadata: an empty group goes with its last offset."""

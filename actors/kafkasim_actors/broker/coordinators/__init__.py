@@ -1,0 +1,1 @@
+"""The coordinators that a broker hosts, each on an internal topic."""
