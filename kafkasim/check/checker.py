@@ -82,7 +82,7 @@ class Checker(Observer):
             self._replication.compare_replicas(partition)
             self._deletions.check_start_offsets(partition)
             history.forget_below(leader.log.start_offset)
-            if history.last_batches:
+            if len(history.last_batches) > 1:
                 history.forget_producers(self._idempotence.expired_before(partition, leader))
 
     def event(self, node: str, event: Event) -> None:
