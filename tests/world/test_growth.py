@@ -26,7 +26,7 @@ def _caps_that_are_soon_reached(monkeypatch):
     monkeypatch.setattr(journal, "EVENTS_KEPT", 10)
     monkeypatch.setattr(faults, "ENDED_FAULTS_KEPT", 5)
     monkeypatch.setattr(evidence, "_FAULTS_KEPT", 5)
-    monkeypatch.setattr(evidence, "_CLUES_KEPT", 3)
+    monkeypatch.setattr(evidence, "_EVENTS_KEPT", 3)
     monkeypatch.setattr(raft_log, "MIN_RECORDS_BETWEEN_SNAPSHOTS", 20)
 
 
