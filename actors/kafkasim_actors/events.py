@@ -259,6 +259,18 @@ class QuorumLeaderResigned(Event):
 
 
 @dataclass(frozen=True)
+class VoterReturnedEmpty(Event):
+    def sentence(self, node: str) -> str:
+        return f"{node} has lost its metadata log, and has no vote until it has copied a leader's."
+
+
+@dataclass(frozen=True)
+class VoterReplaced(Event):
+    def sentence(self, node: str) -> str:
+        return f"{node} has copied the metadata log, and is a voter again."
+
+
+@dataclass(frozen=True)
 class SessionExpired(Event):
     client: str
 

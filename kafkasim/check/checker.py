@@ -15,6 +15,7 @@ from kafkasim.check.recovery import RecoveryAudit
 from kafkasim.check.replication import ReplicationAudit
 from kafkasim.check.settings import ClusterSettings
 from kafkasim.check.violations import Violations
+from kafkasim.observe.events import FaultStarted
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim.spec.scenario import Scenario
 from kafkasim_actors.events import (
@@ -58,7 +59,7 @@ class Checker(Observer):
         self._topics: dict[str, list[Partition]] = {}
         self._settings = ClusterSettings(scenario.cluster.config)
         self._control_plane = ControlPlaneAudit(
-            scenario.cluster.controllers, self._partitions, self._commit, violate
+            scenario.cluster.voters, self._partitions, self._commit, violate
         )
         self._replication = ReplicationAudit(self._settings, violate)
         self._deletions = DeletionAudit(self._settings, violate)
@@ -89,6 +90,8 @@ class Checker(Observer):
         match event:
             case NodeDown() if node.startswith("broker-"):
                 self._replication.broker_died(node)
+            case FaultStarted() if event.action == "wipe_disk":
+                self._control_plane.wiped(event.nodes)
             case UncleanElectionRequested():
                 self._replication.unclean_requested.update(event.partitions)
             case LogTruncated() | LogRestarted():

@@ -44,6 +44,7 @@ class ControlPlaneAudit:
         self._end_offset = 0
         self._epoch_starts = deque[tuple[int, int]](maxlen=_EPOCHS_REMEMBERED)  # Offset and epoch.
         self.raft_logs: dict[str, RaftLogView] = {}
+        self._wiped_logs = defaultdict[str, list[RaftLogView]](list)
 
     @property
     def zookeeper(self) -> bool:
@@ -55,6 +56,12 @@ class ControlPlaneAudit:
             self._violate("one_controller_per_epoch", _SUBJECT, detail)
         if len(self._in_charge) > _EPOCHS_REMEMBERED:
             del self._in_charge[min(self._in_charge)]
+
+    def wiped(self, nodes: Sequence[str]) -> None:
+        """A leader may yet count what a voter had synced, and vouched for, before its disk went."""
+        for node in nodes:
+            if node in self.raft_logs:
+                self._wiped_logs[node].append(self.raft_logs[node])
 
     def raft_committed(
         self, node: str, offset: int, epoch: int, records: Sequence[LogRecord]
@@ -68,7 +75,10 @@ class ControlPlaneAudit:
         if epoch < self._controller.epoch:
             self._deposed(node, epoch)
             return
-        holders = sum(log.holds_durably(offset, epoch) for log in self.raft_logs.values())
+        holders = sum(
+            any(copy.holds_durably(offset, epoch) for copy in (log, *self._wiped_logs[voter]))
+            for voter, log in self.raft_logs.items()
+        )
         if 2 * holders <= self._voters:
             detail = (
                 f"{node} committed entry {offset}, which {holders} of {self._voters} voters have"

@@ -29,6 +29,13 @@ _CONSUMER_WAITS = {
 Ailment = tuple[str, str, Hashable, int]
 
 
+def _quorum_lost(cluster: ClusterSnapshot) -> bool:
+    """Whether so many voters were wiped or removed that no leader can be elected again."""
+    voters = cluster.controllers.values()
+    gone = sum(not v.wanted or bool(v.state and v.state.role == "observer") for v in voters)
+    return 2 * gone > len(voters)
+
+
 class RecoveryAudit:
     def __init__(
         self,
@@ -55,7 +62,12 @@ class RecoveryAudit:
         setting = self._settings.on_controller("").of_node
         session_ms = setting("broker.session.timeout.ms", 9000)
         sessions_last = session_ms > 2 * setting("broker.heartbeat.interval.ms", 2000)
-        if cluster.faults_in_force or not self._workable or not sessions_last:
+        if (
+            cluster.faults_in_force
+            or not self._workable
+            or not sessions_last
+            or _quorum_lost(cluster)
+        ):
             self._ailing.clear()
             return
         calm_since = max((fault.until or 0 for fault in cluster.faults), default=0)

@@ -18,7 +18,13 @@ class Candidates(NamedTuple):
 
 
 _DURABLE = (r.three_replicas, r.two_in_sync, r.acks_all, r.clean_elections)
-_AVAILABLE = (r.separate_racks, r.ample_replicas, r.more_controllers, r.controlled_shutdown)
+_AVAILABLE = (
+    r.separate_racks,
+    r.ample_replicas,
+    r.more_controllers,
+    r.separate_controllers,
+    r.controlled_shutdown,
+)
 _QUICK = (r.shorter_broker_session, r.shorter_lag_time, r.shorter_requests)
 _PATIENT = (r.unlimited_retries, r.longer_delivery, r.longer_blocking, r.larger_buffer)
 _LARGE = (r.larger_requests, r.larger_messages)
@@ -74,7 +80,13 @@ CANDIDATES = {
         everything=(*_LARGE, *_PATIENT, *_AVAILABLE, *_QUICK, r.missing_topic, r.no_linger),
     ),
     "unwritable": Candidates(
-        likely=[r.another_replica, r.separate_racks, r.more_controllers, r.controlled_shutdown],
+        likely=[
+            r.another_replica,
+            r.separate_racks,
+            r.more_controllers,
+            r.separate_controllers,
+            r.controlled_shutdown,
+        ],
         others=[
             r.ample_replicas,
             r.shorter_broker_session,
@@ -89,7 +101,7 @@ CANDIDATES = {
         everything=(*_AVAILABLE, *_QUICK),
     ),
     "leaderless": Candidates(
-        likely=[r.another_replica, r.separate_racks, r.more_controllers],
+        likely=[r.another_replica, r.separate_racks, r.more_controllers, r.separate_controllers],
         others=[r.ample_replicas, r.longer_broker_session, r.kraft, r.unclean_elections],
         together=[(r.another_replica, r.two_in_sync), (r.another_replica, r.unclean_elections)],
         everything=_AVAILABLE,
@@ -103,6 +115,7 @@ CANDIDATES = {
             r.cooperative,
             r.eager,
             r.more_controllers,
+            r.separate_controllers,
         ],
         together=[(r.single_polls, r.commit_each), (r.longer_session, r.longer_polls)],
         everything=(
@@ -112,6 +125,7 @@ CANDIDATES = {
             r.longer_session,
             r.longer_offsets,
             r.more_controllers,
+            r.separate_controllers,
         ),
     ),
     "skipped": Candidates(
@@ -133,6 +147,7 @@ CANDIDATES = {
             *_JOINING,
             r.shorter_session,
             r.more_controllers,
+            r.separate_controllers,
             r.another_replica,
             r.missing_topic,
         ],

@@ -118,16 +118,51 @@ def _racks(draft: Draft) -> dict[int, str | None]:
     return {broker["id"]: broker.get("rack") for broker in staying}
 
 
+def grow_quorum(draft: Draft, voters: int) -> None:
+    """Each new controller gets a node of its own and, where there are racks, a new rack."""
+    if not isinstance(listed := draft.get("cluster", "controllers"), list):
+        draft.set(("cluster", "controllers"), voters)
+        return
+    taken = (
+        _voter_ids(draft) | {b["id"] for b in _listed(draft)} | draft.layout.added_brokers.keys()
+    )
+    racked = any(node.rack for node in draft.layout.inventory.voters.values())
+    for number in range(max(taken) + 1, max(taken) + 1 + voters - len(listed)):
+        rack = {"rack": _new_rack(draft, number)} if racked else {}
+        draft.append(("cluster", "controllers"), {"id": number} | rack)
+
+
+def spread_quorum(draft: Draft) -> None:
+    """A combined node stays where it is, since its broker would move too."""
+    voters = list(enumerate(draft.layout.inventory.voters.values()))
+    racks = {node.rack for _, node in voters if node.combined}
+    for index, node in voters:
+        if node.rack and node.rack in racks and not node.combined:
+            draft.set(
+                ("cluster", "controllers", index, "rack"), _new_rack(draft, node.voter_id or 0)
+            )
+        racks.add(node.rack)
+
+
+def _voter_ids(draft: Draft) -> set[int]:
+    listed = draft.get("cluster", "controllers")
+    return {voter["id"] for voter in listed} if isinstance(listed, list) else set()
+
+
+def _new_rack(draft: Draft, node_id: int) -> str:
+    racks = {node.rack for node in draft.layout.inventory.nodes.values()}
+    return next(name for number in count(node_id) if (name := f"rack-{number}") not in racks)
+
+
 def _add_brokers(draft: Draft, more: int) -> None:
     """Where there are racks, each gets a new one."""
     for _ in range(more):
         brokers = _listed(draft)
         taken = {broker["id"] for broker in brokers} | draft.layout.added_brokers.keys()
-        new: Data = {"id": max(taken) + 1}
+        voters = _voter_ids(draft)
+        new: Data = {"id": next(n for n in count(max(taken) + 1) if n not in voters)}
         if any("rack" in broker for broker in brokers):
-            racks = {node.rack for node in draft.layout.inventory.nodes.values()}
-            names = (f"rack-{number}" for number in count(new["id"]))
-            new["rack"] = next(name for name in names if name not in racks)
+            new["rack"] = _new_rack(draft, new["id"])
         if isinstance(draft.get("cluster", "brokers"), int) and new["id"] == len(brokers) + 1:
             draft.set(("cluster", "brokers"), new["id"])
         elif isinstance(draft.layout.data["cluster"]["brokers"], list):

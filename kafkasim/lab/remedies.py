@@ -327,8 +327,14 @@ def missing_topic(draft: Draft, case: Case) -> None:
 
 @remedy("run more controllers")
 def more_controllers(draft: Draft, case: Case) -> None:
-    if (struck := case.struck("controller")) and case.layout.scenario.cluster.controllers < 5:
-        draft.set(("cluster", "controllers"), 3 if struck == 1 else 5)
+    if (struck := case.struck("controller")) and case.layout.scenario.cluster.voters < 5:
+        placement.grow_quorum(draft, 3 if struck == 1 else 5)
+
+
+@remedy("give each controller a rack of its own")
+def separate_controllers(draft: Draft, case: Case) -> None:
+    if case.struck("controller") > 1:
+        placement.spread_quorum(draft)
 
 
 @remedy("move from ZooKeeper to KRaft")

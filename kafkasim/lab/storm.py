@@ -45,6 +45,9 @@ class Storm:
     def draw(self, scenario: Scenario, random: Random) -> list[Data]:
         """Timeline entries that all start within the scenario's duration."""
         inventory = opening_inventory(scenario)
+        kinds = [kind for kind in self.kinds if _targets(kind, "broker", inventory)]
+        if not kinds:
+            inventory.check_wipe(inventory.voters)
         spans: list[tuple[int, int]] = []
         steps = []
         starts = [
@@ -56,11 +59,11 @@ class Storm:
             length = round(random.uniform(*random.choice(_LENGTHS)) * 10) * 100 * MS
             spans.append((start, start + length + self.recovery))
             times = {"at": format_duration(start), "duration": format_duration(length)}
-            steps.append(times | self._fault(inventory, random))
+            steps.append(times | self._fault(kinds, inventory, random))
         return steps
 
-    def _fault(self, inventory: Inventory, random: Random) -> Data:
-        (kind,) = random.choices(self.kinds, [_WEIGHT_OF_FAULT.get(k, 1) for k in self.kinds])
+    def _fault(self, kinds: list[str], inventory: Inventory, random: Random) -> Data:
+        (kind,) = random.choices(kinds, [_WEIGHT_OF_FAULT.get(k, 1) for k in kinds])
         racks = _racks(inventory) if self.racks and kind in _RACK_FAULTS else []
         if racks and random.random() < _SHARE_ON_RACKS:
             target = f"rack:{random.choice(racks)}"
@@ -71,14 +74,22 @@ class Storm:
         if kind == "fail_requests":
             roles = ["broker"]
         (role,) = random.choices(roles, [_WEIGHT_OF_ROLE[role] for role in roles])
-        target = random.choice(inventory.with_role(role))
+        target = random.choice(_targets(kind, role, inventory))
         return {"action": kind, "target": target} | _details(kind, target, inventory, random)
+
+
+def _targets(kind: str, role: str, inventory: Inventory) -> list[str]:
+    """The node with the only copy of the metadata cannot be wiped."""
+    spared = list(inventory.voters) if kind == "wipe_disk" and len(inventory.voters) == 1 else []
+    return [name for name in inventory.with_role(role) if name not in spared]
 
 
 def _racks(inventory: Inventory) -> list[str]:
     """None if all the brokers share one, since nothing is meant to outlive that."""
-    racks = dict.fromkeys(inventory.nodes[name].rack for name in inventory.with_role("broker"))
-    return [rack for rack in racks if rack] if len(racks) > 1 else []
+    of_brokers = {inventory.nodes[name].rack for name in inventory.with_role("broker")}
+    servers = inventory.with_role("broker") + inventory.with_role("controller")
+    racks = dict.fromkeys(inventory.nodes[name].rack for name in servers)
+    return [rack for rack in racks if rack] if len(of_brokers) > 1 else []
 
 
 def _details(kind: str, target: str, inventory: Inventory, random: Random) -> Data:
@@ -91,7 +102,7 @@ def _details(kind: str, target: str, inventory: Inventory, random: Random) -> Da
                 {},
                 {"from": "servers"},
                 {"from": "servers"},
-                {"from": random.choice(servers)},
+                {"from": random.choice(servers or ["clients"])},
             ]
             return random.choice(others) | ({"one_way": True} if random.random() < 0.2 else {})
         case "slow_network":

@@ -1,17 +1,17 @@
 """The `cluster` and `network` sections of a scenario."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from kafkasim.spec.inventory import NodeInfo
+from kafkasim.spec.inventory import Inventory, NodeInfo
 from kafkasim.spec.limits import MAX_BROKERS
 from kafkasim.spec.reading import readers
 from kafkasim.spec.reading.configs import BrokerSettings, ignored_in, lift_setting
 from kafkasim.spec.reading.fields import (
     Bandwidth,
-    Count,
     Duration,
     Index,
     Model,
@@ -22,7 +22,7 @@ from kafkasim.spec.reading.fields import (
 from kafkasim.spec.reading.problems import FieldError, within
 from kafkasim.spec.reading.units import read_bandwidth
 from kafkasim.spec.topics import check_partition_limit
-from kafkasim_protocol.names import ZOOKEEPER
+from kafkasim_protocol.names import ZOOKEEPER, broker_name, controller_name
 from kafkasim_protocol.settings import broker_config, check_each
 from kafkasim_protocol.settings.broker import check_mode
 
@@ -71,6 +71,20 @@ def _broker(value: object) -> BrokerSpec:
     return BrokerSpec.read({"id": value} if bare_id else value, None)
 
 
+class ControllerSpec(Model):
+    """A voter of the KRaft quorum."""
+
+    id: Index
+    """Its node id. As a target it is controller-ID. A broker's id makes a combined node."""
+    rack: Name | None = None
+    """Its rack. A combined node has one rack, which either list may give."""
+
+
+def _controller(value: object) -> ControllerSpec:
+    bare_id = not isinstance(value, Mapping | ControllerSpec)
+    return ControllerSpec.read({"id": value} if bare_id else value, None)
+
+
 class ClusterSpec(Model):
     """The servers."""
 
@@ -80,8 +94,8 @@ class ClusterSpec(Model):
         Literal["kraft", "zookeeper"], BeforeValidator(readers.keyword("kraft", "zookeeper"))
     ] = "kraft"
     """Where the cluster's metadata is kept."""
-    controllers: Count = 1
-    """How many KRaft voters."""
+    controllers: int | tuple[ControllerSpec, ...] = 1
+    """How many KRaft voters, each on a node of its own, or a list of them."""
     coordinator: Annotated[
         Literal["controller", "brokers"], BeforeValidator(readers.keyword("controller", "brokers"))
     ] = "controller"
@@ -98,13 +112,24 @@ class ClusterSpec(Model):
             raise ValueError(f"lists {len(value):,} brokers, past the limit of {MAX_BROKERS}")
         return readers.listed(_broker)(value)
 
+    @field_validator(
+        "controllers", mode="before", json_schema_input_type=int | list[ControllerSpec]
+    )
+    @classmethod
+    def _read_controllers(cls, value: object) -> int | tuple[ControllerSpec, ...]:
+        if isinstance(value, list | tuple | Mapping):
+            return readers.listed(_controller)(value)
+        return readers.integer(1)(value)
+
     @model_validator(mode="after")
     def _check_cluster(self) -> Self:
         if self.metadata == "zookeeper" and self.controllers != 1:
             cause = "does not fit metadata: zookeeper, where one of the brokers is the controller"
             raise FieldError(("controllers",), cause)
-        if self.controllers not in (1, 3, 5):
-            raise FieldError(("controllers",), f"must be 1, 3 or 5, not {self.controllers}")
+        if self.voters not in (1, 3, 5):
+            raise FieldError(("controllers",), f"must be 1, 3 or 5, not {self.voters}")
+        if not isinstance(self.controllers, int):
+            self._place_controllers(self.controllers)
         with within("config"):
             check_mode(self.metadata, self.config)
             default_partitions = broker_config(self.config).num_partitions
@@ -118,10 +143,46 @@ class ClusterSpec(Model):
                 broker_config(broker.settings(self.config))
         return self
 
+    def _place_controllers(self, controllers: tuple[ControllerSpec, ...]) -> None:
+        """A broker that names no rack takes that of the controller on its node."""
+        racks = {broker.id: broker.rack for broker in self.brokers}
+        for index, controller in enumerate(controllers):
+            number = controller.id
+            if any(other.id == number for other in controllers[:index]):
+                cause = f"controller {number} is listed twice"
+                raise FieldError(("controllers", index, "id"), cause)
+            racks[number] = rack = racks.get(number) or controller.rack
+            if controller.rack not in (None, rack):
+                cause = f"node {number} is also a broker, which is in rack {rack}"
+                raise FieldError(("controllers", index, "rack"), cause)
+        placed = tuple(b.model_copy(update={"rack": racks[b.id]}) for b in self.brokers)
+        object.__setattr__(self, "brokers", placed)
+
+    @property
+    def voters(self) -> int:
+        return self.controllers if isinstance(self.controllers, int) else len(self.controllers)
+
+    def inventory(self, topics: Iterable[str]) -> Inventory:
+        plane = self.control_plane()
+        brokers = {broker_name(spec.id): spec.node_info(self.config) for spec in self.brokers}
+        return Inventory(plane | brokers | plane, set(topics), self.config, voters=plane)
+
     def control_plane(self) -> dict[str, NodeInfo]:
+        """A combined node goes by its broker's name."""
         if self.metadata == "zookeeper":
             return {ZOOKEEPER: NodeInfo(ZOOKEEPER)}
-        return {f"controller-{n}": NodeInfo("controller") for n in range(1, self.controllers + 1)}
+        if isinstance(self.controllers, int):
+            return {controller_name(n + 1): NodeInfo("controller") for n in range(self.controllers)}
+        brokers = {broker.id: broker for broker in self.brokers}
+        nodes = {}
+        for spec in self.controllers:
+            if broker := brokers.get(spec.id):
+                info = replace(broker.node_info(self.config), voter_id=spec.id)
+                nodes[broker_name(spec.id)] = info
+            else:
+                info = NodeInfo("controller", rack=spec.rack, voter_id=spec.id)
+                nodes[controller_name(spec.id)] = info
+        return nodes
 
     def to_data(self) -> dict[str, object]:
         data = super().to_data()

@@ -25,7 +25,6 @@ from kafkasim.spec.actions.cluster_changes import AddBroker, Reassign, RemoveBro
 from kafkasim.spec.actions.topic_changes import AddPartitions, CreateTopic, DeleteTopic, SetConfig
 from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProducerSpec, record_period
 from kafkasim.spec.cluster import ClusterSpec
-from kafkasim.spec.inventory import Inventory
 from kafkasim.spec.reading.configs import given
 from kafkasim.spec.timeline import Step
 from kafkasim.spec.topics import TopicSpec
@@ -256,10 +255,7 @@ class InForce:
         self.not_created: dict[str, str] = {}  # Why a topic was not made for a client.
         self.timeline = timeline
         self._controller = broker_config(cluster.config)
-        self._inventory = Inventory(cluster.control_plane(), set(topics), cluster.config)
-        self._inventory.add(
-            {broker_name(b.id): b.node_info(cluster.config) for b in cluster.brokers}
-        )
+        self._inventory = cluster.inventory(topics)
         self._by_name: dict[str, AnyClient] = {}
         self._by_topic: dict[str, list[AnyClient]] = defaultdict(list)
         self._by_start: dict[int, list[AnyClient]] = defaultdict(list)

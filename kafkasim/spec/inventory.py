@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from kafkasim.errors import InputError, suggestion
-from kafkasim_protocol.names import broker_name
+from kafkasim_protocol.names import broker_name, controller_name
 
 SERVERS = ("broker", "controller", "zookeeper")
 CLIENTS = ("producer", "consumer")
@@ -37,6 +37,15 @@ class NodeInfo:
     rack: str | None = None
     group: str | None = None
     log_dirs: tuple[str, ...] = ()
+    voter_id: int | None = None  # Its id in the list `cluster.controllers`.
+
+    @property
+    def combined(self) -> bool:
+        """Whether it is a broker that is a controller too."""
+        return self.role == "broker" and self.voter_id is not None
+
+    def acts_as(self, *roles: str) -> bool:
+        return self.role in roles or (self.combined and "controller" in roles)
 
 
 @dataclass
@@ -47,6 +56,8 @@ class Inventory:
     real_clients: bool = False  # They can connect, under any id.
     # Removal takes time, so a timeline may name these nodes again, or reuse their names.
     leaving: set[str] = field(default_factory=set)
+    # The control plane is fixed, so a combined node that is removed is still one of these.
+    voters: dict[str, NodeInfo] = field(default_factory=dict)
 
     def staying(self) -> dict[str, NodeInfo]:
         return {name: info for name, info in self.nodes.items() if name not in self.leaving}
@@ -56,12 +67,22 @@ class Inventory:
         self.leaving -= nodes.keys()
 
     def with_role(self, *roles: str) -> list[str]:
-        return [name for name, info in self.nodes.items() if info.role in roles]
+        return [name for name, info in self.nodes.items() if info.acts_as(*roles)]
 
-    def candidates(self, target: str) -> list[str]:
-        """The nodes that a target stands for or, if that depends on the moment, could."""
+    def candidates(self, target: str, roles: tuple[str, ...] = ANY_NODE) -> list[str]:
+        """The nodes that a target stands for or, if that depends on the moment, could.
+
+        A rack stands for those of its nodes that have one of the roles, if any has.
+        """
         if target in self.nodes:
             return [target]
+        for name, info in self.voters.items():
+            if (
+                name in self.nodes
+                and info.combined
+                and target == controller_name(info.voter_id or 0)
+            ):
+                return [name]
         if target == "controller":
             return self.with_role("controller") or self.with_role("broker")
         if target == "zookeeper":
@@ -83,7 +104,8 @@ class Inventory:
             known = "leader:, follower:, rack:, group: and client:"
             raise InputError(f"target: {selector}: is no selector; the selectors are {known}")
         if found := [n for n, info in self.nodes.items() if getattr(info, selector) == argument]:
-            return found
+            able = [name for name in found if self.nodes[name].acts_as(*roles)]
+            return able if selector == "rack" and able else found
         if colon:
             names = {getattr(info, selector) or "" for info in self.nodes.values()}
             raise InputError(
@@ -112,7 +134,7 @@ class Inventory:
     def check_targets(
         self, targets: Iterable[str], roles: tuple[str, ...], action: str
     ) -> list[str]:
-        found = [(target, name) for target in targets for name in self.candidates(target)]
+        found = [(target, name) for target in targets for name in self.candidates(target, roles)]
         names = [name for target, name in found if name == target or name not in self.leaving]
         for name in names:
             if (role := self.nodes[name].role) not in roles:
@@ -120,6 +142,13 @@ class Inventory:
                 role = "real client" if role == EXTERNAL else role
                 raise InputError(f"target: {action} applies to a {kinds}, and {name} is a {role}")
         return names
+
+    def check_wipe(self, names: Iterable[str]) -> None:
+        if self.voters and self.voters.keys() <= set(names):
+            raise InputError(
+                "target: wipe_disk would take every copy of the cluster's metadata, and what"
+                " started then would be a new cluster; give a controller a node of its own"
+            )
 
     def check_topic(self, topic: str) -> None:
         if topic not in self.topics:

@@ -16,6 +16,8 @@ _NAMED: dict[FieldPath, type[Model]] = {
     ("consumers",): ConsumerSpec,
 }
 
+_LISTS = (("timeline",), ("cluster", "brokers"), ("cluster", "controllers"))
+
 
 def read_value(text: str) -> Any:
     """Read a value from a command line: YAML if bracketed, quoted or null, else as it stands."""
@@ -44,7 +46,7 @@ def apply_override(data: dict[str, Any], override: str) -> FieldPath:
             return created or path
         child = node.get(key) if isinstance(node, dict) else node[key]
         if child is None or (parts in (["min"], ["max"]) and not isinstance(child, dict)):
-            child = node[key] = [] if path in (("timeline",), ("cluster", "brokers")) else {}
+            child = node[key] = [] if path in _LISTS else {}
             created = created or path
         elif not isinstance(child, dict | list):
             raise FieldError(path, f"is a single value, so it has no {parts[0]}")

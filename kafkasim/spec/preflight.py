@@ -3,15 +3,10 @@
 from kafkasim.errors import InputError
 from kafkasim.spec.inventory import Inventory
 from kafkasim.spec.scenario import Scenario
-from kafkasim_protocol.names import broker_name
 
 
 def opening_inventory(scenario: Scenario) -> Inventory:
-    cluster = scenario.cluster
-    inventory = Inventory(cluster.control_plane(), set(scenario.topics), cluster.config)
-    inventory.nodes |= {
-        broker_name(spec.id): spec.node_info(cluster.config) for spec in cluster.brokers
-    }
+    inventory = scenario.cluster.inventory(scenario.topics)
     for clients in (scenario.producers, scenario.consumers):
         for name, spec in clients.items():
             inventory.nodes |= spec.nodes(name)

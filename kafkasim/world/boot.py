@@ -24,7 +24,7 @@ def boot_starts_at(scenario: Scenario) -> int:
 
 def _to_elect(scenario: Scenario) -> int:
     timeout_ms = broker_config(scenario.cluster.config).controller_quorum_election_timeout_ms
-    return _ELECTION_ROUNDS * 2 * timeout_ms * MS if scenario.cluster.controllers > 1 else 0
+    return _ELECTION_ROUNDS * 2 * timeout_ms * MS if scenario.cluster.voters > 1 else 0
 
 
 def boot(world: World, scenario: Scenario) -> None:
@@ -34,7 +34,9 @@ def boot(world: World, scenario: Scenario) -> None:
         host.start()
     loop.run_until(loop.now + _to_elect(scenario))
     for spec in scenario.cluster.brokers:
-        loop.schedule(loop.now + random.randrange(_STAGGER), NOBODY, world.add_broker(spec).start)
+        if spec.id not in world.brokers:  # A combined node has started with the controllers.
+            at = loop.now + random.randrange(_STAGGER)
+            loop.schedule(at, NOBODY, world.add_broker(spec).start)
     loop.run_until(loop.now + _STAGGER + _TO_REGISTER)
 
     outcomes: dict[str, Exception | None] = {}

@@ -45,7 +45,6 @@ class Changes:
     def __init__(self, world: World, faults: Faults) -> None:
         self._world = world
         self._faults = faults
-        self._leaving: set[int] = set()  # Brokers that are being removed.
 
     def dry_run(self, change: Change) -> None:
         """Raise InputError if the cluster would refuse this, going by what it has committed."""
@@ -141,9 +140,9 @@ class Changes:
         """Move its replicas away, stop it, and unregister it."""
         world = self._world
         host = world.brokers[broker_id]
-        if broker_id in self._leaving:
+        if broker_id in world.leaving:
             raise InputError(f"id: broker {broker_id} is being removed already")
-        going = {broker_id, *self._leaving}
+        going = {broker_id, *world.leaving}
         staying = {b: other.info.rack for b, other in world.brokers.items() if b not in going}
         needed = [
             len(state.replicas) - len(state.removing)
@@ -155,10 +154,10 @@ class Changes:
                 f"id: INVALID_REPLICATION_FACTOR: without broker {broker_id}, {len(staying)}"
                 f" would be left, and the cluster needs {most}"
             )
-        self._leaving.add(broker_id)
+        world.leaving.add(broker_id)
 
         def unregister() -> None:
-            self._leaving.remove(broker_id)
+            world.leaving.remove(broker_id)
             # Under ZooKeeper its node went with its session.
             requests = [] if world.control_plane.zookeeper else [UnregisterBrokerRequest(broker_id)]
             world.administer(requests, done)

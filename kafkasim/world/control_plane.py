@@ -1,18 +1,21 @@
 """The nodes that keep a cluster's metadata, and who among them is in charge."""
 
 from functools import partial
+from typing import Any
 
-from kafkasim.spec.cluster import ClusterSpec
+from kafkasim.spec.cluster import BrokerSpec, ClusterSpec
+from kafkasim.world.combined import CombinedNode
 from kafkasim.world.host import AnyHost, Host
 from kafkasim_actors.broker.broker import Broker
 from kafkasim_actors.broker.context import BrokerSetup, OnKRaft, OnZooKeeper
 from kafkasim_actors.controller.active import ActiveController
 from kafkasim_actors.controller.kraft.controller import Controller, ControllerSetup
+from kafkasim_actors.controller.kraft.voter import format_storage
 from kafkasim_actors.controller.on_zookeeper.controller import ZooKeeperController
 from kafkasim_actors.runtime.node import Runtime
 from kafkasim_actors.zookeeper.server import ZooKeeper
 from kafkasim_protocol.metadata.image import MetadataImage
-from kafkasim_protocol.names import ZOOKEEPER
+from kafkasim_protocol.names import ZOOKEEPER, broker_name
 
 
 class ControlPlane:
@@ -24,21 +27,45 @@ class ControlPlane:
         committed: MetadataImage,
     ) -> None:
         self.mode = cluster.metadata
-        self.controllers: dict[str, Host[ControllerSetup, Controller]] = {}
+        self.controllers: dict[str, Host[Any, Controller | CombinedNode]] = {}
         self.zookeeper: Host[None, ZooKeeper] | None = None
         self._brokers = brokers
         self._committed = committed
-        nodes = cluster.control_plane()
+        self._cluster = cluster
+        self.nodes = nodes = cluster.control_plane()
         self.for_brokers: OnKRaft | OnZooKeeper
         if ZOOKEEPER in nodes:
             self.zookeeper = Host(ZOOKEEPER, nodes[ZOOKEEPER], runtime, ZooKeeper, None)
             self.for_brokers = OnZooKeeper(partial(ZooKeeperController, cluster.config))
         else:
             setup = ControllerSetup(cluster.config, tuple(nodes))
-            self.controllers = {
-                n: Host(n, info, runtime, Controller, setup) for n, info in nodes.items()
-            }
             self.for_brokers = OnKRaft(setup.voters)
+            specs = {broker_name(spec.id): spec for spec in cluster.brokers}
+            for name, info in nodes.items():
+                host: AnyHost
+                if info.combined:
+                    program = partial(CombinedNode, setup)
+                    host = Host(name, info, runtime, program, self.broker_setup(specs[name]))
+                else:
+                    host = Host(name, info, runtime, Controller, setup)
+                format_storage(host.node.disk)
+                self.controllers[name] = host
+                if info.combined:
+                    brokers[specs[name].id] = host
+
+    def broker_setup(self, spec: BrokerSpec) -> BrokerSetup:
+        return BrokerSetup(
+            broker_id=spec.id,
+            rack=spec.rack,
+            config=spec.settings(self._cluster.config),
+            control_plane=self.for_brokers,
+            coordinates=self._cluster.coordinator == "brokers",
+        )
+
+    def controller_on(self, node: str) -> Controller | None:
+        """That of the node's latest process, even if that has died."""
+        actor = self.controllers[node].actor
+        return actor.quorum_member if isinstance(actor, CombinedNode) else actor
 
     @property
     def hosts(self) -> list[AnyHost]:
@@ -47,10 +74,9 @@ class ControlPlane:
     def terms(self) -> dict[str, ActiveController | None]:
         """For each node that can be the controller, its present process's latest term, if any."""
         if not self.zookeeper:
-            return {
-                name: host.actor.active if host.actor else None
-                for name, host in self.controllers.items()
-            }
+            present = (name for name, host in self.controllers.items() if host.up or host.wanted)
+            voters = {name: self.controller_on(name) for name in present}
+            return {name: voter.active if voter else None for name, voter in voters.items()}
         guests = {
             host.name: host.actor and host.actor.controller for host in self._brokers.values()
         }

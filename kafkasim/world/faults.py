@@ -9,7 +9,7 @@ from kafkasim.errors import InputError
 from kafkasim.observe.events import FaultHealed, FaultStarted
 from kafkasim.observe.snapshot import FaultSnapshot
 from kafkasim.spec.actions.base import Fault
-from kafkasim.spec.actions.faults import NetworkFault
+from kafkasim.spec.actions.faults import NetworkFault, WipeDisk
 from kafkasim.world.agenda import Phase
 from kafkasim.world.host import AnyHost
 from kafkasim.world.impose import Effect, impose
@@ -53,7 +53,9 @@ class Faults:
 
     def start(self, action: Fault) -> ActiveFault:
         world, now = self._world, self._world.loop.now
-        hosts = world.resolve(action.target)
+        hosts = world.resolve(action.target, action.roles)
+        if isinstance(action, WipeDisk):
+            world.inventory().check_wipe(host.name for host in hosts)
         other_end = action.from_ if isinstance(action, NetworkFault) else None
         others = [host.name for host in world.resolve(other_end or ())]
         until = None if action.duration is None else now + action.duration

@@ -1,14 +1,21 @@
 """Takes the snapshots by which everything outside `world/` sees the actors."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from kafkasim.observe.snapshot import ClusterSnapshot, NodeSnapshot
+from kafkasim.world.control_plane import ControlPlane
 from kafkasim.world.faults import Faults
 from kafkasim.world.host import AnyHost
 from kafkasim.world.world import World
-from kafkasim_actors.snapshots import ControllerMetrics, RaftMetrics, ReplicasSnapshot
+from kafkasim_actors.snapshots import (
+    ControllerMetrics,
+    RaftMetrics,
+    ReplicasSnapshot,
+    VoterSnapshot,
+)
 from kafkasim_protocol.messages.zookeeper import Znode
 
 _LINKS_LOOKED_AT = 2000
@@ -26,7 +33,7 @@ def cluster(world: World, faults: Faults) -> ClusterSnapshot:
         config=world.config,
         nodes=nodes,
         brokers={number: nodes[host.name] for number, host in world.brokers.items()},
-        controllers={name: nodes[name] for name in plane.controllers},
+        controllers={name: _voter(plane, name) for name in plane.controllers},
         zookeeper=nodes[plane.zookeeper.name] if plane.zookeeper else None,
         producers={name: nodes[name] for name in world.producers},
         consumers={name: nodes[name] for name in world.consumers},
@@ -54,6 +61,11 @@ def _node(host: AnyHost) -> NodeSnapshot[Any, Any]:
     )
 
 
+def _voter(plane: ControlPlane, name: str) -> NodeSnapshot[Any, VoterSnapshot]:
+    controller = plane.controller_on(name)
+    return replace(_node(plane.controllers[name]), state=controller and controller.snapshot())
+
+
 def replicas(world: World, nodes: Collection[str]) -> Iterator[tuple[str, ReplicasSnapshot]]:
     """Each live broker's, one at a time, so that a caller can let other work in between."""
     live = {host.name: host.actor for host in world.brokers.values() if host.up and host.actor}
@@ -65,14 +77,15 @@ def controllers(world: World, nodes: Collection[str]) -> dict[str, ControllerMet
     plane, found = world.control_plane, {}
     for name, term in plane.terms().items():
         if name in nodes and world.hosts[name].up:
-            source = plane.controllers[name].actor if name in plane.controllers else term
+            source = plane.controller_on(name) if name in plane.controllers else term
             found[name] = source.metrics() if source else ControllerMetrics()
     return found
 
 
 def voters(world: World, nodes: Collection[str]) -> dict[str, RaftMetrics]:
-    hosts = world.control_plane.controllers.items()
-    return {n: h.actor.voter.metrics() for n, h in hosts if n in nodes and h.up and h.actor}
+    plane = world.control_plane
+    live = (name for name, host in plane.controllers.items() if name in nodes and host.up)
+    return {name: found.voter.metrics() for name in live if (found := plane.controller_on(name))}
 
 
 def znode(world: World, path: str) -> tuple[Znode, list[str]] | None:

@@ -6,7 +6,7 @@ from functools import partial
 from kafkasim.errors import InputError
 from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProducerSpec
 from kafkasim.spec.cluster import BrokerSpec
-from kafkasim.spec.inventory import EXTERNAL, Inventory, NodeInfo
+from kafkasim.spec.inventory import ANY_NODE, EXTERNAL, Inventory, NodeInfo
 from kafkasim.spec.scenario import Scenario
 from kafkasim.world import setups
 from kafkasim.world.agenda import Agenda, Phase
@@ -52,6 +52,7 @@ class World:
         self.on_removal: list[Callable[[AnyHost], None]] = []
         self.hosts: dict[str, AnyHost] = {}
         self.brokers: dict[int, Host[BrokerSetup, Broker]] = {}
+        self.leaving: set[int] = set()  # Brokers that are being removed.
         self.producers: dict[str, Host[ProducerSetup, Producer]] = {}
         self.consumers: dict[str, Host[ConsumerSetup, Consumer]] = {}
         self.external: dict[str, ExternalHost] = {}
@@ -73,19 +74,15 @@ class World:
             awaited | set(self.committed.metadata.topics),
             self.config,
             bool(self.addresses),
+            leaving=set(map(broker_name, self.leaving)) & self.control_plane.nodes.keys(),
+            voters=self.control_plane.nodes,
         )
 
     def emit(self, event: Event) -> None:
         self._observer.event(OPERATOR, event)
 
     def add_broker(self, spec: BrokerSpec) -> AnyHost:
-        setup = BrokerSetup(
-            broker_id=spec.id,
-            rack=spec.rack,
-            config=spec.settings(self.config),
-            control_plane=self.control_plane.for_brokers,
-            coordinates=self.coordinator == "brokers",
-        )
+        setup = self.control_plane.broker_setup(spec)
         name, info = broker_name(spec.id), spec.node_info(self.config)
         self.brokers[spec.id] = Host(name, info, self.runtime, Broker, setup)
         self.hosts[name] = self.brokers[spec.id]
@@ -124,12 +121,12 @@ class World:
 
         host.retire(forget)
 
-    def resolve(self, targets: Iterable[str]) -> list[AnyHost]:
+    def resolve(self, targets: Iterable[str], roles: tuple[str, ...] = ANY_NODE) -> list[AnyHost]:
         """The hosts that targets stand for now. Raises InputError if one stands for none."""
         inventory = self.inventory()
         names: dict[str, None] = {}
         for target in targets:
-            found = inventory.candidates(target)
+            found = inventory.candidates(target, roles)
             selector, _, partition = target.partition(":")
             if partition and selector in ("leader", "follower"):
                 found = [self._replica(selector, partition)]

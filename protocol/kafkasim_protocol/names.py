@@ -28,6 +28,10 @@ def broker_name(broker_id: int) -> str:
     return f"broker-{broker_id}"
 
 
+def controller_name(controller_id: int) -> str:
+    return f"controller-{controller_id}"
+
+
 def topic_name_problem(name: str) -> str | None:
     """Topic.validate: why Kafka refuses this name, which has to serve as a directory's."""
     if name in ("", ".", ".."):

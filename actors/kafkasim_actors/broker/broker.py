@@ -59,12 +59,17 @@ class Broker:
         return self._lifecycle.controller
 
     async def run(self) -> None:
+        await self.serve()
+        self._process.exit("shut down cleanly")
+
+    async def serve(self) -> None:
+        """Until it has been told to stop, and has shut down."""
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._start)
             await self._process.stopping()
             await self._lifecycle.shut_down()
             self.logs.shut_down()
-            self._process.exit("shut down cleanly")
+            tasks.cancel_scope.cancel()
 
     def snapshot(self) -> BrokerSnapshot:
         metrics = self.context.topic_metrics

@@ -118,7 +118,9 @@ class Process(Endpoint):
 
     async def stopping(self) -> None:
         """Wait for SIGTERM."""
-        if not self.stop_requested:
+        if self._parent:
+            await self._parent.stopping()
+        elif not self.stop_requested:
             self._stopping = self._stopping or anyio.Event()
             await self._stopping.wait()
 
@@ -134,17 +136,23 @@ class Process(Endpoint):
             thread.thaw()
 
     def give_up(self, reason: str) -> None:
-        self.gave_up = True
+        if self.alive:
+            self._main_thread.gave_up = True
         self.exit(reason)
 
     def exit(self, reason: str, *, silently: bool = False) -> None:
-        """End at once. The host closes the sockets, unless it has died too."""
+        """End the whole process at once. The host closes the sockets, unless it has died too."""
         if not self.alive:
             return
-        self.emit(NodeDown(reason))
-        self.end(silently=silently)
+        process = self._main_thread
+        process.emit(NodeDown(reason))
+        process.end(silently=silently)
         self.node.process = None
-        self.node.on_exit(self)
+        self.node.on_exit(process)
+
+    @property
+    def _main_thread(self) -> "Process":
+        return self._parent._main_thread if self._parent else self
 
     def end(self, *, silently: bool = False) -> None:
         for thread in list(self._threads):

@@ -24,6 +24,8 @@ class AddBroker(Change, BrokerSpec):
         staying = inventory.staying()
         if broker_name(self.id) in staying:
             raise InputError(f"id: there is a broker {self.id} already")
+        if any(info.voter_id == self.id for info in inventory.voters.values()):
+            raise InputError(f"id: node {self.id} is a controller, and the set of voters is fixed")
         if sum(info.role == "broker" for info in staying.values()) >= MAX_BROKERS:
             raise InputError(f"the limit is {MAX_BROKERS} brokers")
         with refusing_config():
@@ -45,6 +47,13 @@ class RemoveBroker(Change):
 
     def check(self, inventory: Inventory) -> None:
         inventory.check_broker(self.id, "id")
+        voters = inventory.voters.keys()
+        left = voters & inventory.staying().keys() - {broker_name(self.id)}
+        if broker_name(self.id) in voters and 2 * len(left) <= len(voters):
+            raise InputError(
+                f"id: broker {self.id} is also a controller, and without it {len(left)} of"
+                f" {len(voters)} would be left, which is no majority"
+            )
 
     def add_to(self, inventory: Inventory) -> None:
         inventory.leaving.add(broker_name(self.id))

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from kafkasim.errors import InputError, listing, suggestion
 from kafkasim.spec.actions.base import Change, Fault
-from kafkasim.spec.inventory import ANY_NODE, SERVERS, Inventory
+from kafkasim.spec.inventory import ANY_NODE, PLURALS, SERVERS, Inventory
 from kafkasim.spec.reading import readers
 from kafkasim.spec.reading.fields import (
     Bandwidth,
@@ -94,11 +94,20 @@ class PowerLoss(Fault):
 
 
 class WipeDisk(Fault):
-    """Crash a broker, which returns with an empty disk."""
+    """Crash a broker, which returns with an empty disk. A combined node loses both kinds of log."""
 
     action: Literal["wipe_disk"] = "wipe_disk"
     roles = ("broker",)
     sentence = "{nodes} crashed and lost every log"
+
+    def check(self, inventory: Inventory) -> None:
+        super().check(inventory)
+        certain = []
+        for target in self.target:
+            found = inventory.candidates(target, self.roles)
+            if len(found) == 1 or target in PLURALS or target.startswith("rack:"):
+                certain += found
+        inventory.check_wipe(certain)
 
 
 class SlowDisk(Fault):

@@ -41,6 +41,7 @@ from kafkasim_protocol.messages.produce import ProduceRequest
 from kafkasim_protocol.messages.quorum import (
     BeginQuorumEpochRequest,
     EndQuorumEpochRequest,
+    ObserverFetchRequest,
     QuorumFetchRequest,
     VoteRequest,
 )
@@ -98,6 +99,7 @@ REQUESTS = (
     BeginQuorumEpochRequest,
     EndQuorumEpochRequest,
     QuorumFetchRequest,
+    ObserverFetchRequest,
     ConnectRequest,
     PingRequest,
     GetTreeRequest,

@@ -73,3 +73,13 @@ class QuorumFetchRequest(NamedTuple):
 
     def refuse(self, error: int) -> QuorumFetchResponse:
         return QuorumFetchResponse(error)
+
+
+@message
+class ObserverFetchRequest(NamedTuple):
+    """A fetch by a controller that has no vote. It counts towards no majority."""
+
+    fetch: QuorumFetchRequest
+
+    def refuse(self, error: int) -> QuorumFetchResponse:
+        return QuorumFetchResponse(error)

@@ -44,17 +44,23 @@ class Controller:
         self.active: ActiveController | None = None  # Of its latest term.
 
     async def run(self) -> None:
-        self.voter.start()
+        self.start()
         await self._process.stopping()
+        await self.shut_down()
+        self._process.exit("shut down cleanly")
+
+    def start(self) -> None:
+        self.voter.start()
+
+    async def shut_down(self) -> None:
         handed_over = anyio.Event()
         self.voter.hand_over(handed_over.set)
         await handed_over.wait()
-        self._process.exit("shut down cleanly")
 
     def snapshot(self) -> VoterSnapshot:
         voter = self.voter
         return VoterSnapshot(
-            role=str(voter.role),
+            role=voter.state,
             epoch=voter.epoch,
             log_end_offset=voter.log.end_offset,
             high_watermark=voter.log.high_watermark,

@@ -6,7 +6,11 @@ from kafkasim_actors.controller.kraft.raft_log import RaftLog, Snapshot
 from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime.channel import Channel
 from kafkasim_actors.runtime.node import Process
-from kafkasim_protocol.messages.quorum import QuorumFetchRequest, QuorumFetchResponse
+from kafkasim_protocol.messages.quorum import (
+    ObserverFetchRequest,
+    QuorumFetchRequest,
+    QuorumFetchResponse,
+)
 
 MAX_WAIT_MS = 500
 REQUEST_TIMEOUT_MS = 2000
@@ -22,7 +26,9 @@ class QuorumFollower:
         channel: Channel,
         max_wait_ms: int,
         on_response: Callable[[QuorumFetchResponse], None],
+        observing: bool,
     ) -> None:
+        self._observing = observing
         self._thread = thread
         self._log = log
         self._epoch = epoch
@@ -39,7 +45,8 @@ class QuorumFollower:
         request = QuorumFetchRequest(
             self._thread.name, self._epoch, log.end_offset, log.last_epoch, self._max_wait_ms
         )
-        self._channel.send(request, REQUEST_TIMEOUT_MS, self._on_response)
+        sent = ObserverFetchRequest(request) if self._observing else request
+        self._channel.send(sent, REQUEST_TIMEOUT_MS, self._on_response)
 
     def _on_response(self, response: QuorumFetchResponse) -> None:
         self._tell_voter(response)

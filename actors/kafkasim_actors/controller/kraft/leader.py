@@ -35,6 +35,7 @@ class QuorumLeader:
         self.thread = thread
         self.log = log
         self.followers = {peer: Progress(thread.clock.now) for peer in peers}
+        self._observers: dict[str, Progress] = {}
         self.on_commit: Callable[[Sequence[LogRecord]], None] = lambda records: None
         self.on_deposed: Callable[[], None] = lambda: None
         self._epoch = epoch
@@ -48,7 +49,7 @@ class QuorumLeader:
             self.log.append(Entry(self._epoch, tuple(map(encode, records))))
             self.log.appended.record(len(records), now)
             self._sync()
-            for follower in self.followers.values():
+            for follower in (*self.followers.values(), *self._observers.values()):
                 self._answer(follower, follower.parked)
         if records or self._waiting:
             self._waiting.append(_Waiting(self.log.end_offset, then, len(records), now))
@@ -56,7 +57,14 @@ class QuorumLeader:
             then()
 
     def fetch(self, request: QuorumFetchRequest, call: Call) -> None:
-        log, follower = self.log, self.followers[request.follower]
+        self._serve(self.followers[request.follower], request, call)
+
+    def observer_fetch(self, request: QuorumFetchRequest, call: Call) -> None:
+        self.followers[request.follower].end_offset = 0  # What it had as a voter is gone.
+        self._serve(self._observers.setdefault(request.follower, Progress(0)), request, call)
+
+    def _serve(self, follower: Progress, request: QuorumFetchRequest, call: Call) -> None:
+        log = self.log
         follower.last_fetch_at = self.thread.clock.now
         epoch, end = log.end_of_epoch(request.last_epoch)
         # ReplicatedLog.validateOffsetAndEpoch: a follower's offset counts towards a commit only

@@ -12,10 +12,16 @@ from kafkasim_actors.controller.kraft.follower import (
 )
 from kafkasim_actors.controller.kraft.leader import QuorumLeader
 from kafkasim_actors.controller.kraft.raft_log import RaftLog
-from kafkasim_actors.events import QuorumElectionStarted, QuorumLeaderResigned
+from kafkasim_actors.events import (
+    QuorumElectionStarted,
+    QuorumLeaderResigned,
+    VoterReplaced,
+    VoterReturnedEmpty,
+)
 from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.kernel.timers import Alarm, every
 from kafkasim_actors.runtime.channel import QUORUM_PORT, Channel
+from kafkasim_actors.runtime.disk import Disk
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, listen
 from kafkasim_actors.snapshots import RaftMetrics
@@ -24,6 +30,7 @@ from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.quorum import (
     BeginQuorumEpochRequest,
     EndQuorumEpochRequest,
+    ObserverFetchRequest,
     QuorumFetchRequest,
     QuorumFetchResponse,
     QuorumResponse,
@@ -33,6 +40,8 @@ from kafkasim_protocol.metadata.records import ControllerEpochRecord
 from kafkasim_protocol.settings import BrokerConfig, ClientConfig
 
 _QUORUM_STATE = "quorum-state"
+_IS_VOTER = "meta.properties"  # It stands for the directory id by which the quorum knows a voter.
+_FETCH_TIMEOUTS_AS_OBSERVER = 3
 _SUCCESSOR_BACKOFF = 20 * MS
 # Real timers are never exact. Without this, followers would stand together and split every vote.
 _TIMER_NOISE = 20 * MS
@@ -69,6 +78,11 @@ class ElectionState(NamedTuple):
     leader: str | None = None
 
 
+def format_storage(disk: Disk) -> None:
+    """kafka-storage.sh, for one of the quorum's first voters."""
+    disk.root.checkpoints[_IS_VOTER] = True
+
+
 class Voter:
     """Each role has a thread, so a change of role drops its timers and its connections."""
 
@@ -96,8 +110,14 @@ class Voter:
         self.epoch = stored.epoch
         self._voted_for = stored.voted_for
         self._leader = stored.leader
+        # KIP-853: on a new disk it is an observer. Having forgotten its vote and the entries that
+        # it vouched for, it could otherwise help elect a leader that lacks what was committed.
+        self.observing = _IS_VOTER not in process.disk.root.checkpoints
+        self._following_since = 0
 
     def start(self) -> None:
+        if self.observing:
+            self._process.emit(VoterReturnedEmpty())
         listen(self._process, QUORUM_PORT, self._on_request, one_at_a_time=False)
         if self._peers:
             self._settle(self._leader if self._leader in self._peers else None)
@@ -125,11 +145,15 @@ class Voter:
             channel = Channel(self._process, peer, QUORUM_PORT, ClientConfig())
             channel.send(request, REQUEST_TIMEOUT_MS, partial(on_reply, peer))
 
+    @property
+    def state(self) -> str:
+        return "observer" if self.observing else str(self.role)
+
     def metrics(self) -> RaftMetrics:
         log, now = self.log, self._process.clock.now
         waits_on_its_vote = self._voted_for and self.role in (Role.UNATTACHED, Role.PROSPECTIVE)
         return RaftMetrics(
-            state=f"{self.role}-voted" if waits_on_its_vote else str(self.role),
+            state=f"{self.state}-voted" if waits_on_its_vote else self.state,
             leader=self._leader,
             voted_for=self._voted_for,
             epoch=self.epoch,
@@ -147,7 +171,7 @@ class Voter:
         # A majority holds each committed entry, so a candidate that lacks one cannot win.
         log = self.log
         up_to_date = (request.last_epoch, request.end_offset) >= (log.last_epoch, log.end_offset)
-        if request.epoch < self.epoch or not up_to_date:
+        if request.epoch < self.epoch or not up_to_date or self.observing:
             return False
         if request.pre_vote:  # KIP-996: nobody disturbs a leader that others can hear.
             return self.role is not Role.LEADER and not self._has_fetched
@@ -158,7 +182,10 @@ class Voter:
         """EpochElection.isVoteGranted. Any two majorities share a voter, so an epoch has one."""
         return 2 * votes > 1 + len(self._peers)
 
-    def _on_request(self, request: QuorumRequest, call: Call) -> None:
+    def _on_request(self, request: QuorumRequest | ObserverFetchRequest, call: Call) -> None:
+        from_observer = isinstance(request, ObserverFetchRequest)
+        if isinstance(request, ObserverFetchRequest):
+            request = request.fetch
         if isinstance(request, (BeginQuorumEpochRequest, EndQuorumEpochRequest)):
             self._observe(request.epoch, request.leader)
         else:
@@ -166,7 +193,8 @@ class Voter:
         granted = False
         match request:
             case QuorumFetchRequest() if self._leading and request.epoch == self.epoch:
-                self._leading.fetch(request, call)
+                serve = self._leading.observer_fetch if from_observer else self._leading.fetch
+                serve(request, call)
                 return
             case QuorumFetchRequest():
                 call.reply(
@@ -215,8 +243,15 @@ class Voter:
             max_wait_ms = min(MAX_WAIT_MS, self._fetch_timeout // MS // 4)
             channel = self._channel(leader)
             QuorumFollower(
-                self._thread, self.log, self.epoch, channel, max_wait_ms, self._on_fetched
+                self._thread,
+                self.log,
+                self.epoch,
+                channel,
+                max_wait_ms,
+                self._on_fetched,
+                self.observing,
             ).fetch()
+            self._following_since = self._process.clock.now
             self._restart_fetch_timer()
 
     def _on_fetched(self, response: QuorumFetchResponse) -> None:
@@ -225,13 +260,28 @@ class Voter:
         else:
             self._has_fetched = True
             self._restart_fetch_timer()
+            if self.observing:
+                self._maybe_rejoin(response)
+
+    def _maybe_rejoin(self, response: QuorumFetchResponse) -> None:
+        """It stands for the operator's remove-controller and add-controller.
+
+        Those need a leader with a majority. One without would have resigned by now.
+        """
+        followed = self._process.clock.now - self._following_since
+        caught_up = response.position is None and not response.entries
+        if caught_up and followed > _FETCH_TIMEOUTS_AS_OBSERVER * self._fetch_timeout:
+            self.observing = False
+            format_storage(self._process.disk)
+            self._process.emit(VoterReplaced())
+            self._settle(self._leader)
 
     def _restart_fetch_timer(self) -> None:
         noise = self._process.random.randrange(_TIMER_NOISE)
         self._timer.set(self._process.clock.now + self._fetch_timeout + noise)
 
     def _on_timeout(self) -> None:
-        if self.role is Role.PROSPECTIVE:
+        if self.role is Role.PROSPECTIVE or self.observing:
             self._settle(self._leader)
         else:
             self._stand(pre_vote=True)
