@@ -155,6 +155,7 @@ CANDIDATES = {
             r.spare_consumer,
             r.enough_consumers,
             r.commit_without_waiting,
+            r.coordinate_on_brokers,
             r.static_members,
             r.cooperative,
             r.eager,

@@ -98,6 +98,15 @@ class Harm:
             1, NOISE * self.size
         ):
             said.append(f"It leaves {after['pending']:,} records unacknowledged when the run ends.")
+        if self.kind == "skipped" and (waiting := self._left_waiting(run)) > NOISE * self.size:
+            said.append(f"It leaves {waiting:,} more records unprocessed when the run ends.")
+        if self.kind == "stalled" and not self.size_in(run):
+            was, now = (self._worst(each, "peak_lag") for each in (self.base, run))
+            if now > was / 2:
+                pause = self._worst(run, "longest_pause_seconds")
+                said.append(
+                    f"The group still lags by up to {now:,.0f}, and pauses for {pause:,.0f} s."
+                )
         if self.kind != "lost" and rise["lost"] > 0:
             said.append(f"It loses {rise['lost']:,} more acknowledged records.")
         return said
@@ -118,12 +127,16 @@ class Harm:
         enough = NOISE * gain
         if self.kind == "failed" and self._delivered(run) - self._delivered(self.base) < enough:
             return "only hides it: no more records are delivered"
-        if self.kind == "skipped" and self._ahead(run)[-1] < enough:
+        if self.kind == "skipped" and self._ahead(run)[-1] + self._left_waiting(run) < enough:
             return "only hides it: no more records are processed"
         if self.kind == "stalled" and self._waiting_saved(run) < enough * self._mean_wait():
             return "only hides it: the records are processed no sooner"
         if self.kind == "redelivered" and self._left_waiting(run) >= gain - enough:
             return "only hides it: the records are still waiting when the run ends"
+        if self.kind == "redelivered" and self._silent_members(run) > self._silent_members(
+            self.base
+        ):
+            return "only puts it off: a silent member still holds its partitions when the run ends"
         if seconds := _SECONDS_OF.get(self.kind):
             before, after = (
                 sum(state.get(seconds, 0) for state in self._own(each, "partition"))
@@ -152,8 +165,10 @@ class Harm:
 
     def _mean_wait(self) -> float:
         """Records arrive throughout a stall, so they wait half of it on average."""
-        pauses = (g.get("longest_pause_seconds", 130) for g in self._own(self.base, "group"))
-        return float(max(pauses, default=0) / 2)
+        return self._worst(self.base, "longest_pause_seconds") / 2
+
+    def _worst(self, run: Run, figure: str) -> float:
+        return float(max((group.get(figure, 0) for group in self._own(run, "group")), default=0))
 
     def _left_waiting(self, run: Run) -> int:
         def waiting(each: Run) -> int:
@@ -161,6 +176,20 @@ class Harm:
             return sum(g["lag"] for g in groups if g["lag_seconds"] > _LONG_WAIT_SECONDS)
 
         return waiting(run) - waiting(self.base)
+
+    def _silent_members(self, run: Run) -> int:
+        silent = {
+            node
+            for fault in run.report["faults"]
+            if fault["active"] and fault["action"] in ("freeze", "isolate")
+            for node in ([fault["target"]] if isinstance(fault["target"], str) else fault["target"])
+        }
+        heard = sum(
+            consumer["up"] and name not in silent
+            for name, consumer in run.report["consumers"].items()
+            if self.finding.get("group") in (None, consumer["group"])
+        )
+        return int(max(0, sum(group["members"] for group in self._own(run, "group")) - heard))
 
     def _offline(self, run: Run) -> set[str]:
         return {name for name, state in run.report["partitions"].items() if state["leader"] is None}

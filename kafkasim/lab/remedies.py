@@ -337,6 +337,12 @@ def separate_controllers(draft: Draft, case: Case) -> None:
         placement.spread_quorum(draft)
 
 
+@remedy("let the brokers coordinate groups, as they do in Kafka")
+def coordinate_on_brokers(draft: Draft, case: Case) -> None:
+    if case.struck("controller", "zookeeper"):
+        draft.set(("cluster", "coordinator"), "brokers")
+
+
 @remedy("move from ZooKeeper to KRaft")
 def kraft(draft: Draft, case: Case) -> None:
     steps = draft.get("timeline") or ()

@@ -15,7 +15,7 @@ from kafkasim.spec.actions.catalog import ACTIONS
 from kafkasim.spec.loader import load_scenario
 
 SAMPLES = 200  # Of each group's progress, evenly over a run.
-_KEPT = ("time", "records", "partitions", "producers", "groups", "findings", "violations")
+_DROPPED = ("events", "expectations")
 
 OnProgress = Callable[[int, int], None]  # Takes the runs finished, and those planned so far.
 
@@ -72,7 +72,7 @@ def _watch(engine: Engine) -> Run:
             done = account.processed - account.redelivered
             run.progress.setdefault(group, [0] * SAMPLES)[sample] = done
     report = engine.finish()
-    run.report = {section: report[section] for section in _KEPT}
+    run.report = {name: section for name, section in report.items() if name not in _DROPPED}
     run.outcomes = outcomes(report)
     return run
 

@@ -12,7 +12,7 @@ from kafkasim.service.pacer import STOPPING, Interrupted
 
 MOST_RUNNING = 2
 MOST_KEPT = 20
-GRACE_SECONDS = 2  # For a process to end its workers and tell what it has, before it is killed.
+GRACE_SECONDS = 5  # For a process to end its workers and tell what it has, before it is killed.
 # -P, or a file in the working directory could stand in for a module.
 _COMMAND = (sys.executable, "-P", "-m", "kafkasim.service.explainer")
 

@@ -133,6 +133,12 @@ def test_results_equal_the_local_ones(cluster, explored_locally):
     assert outcome(*COMPARE, "--dask", cluster.address.removeprefix("tcp://")) == local
 
 
+def test_an_explanation_equals_the_local_one(cluster):
+    result = kafkasim.explain("reordering", dask=cluster.address)
+    assert result["findings"][0]["cures"]
+    assert result == kafkasim.explain("reordering", jobs=1)
+
+
 def test_results_are_the_same_when_a_worker_is_killed_midway(cluster, explored_locally):
     victim = cluster.workers[0]
     (address,) = [at for at, pid in cluster.client.run(os.getpid).items() if pid == victim.pid]

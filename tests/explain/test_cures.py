@@ -1,0 +1,154 @@
+"""Each test's cures are also applied through `--set`, and must give the count that they promise."""
+
+import pytest
+
+from tests.explain.explaining import explained, only, sets
+
+pytestmark = pytest.mark.slow
+
+
+def whys(finding):
+    return {" ".join(attempt["set"]): attempt["why"] for attempt in finding["tried"]}
+
+
+def test_idempotence_comes_with_all_that_it_needs():
+    finding = only(
+        """
+        duration: 15s
+        topics: {orders: {assignment: [[1, 2, 3]]}}
+        producers:
+          app:
+            topics: [orders]
+            config: {acks: 1, enable.idempotence: false, max.in.flight.requests.per.connection: 9}
+        timeline:  # A lone step, so no position reaches it.
+          {at: 5s, action: fail_requests, target: broker-1, api: Produce, error: REQUEST_TIMED_OUT,
+           count: 2, after_write: true}
+        """,
+        "duplicated",
+    )
+    names = ["acks=all", "max.in.flight.requests.per.connection=5", "enable.idempotence=true"]
+    assert sets(finding) == [[f"producers.app.config.{name}" for name in names]]
+
+
+def test_a_cure_reaches_what_the_timeline_adds_and_overrides():
+    finding = only(
+        """
+        duration: 50s
+        cluster: {brokers: [1, 2, 7]}
+        timeline:
+          - {at: 6s, action: set_config, target: late, config: {acks: 1}}
+          - {at: 1s, action: create_topic, topic: a.b, assignment: [[1, 2, 7]]}
+          - {at: 2s, action: add_producer, name: late, topics: [a.b], config: {acks: 0}}
+          - {at: 10s, action: isolate, target: broker-1, from: servers, duration: 20s}
+        """,
+        "lost",
+    )
+    assert sets(finding) == [["timeline.2.config.acks=all", "timeline.0.config.acks=all"]]
+    before, after = finding["cures"][0]["costs"]["latency_max_ms"]
+    assert before < 1000 < 15_000 < after
+
+
+def test_a_topic_that_creates_itself_is_cured_on_the_brokers_whatever_they_override():
+    finding = only(
+        """
+        duration: 30s
+        cluster: {brokers: [{id: 4, config: {log.flush.interval.messages: 1000}}]}
+        producers: {app: {topics: [orders]}}
+        timeline: [{at: 10s, action: power_loss, target: broker-4, duration: 5s}]
+        """,
+        "lost",
+    )
+    name = "config.log.flush.interval.messages=1"
+    assert sets(finding) == [[f"cluster.{name}", f"cluster.brokers.0.{name}"]]
+
+
+def test_more_replicas_bring_brokers_on_racks_of_their_own():
+    finding = only(
+        """
+        duration: 40s
+        cluster: {brokers: [{id: 1, rack: a}, {id: 2, rack: a}]}
+        topics: {orders: {replication_factor: 2, assignment: [[1, 2]]}}
+        producers: {app: {topics: [orders]}}
+        timeline: [{at: 5s, action: wipe_disk, target: "rack:a", duration: 15s}]
+        """,
+        "lost",
+    )
+    broker = 'cluster.brokers.2={"id":3,"rack":"rack-3"}'
+    assert sets(finding) == [
+        [broker, "topics.orders.assignment=[[1,3]]"],
+        [broker, "topics.orders.assignment=[[1,2,3]]", "topics.orders.replication_factor=3"],
+    ]
+
+
+def test_a_new_placement_that_misses_the_fault_by_luck_is_no_cure():
+    finding = only(
+        """
+        duration: 60s
+        cluster: {brokers: 2}
+        topics: {orders: {partitions: 2, replication_factor: 1}}
+        producers: {app: {topics: [orders], keys: 8}}
+        timeline:
+          - {at: 10s, action: wipe_disk, target: broker-1, duration: 30s}
+          - {at: 11s, action: crash, target: broker-2, duration: 30s}
+        """,
+        "lost",
+    )
+    lucky = whys(finding)["cluster.brokers=3 topics.orders.replication_factor=3"]
+    assert lucky == "only moves the replicas out of the fault's way"
+    assert "topics.orders.assignment=[[1,3,2],[2,1,3]]" in sets(finding)[0]
+
+
+def test_a_step_that_is_the_incident_is_not_edited_and_a_loss_made_visible_says_so():
+    result = explained("acks-zero")
+    (cure,) = only(result, "lost")["cures"]
+    assert cure["set"] == ["producers.app.config.acks=all"]
+    assert "only turns lost records into failed ones" in cure["text"]
+    assert cure["costs"].items() >= {"failed": [0, 10], "acked": [30, 20]}.items()
+
+
+def test_a_loss_that_is_only_put_off_says_so():
+    finding = only(explained("unclean-election", "duration=70s"), "lost")
+    (cure,) = [c for c in finding["cures"] if c["set"][0].endswith("election.enable=false")]
+    assert "no leader, so the loss may yet come" in cure["text"]
+
+
+def test_a_redelivery_that_only_comes_after_the_end_is_not_cured():
+    finding = only(
+        """
+        duration: 50s
+        cluster: {brokers: 1}
+        topics: {orders: {}}
+        producers: {app: {topics: [orders], limit: 15}}
+        consumers:
+          worker:
+            topics: [orders]
+            instances: 2
+            commit_every: 10
+            config: {auto.offset.reset: earliest, session.timeout.ms: 10000}
+        timeline: [{at: 20s, action: freeze, target: worker-1}]
+        """,
+        "redelivered",
+    )
+    assert sets(finding) == [["consumers.worker.commit_every=1"]]
+    assert "only puts it off" in whys(finding)["consumers.worker.config.session.timeout.ms=60000"]
+
+
+def test_a_slow_group_gets_consumers_and_partitions_and_is_told_what_retention_only_keeps():
+    finding = only(
+        """
+        duration: 100s
+        cluster: {brokers: 1, config: {log.retention.check.interval.ms: 5000}}
+        topics: {orders: {config: {retention.bytes: 2000, segment.bytes: 1000}}}
+        producers: {app: {topics: [orders], rate: 3, keys: 40}}
+        consumers:
+          worker:
+            topics: [orders]
+            interval: 1s
+            config: {auto.offset.reset: earliest, max.partition.fetch.bytes: 500}
+        """,
+        "skipped",
+    )
+    assert finding["causes"] == []
+    texts = {cure["set"][-1]: cure["text"] for cure in finding["cures"]}
+    assert "enough consumers" in texts["topics.orders.partitions=4"]
+    assert "more records unprocessed" in texts["topics.orders.config.retention.bytes=-1"]
