@@ -4,21 +4,21 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from kafkasim.check.checker import Checker
 from kafkasim.errors import InputError, SimulationError
 from kafkasim.findings.catalog import findings
-from kafkasim.findings.stalls import Stalls
 from kafkasim.observe import report
 from kafkasim.observe.events import ActionFailed, ChangeApplied, Note
+from kafkasim.observe.obstacles import is_obstacle
 from kafkasim.observe.recorder import Recorder
 from kafkasim.observe.report import Data
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim.spec.actions.base import Action, Change, Fault
 from kafkasim.spec.actions.client_changes import ResetOffsets
 from kafkasim.spec.expectations import Expected, check
-from kafkasim.spec.preflight import check_timeline
+from kafkasim.spec.preflight import check_timeline, late_steps_warning
 from kafkasim.spec.recording import Recording
 from kafkasim.spec.scenario import Scenario
 from kafkasim.spec.timeline import Step
@@ -28,7 +28,7 @@ from kafkasim.world.boot import boot, boot_starts_at
 from kafkasim.world.changes import Changes
 from kafkasim.world.faults import Faults
 from kafkasim.world.memory import MemoryGuard
-from kafkasim.world.world import World
+from kafkasim.world.world import OPERATOR, World
 from kafkasim_actors.kernel.bus import Tap
 from kafkasim_actors.kernel.time import EPOCH_MS, NEVER, SECOND
 from kafkasim_actors.observer import together
@@ -36,6 +36,7 @@ from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_actors.seams import Seams
 
 PATROL_EVERY = 10 * SECOND
+MAX_LATE_WARNINGS = 200
 
 
 @dataclass
@@ -70,7 +71,8 @@ class Engine:
         self.journal = recorder.journal
         self.world = world = World(scenario, loop, observer, recorder.image, seams or Seams())
         self.faults = Faults(world)
-        self.stalls = Stalls(recorder)
+        self.faults.on_change = self._fault_changed
+        self._late_warnings: dict[str, None] = {}  # Of actions that failed, or were added.
         self._changes = Changes(world, self.faults)
         MemoryGuard(loop, recorder.ledger)
         world.bus.taps += [tap] if tap else []
@@ -80,6 +82,7 @@ class Engine:
         try:
             with self._working():
                 boot(world, scenario)
+                recorder.note_obstacles(self.snapshot())
                 world.agenda.run_due(0)
         except BaseException:
             self.close()
@@ -106,9 +109,10 @@ class Engine:
     def finish(self) -> Data:
         """Run to the end of the scenario, check what it expects, and report."""
         self.advance_to(self.scenario.duration)
-        self.recorder.patrol()
+        self.recorder.forget_deleted()
         self._checker.audit_logs()
         final = self.report()
+        final["warnings"] += late_steps_warning(self.scenario)
         final["expectations"] += self._check(final, self.scenario.expect)
         return final
 
@@ -119,6 +123,8 @@ class Engine:
             self._changes.dry_run(action)
         with self._working():
             outcome = self._act(action)
+        for warning in action.warnings:
+            self._warn(warning)
         replayable = action.for_replay(self.world.inventory())
         self._recording.add(Step(self.now, replayable, None, action.note))
         if action.note:
@@ -135,8 +141,9 @@ class Engine:
         """The report with its partitions left empty. In a large cluster they are most of it."""
         return {
             **report.outline(self.scenario, self.wall_seconds, self.snapshot(), self.recorder),
-            "findings": findings(self.recorder, self.stalls.found, self.now),
+            "findings": findings(self.recorder, self.now),
             "violations": self.violations(),
+            "warnings": [*self._warnings, *self._late_warnings],
             "expectations": list(self.expectations),
         }
 
@@ -161,7 +168,7 @@ class Engine:
                 step.action.check(self.world.inventory())
                 self._act(step.action)
             except InputError as error:
-                self.world.emit(ActionFailed(step.action.action, str(error)))
+                self._action_failed(step.action, str(error))
         if step.action or step.note:
             self._recording.add(Step(step.at, step.action, None, step.note))
         if step.expect:
@@ -172,27 +179,50 @@ class Engine:
             return self.faults.start(action).snapshot().to_data()
         assert isinstance(action, Change)
         receipt = Receipt(action.action)
+        causes = self.recorder.evidence.causes
+        cause = causes.change_started(action, self._changes.nodes_of(action), self.now)
 
         def done(error: Exception | None) -> None:
             receipt.status = "failed" if error else "done"
             if error:
                 receipt.error = str(error)
-                self.world.emit(ActionFailed(action.action, receipt.error))
+                causes.change_failed(cause)
+                self._action_failed(action, receipt.error)
             elif summary := action.summary():
                 group = action.group if isinstance(action, ResetOffsets) else None
                 self.world.emit(ChangeApplied(action.action, summary, group))
 
-        self._changes.apply(action, done)
+        try:
+            self._changes.apply(action, done)
+        except InputError:
+            causes.change_failed(cause)
+            raise
         return receipt
+
+    def _action_failed(self, action: Action, error: str) -> None:
+        event = ActionFailed(action.action, error)
+        self.world.emit(event)
+        self._warn(f"at {self.now / SECOND:g} s, {event.sentence(OPERATOR)}")
+
+    def _warn(self, warning: str) -> None:
+        if len(self._late_warnings) < MAX_LATE_WARNINGS:
+            self._late_warnings[warning] = None
+
+    @cached_property
+    def _warnings(self) -> list[str]:
+        return list(dict.fromkeys(self.scenario.warnings))
+
+    def _fault_changed(self, fault: Fault) -> None:
+        if is_obstacle(fault):
+            self.recorder.note_obstacles(self.snapshot())
 
     def _check(self, actual: Data, expected: Mapping[str, Expected]) -> list[Data]:
         at = {"at": self.now / SECOND}
         return [at | outcome.to_data() for outcome in check(actual, expected)]
 
     def _patrol(self) -> None:
-        self.recorder.patrol()
         cluster = self.snapshot()
-        self.stalls.patrol(cluster)
+        self.recorder.patrol(cluster)
         self._checker.patrol(cluster)
         self.world.agenda.add(self.now + PATROL_EVERY, Phase.PATROL, self._patrol)
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from kafkasim_actors.events import Event
 from kafkasim_actors.snapshots import LogSnapshot
-from kafkasim_protocol.metadata.records import LogRecord
+from kafkasim_protocol.metadata.records import LogRecord, PartitionRecord
 from kafkasim_protocol.metadata.ztree import Tree
 from kafkasim_protocol.records.batch import Batch
 
@@ -90,6 +90,11 @@ class Observer:
     def became_leader(self, broker: int, log: LogView, epoch: int) -> None:
         pass
 
+    def replica_changed(
+        self, broker: int, partition: str, state: PartitionRecord | None, min_isr: int
+    ) -> None:
+        """What a broker now takes a partition's state to be, or None if it no longer hosts it."""
+
     def appended(self, log: LogView, batch: Batch) -> None:
         """A leader appended a batch."""
 
@@ -128,11 +133,26 @@ class Observer:
         `sent_at` holds (time, count) pairs. With acks=0 the batch may still be `in_transit`.
         """
 
-    def retried(self, producer: str, partition: str, error: int) -> None:
-        pass
+    def retried(
+        self, producer: str, partition: str, error: int, waiting_since: int | None = None
+    ) -> None:
+        """An attempt failed, and there will be another. Of a real client that is only a guess, so
+        it gives no `waiting_since`, which is when the batch was made.
+        """
 
-    def failed(self, producer: str, count: int, error: str) -> None:
-        pass
+    def failed(
+        self,
+        producer: str,
+        count: int,
+        error: str,
+        where: str = "",
+        limit: str = "",
+        waiting_since: int | None = None,
+    ) -> None:
+        """`where` is a partition or a topic, and `limit` any setting of its own that it met."""
+
+    def subscribed(self, consumer: str, group: str, topics: tuple[str, ...]) -> None:
+        """A consumer is meant to read these from now on. With none, it has been closed for good."""
 
     def processed(
         self,

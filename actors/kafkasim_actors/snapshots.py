@@ -116,6 +116,8 @@ class ZooKeeperSnapshot(NamedTuple):
 
 class ProducerSnapshot(NamedTuple):
     blocked: bool  # In send(), waiting for metadata or for room in the buffer.
+    unsent: Mapping[str, int]  # By partition, since when a batch has been ready and not sent.
+    needs_producer_id: bool
 
 
 class PositionSnapshot(NamedTuple):
@@ -125,5 +127,6 @@ class PositionSnapshot(NamedTuple):
 
 class ConsumerSnapshot(NamedTuple):
     polling: bool
+    committing: bool  # Its application is waiting for a commit's answer.
     in_group: bool
     positions: Mapping[str, PositionSnapshot]  # Of the partitions that it owns.

@@ -1,19 +1,16 @@
 """kafkasim run"""
 
 import json
-from collections.abc import Iterator
+import shlex
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from kafkasim.cli.options import AsJson, Overrides, ScenarioSource, Seed
 from kafkasim.cli.output import Status, complain
-from kafkasim.errors import InputError
-
-if TYPE_CHECKING:
-    from kafkasim.spec.scenario import Scenario
+from kafkasim.errors import InputError, escape
 
 
 def run(
@@ -42,6 +39,7 @@ def run(
         from kafkasim.cli.trace import Trace
         from kafkasim.engine import Engine
         from kafkasim.spec.loader import load_scenario
+        from kafkasim.spec.preflight import late_steps_warning
         from kafkasim.world.dump_logs import dump_logs, prepare
 
     loaded = load_scenario(scenario, overrides=overrides or (), seed=seed)
@@ -57,7 +55,7 @@ def run(
         if tracer:
             tracer.open()
             stack.callback(tracer.close)
-        for warning in _warnings(loaded):
+        for warning in dict.fromkeys([*loaded.warnings, *late_steps_warning(loaded)]):
             complain("warning", warning)
         for listener in (story, _warn_of_failure):
             for entry in engine.journal.after(0):
@@ -71,22 +69,21 @@ def run(
         print(json.dumps(report, indent=2))
     else:
         show(summary(report, loaded.description, story))
+        if report["findings"]:
+            # Not through `show`, which would wrap a command that is there to be copied.
+            command = escape(_explain_command(scenario, seed, overrides))
+            print(f"\nTo find the causes and try cures, by running it again:\n  {command}")
     raise typer.Exit(_verdict(report, as_json))
 
 
-def _warnings(scenario: "Scenario") -> Iterator[str]:
-    from kafkasim.spec.reading.units import format_duration
-
-    yield from dict.fromkeys(scenario.warnings)
-    if late := [step for step in scenario.timeline if step.at > scenario.duration]:
-        first = format_duration(min(step.at for step in late))
-        steps = f"{len(late)} steps, from {first} on," if late[1:] else f"the step at {first}"
-        unchecked = sum(len(step.expect or ()) for step in late)
-        yield (
-            f"timeline: {steps} will not happen, as the duration is"
-            f" {format_duration(scenario.duration)}"
-            + (f"; expectations never checked: {unchecked}" if unchecked else "")
-        )
+def _explain_command(scenario: str, seed: int | None, overrides: list[str] | None) -> str:
+    words = [
+        "kafkasim",
+        "explain",
+        f"./{scenario}" if scenario.startswith("-") and scenario != "-" else scenario,
+    ]
+    words += ["--seed", str(seed)] if seed is not None else []
+    return shlex.join([*words, *(word for each in overrides or () for word in ("--set", each))])
 
 
 def _warn_of_failure(entry: dict[str, Any]) -> None:

@@ -47,12 +47,12 @@ def partitions(report: Data) -> Blocks:
             isr,
             p["log_start_offset"],
             p["high_watermark"],
-            seconds(round(p["unavailable_seconds"], 1)),
+            seconds(round(p["unwritable_seconds"], 1)),
         ]
         for name, isr, p in found
     ]
     headings = ("Partition", "Leader", "Replicas", "In sync", "Log start", "High watermark")
-    return table((*headings, "Unavailable"), rows, left=4)
+    return table((*headings, "Unwritable"), rows, left=4)
 
 
 def _isr(partition: Data) -> Text:
@@ -96,11 +96,13 @@ def groups(report: Data) -> Blocks:
             alarm(group["redelivered"], "yellow"),
             alarm(group["skipped"]),
             group["lag"],
+            group["peak_lag"],
+            seconds(round(group["longest_pause_seconds"], 1)),
         ]
         for name, group in report["groups"].items()
     ]
     headings = ("Group", "State", "Members", "Processed", "Redelivered", "Skipped", "Lag")
-    return table(headings, rows, left=2)
+    return table((*headings, "Peak lag", "Pause"), rows, left=2)
 
 
 def records(report: Data) -> Blocks:
@@ -137,7 +139,7 @@ def harm(report: Data) -> Blocks:
         found.append(indent(text(f"{finding['kind']}: {finding['count']:,}", "yellow")))
         found.append(indent(text(finding["explanation"]), 4))
     if found:
-        title = text("Findings: harm that the settings allowed", "bold")
+        title = text("Findings", "bold")
         yield Group(title, *found, *more(len(report["findings"])))
     broken: list[tuple[Cell, Cell]] = [
         (seconds(violation["at"]), text(f"{violation['invariant']}: {violation['detail']}", "red"))

@@ -1,14 +1,16 @@
-"""Why a partition had no leader, or a group stood still."""
+"""Why a partition had no leader, or could take no writes."""
 
 from collections.abc import Iterator
 
 from kafkasim.errors import listing
-from kafkasim.findings.stalls import Stall
-from kafkasim.findings.wording import Finding, at, explanation, faults, records, seconds
+from kafkasim.findings.wording import Finding, at, explanation, seconds, told
 from kafkasim.observe.cases import Outage
 from kafkasim.observe.recorder import Recorder
-from kafkasim_actors.events import CommitFailed, GroupRebalancing, PollTimeout
-from kafkasim_protocol.names import broker_name
+from kafkasim.observe.writability import Blocker, Stretch
+from kafkasim_actors.kernel.time import SECOND
+from kafkasim_protocol.names import broker_name, split_partition
+
+_MOST_REASONS = 3
 
 
 def leaderless(recorder: Recorder, now: int) -> Iterator[Finding]:
@@ -19,55 +21,61 @@ def leaderless(recorder: Recorder, now: int) -> Iterator[Finding]:
     for outages in together.values():
         names = [outage.state.name for outage in outages]
         longest = max(recorder.ledger.partitions[name].leaderless.total(now) for name in names)
-        case = outages[0]
         up_to = "up to " if len(names) > 1 else ""
         harm = f"{listing(names)} had no leader for {up_to}{seconds(longest)} in all"
-        chain = [*faults(case.faults), f"the controller had no safe replica to elect {at(case.at)}"]
-        if case.ended:
-            chain.append(f"{broker_name(case.ended[1])} became leader {at(case.ended[0])}")
+        text = explanation(harm, _why_leaderless(outages[0]))
         partition = names[0] if len(names) == 1 else None
-        yield Finding("leaderless", len(names), explanation(harm, chain, _cure(case)), partition)
+        yield Finding("leaderless", len(names), text, partition, at=outages[0].at / SECOND)
 
 
-def _cure(case: Outage) -> str:
+def _why_leaderless(case: Outage) -> list[str]:
+    chain = told(case.causes)
+    if case.fenced_alive:
+        healthy = listing(map(broker_name, case.fenced_alive))
+        they = "it was" if len(case.fenced_alive) == 1 else "they were"
+        chain.append(f"the control plane lost touch with {healthy}, so {they} fenced while healthy")
     if len(case.state.replicas) == 1:
-        return "A replication factor above 1 prevents this"
+        chain.append(f"with the only replica out, it went offline {at(case.at)}")
+    else:
+        chain.append(f"the controller had no safe replica to elect {at(case.at)}")
     if case.stale_replicas:
-        return (
-            f"{listing(map(broker_name, case.stale_replicas))} could have led, but was behind:"
-            " unclean.leader.election.enable=true trades this outage for lost records"
+        behind = listing(map(broker_name, case.stale_replicas))
+        chain.append(
+            f"{behind} {'was' if len(case.stale_replicas) == 1 else 'were'} up, but not in sync"
         )
-    return "Every replica was out at once; only more replicas, on other racks, prevent that"
+    if case.ended_at is not None and case.next_leader is not None:
+        chain.append(f"{broker_name(case.next_leader)} became leader {at(case.ended_at)}")
+    return chain
 
 
-def stalled(stalls: dict[str, Stall]) -> Iterator[Finding]:
-    for group, stall in stalls.items():
-        harm = (
-            f"Group {group} made no progress from {seconds(stall.since)} to {seconds(stall.until)},"
-            f" with {records(stall.lag)} waiting"
+def unwritable(recorder: Recorder, now: int) -> Iterator[Finding]:
+    """Partitions that were blocked alike make one finding, which counts the longest one's time."""
+    together: dict[tuple[int, Blocker], list[tuple[int, str, Stretch]]] = {}
+    for name, partition in recorder.writability.partitions.items():
+        if partition.latest and (harm := partition.harm(now)):
+            time, worst = harm
+            key = (worst.start // SECOND, worst.reason.blocker)
+            together.setdefault(key, []).append((time, name, worst))
+    for cases in together.values():
+        time, name, worst = max(cases, key=lambda case: case[0])
+        names = sorted((name for _, name, _ in cases), key=split_partition)
+        up_to = "up to " if len(names) > 1 else ""
+        harm_done = (
+            f"{listing(names)} could acknowledge no acks=all write for {up_to}{seconds(time)}"
         )
-        yield Finding("stalled", stall.lag, explanation(harm, *_why_stalled(stall)), group=group)
+        writers = recorder.writability.writers_of(name)
+        causes = recorder.evidence.causes_around(name, *writers, times=(worst.start, worst.end))
+        text = explanation(harm_done, [*told(causes), *_why_unwritable(name, worst, now)])
+        only = name if len(names) == 1 else None
+        yield Finding("unwritable", round(time / SECOND), text, only, at=worst.start / SECOND)
 
 
-def _why_stalled(stall: Stall) -> tuple[list[str], str]:
-    if stall.outlived_topic:
-        chain = [
-            f"its commit for {stall.outlived_topic} has a leader epoch from a deleted topic",
-            "the consumer takes all metadata with a lower epoch for stale",
-        ]
-        return chain, "Stopping the group before a topic is deleted and made again prevents this"
-    recent_events = [entry for entry in stall.recent_events if entry.at >= stall.since]
-    chain = faults(stall.faults)
-    for entry in recent_events:
-        if isinstance(entry.event, PollTimeout):
-            limit = entry.event.max_poll_interval_ms
-            chain.append(f"{entry.node} passed max.poll.interval.ms ({limit}) {at(entry.at)}")
-            chain.append("each time that happens it loses its commit and starts over")
-            return chain, "A lower max.poll.records or a higher max.poll.interval.ms prevents this"
-    for entry in reversed(recent_events):
-        if isinstance(entry.event, CommitFailed | GroupRebalancing):
-            chain.append(f"{entry.event.sentence(entry.node).removesuffix('.')} {at(entry.at)}")
-            break
-    if stall.faults:
-        return chain, "Shorter session.timeout.ms and request.timeout.ms make it move on sooner"
-    return [*chain, f"{listing(stall.consumers)} finished no new record"], ""
+def _why_unwritable(name: str, stretch: Stretch, now: int) -> list[str]:
+    until = "on" if stretch.end == now else f"to {seconds(stretch.end)}"
+    when = f"from {seconds(stretch.start)} {until}"
+    longest = dict(stretch.reasons.most_common(_MOST_REASONS))
+    main = [reason for reason in stretch.reasons if longest.get(reason, 0) >= SECOND]
+    if len(main) < 2:
+        return [f"{when}, {stretch.reason.text.replace('{}', name)}"]
+    each = (f"for {seconds(longest[r])}, {r.text.replace('{}', name)}" for r in main)
+    return [f"writes were held up {when}", *each]

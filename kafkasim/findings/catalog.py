@@ -1,19 +1,28 @@
-"""Harm that the settings allowed, explained from the evidence."""
+"""Every kind of harm, told from the evidence."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
-from kafkasim.findings import availability, consuming, losing, misplacing
-from kafkasim.findings.stalls import Stall
+from kafkasim.findings import availability, consuming, failing, losing, misplacing
 from kafkasim.findings.wording import Finding
 from kafkasim.observe.recorder import Recorder
 
-KINDS = ("lost", "duplicated", "reordered", "redelivered", "skipped", "leaderless", "stalled")
+KINDS = (
+    "lost",
+    "duplicated",
+    "reordered",
+    "redelivered",
+    "skipped",
+    "leaderless",
+    "stalled",
+    "failed",
+    "unwritable",
+)
 MOST_OF_A_KIND = 10
 
 
-def findings(recorder: Recorder, stalls: dict[str, Stall], now: int) -> list[dict[str, Any]]:
+def findings(recorder: Recorder, now: int) -> list[dict[str, Any]]:
     kinds = [
         losing.lost(recorder),
         misplacing.duplicated(recorder),
@@ -21,7 +30,9 @@ def findings(recorder: Recorder, stalls: dict[str, Stall], now: int) -> list[dic
         consuming.redelivered(recorder),
         consuming.skipped(recorder),
         availability.leaderless(recorder, now),
-        availability.stalled(stalls),
+        consuming.stalled(recorder, now),
+        failing.failed(recorder),
+        availability.unwritable(recorder, now),
     ]
     return [asdict(finding) for kind in kinds for finding in _largest(kind)]
 

@@ -1,9 +1,10 @@
-"""Why a group processed records twice, or not at all."""
+"""Why a group processed records twice, or not at all, or stood still."""
 
 from collections.abc import Iterator
 
-from kafkasim.findings.wording import Finding, at, explanation, faults, records
-from kafkasim.observe.cases import Redelivery, Skip
+from kafkasim.errors import listing
+from kafkasim.findings.wording import Finding, at, explanation, records, seconds, told
+from kafkasim.observe.cases import Redelivery, Skip, Stall
 from kafkasim.observe.events import ChangeApplied
 from kafkasim.observe.recorder import Recorder
 from kafkasim_actors.events import (
@@ -14,55 +15,43 @@ from kafkasim_actors.events import (
     OffsetsExpired,
     PollTimeout,
 )
-
-_COMMIT_MORE = (
-    "Committing more often (commit_every, auto.commit.interval.ms) narrows this;"
-    " only processing that is safe to repeat makes it harmless"
-)
+from kafkasim_actors.kernel.time import SECOND
+from kafkasim_protocol.names import split_partition
 
 
 def redelivered(recorder: Recorder) -> Iterator[Finding]:
     for (group, _), case in recorder.evidence.redeliveries.items():
-        cause, cure = _why_again(case)
         chain = [
-            *cause,
+            *_why_again(case),
             f"{case.consumer} resumed {case.partition} from offset {case.offset} {at(case.at)}",
         ]
-        harm = f"Group {group} processed {records(case.count)} again"
-        yield Finding("redelivered", case.count, explanation(harm, chain, cure), group=group)
+        text = explanation(f"Group {group} processed {records(case.count)} again", chain)
+        yield Finding("redelivered", case.count, text, group=group, at=case.at / SECOND)
 
 
-def _why_again(case: Redelivery) -> tuple[list[str], str]:
-    if case.cause is None:
-        return faults(case.faults), _COMMIT_MORE
-    when, who = at(case.cause.at), case.previous
-    match case.cause.event:
+def _why_again(case: Redelivery) -> list[str]:
+    chain = told(case.causes)
+    if case.trigger is None:
+        return chain
+    when, who = at(case.trigger.at), case.previous
+    match case.trigger.event:
         case PollTimeout(max_poll_interval_ms=limit):
-            return (
-                [
-                    *faults(case.faults),
-                    f"{who} passed max.poll.interval.ms ({limit}) {when} and left the group",
-                    "its commit could not be made",
-                ],
-                "A lower max.poll.records or a higher max.poll.interval.ms prevents this",
-            )
+            left = f"{who} passed max.poll.interval.ms ({limit}) {when} and left the group"
+            return [*chain, left, "its commit could not be made"]
         case NodeDown(reason=reason):
-            return [f"{who} {reason} {when}, with work that it had not committed"], _COMMIT_MORE
+            # The fault that killed it would say the same twice.
+            others = [cause for cause in case.causes if cause.at != case.trigger.at]
+            return [*told(others), f"{who} {reason} {when}, with work that it had not committed"]
         case MemberRemoved(reason=reason):
-            return (
-                [*faults(case.faults), f"{who} was put out of the group {when}, as {reason}"],
-                "A session.timeout.ms that outlasts the fault prevents this",
-            )
+            return [*chain, f"{who} was put out of the group {when}, as {reason}"]
         case ChangeApplied():
-            return [f"the group's offsets were moved back {when}"], "That is what a reset is for"
+            return [*chain, f"the group's offsets were moved back {when}"]
         case OffsetsExpired():
-            return [
-                f"its offsets expired {when}"
-            ], "A longer offsets.retention.minutes prevents this"
+            return [*chain, f"its offsets expired {when}, after offsets.retention.minutes"]
         case GroupRebalancing(reason=reason):
-            chain = [*faults(case.faults), f"a rebalance began {when}, as {reason}"]
-            return [*chain, f"{who} gave the partition up with work not committed"], _COMMIT_MORE
-    return faults(case.faults), _COMMIT_MORE
+            began = f"a rebalance began {when}, as {reason}"
+            return [*chain, began, f"{who} gave the partition up with work not committed"]
+    return chain
 
 
 def skipped(recorder: Recorder) -> Iterator[Finding]:
@@ -75,19 +64,20 @@ def skipped(recorder: Recorder) -> Iterator[Finding]:
         )
         if count:
             harm = f"Group {group} never processed {records(count, 'acknowledged')}"
-            yield Finding("skipped", count, explanation(harm, *_why_skipped(case)), group=group)
+            text = explanation(harm, _why_skipped(case))
+            yield Finding("skipped", count, text, group=group, at=case.at / SECOND)
 
 
-def _why_skipped(case: Skip) -> tuple[list[str], str]:
-    jump = f"it went from offset {case.start} to {case.end} of {case.partition} {at(case.at)}"
-    event = case.cause.event if case.cause else None
-    if isinstance(event, ChangeApplied):
-        return ["the group's offsets were reset", jump], "That is what a reset is for"
-    chain, cures = [], []
+def _why_skipped(case: Skip) -> list[str]:
+    chain = told(case.causes)
+    jump = f"from offset {case.start} to {case.end} of {case.partition} {at(case.at)}"
     if case.deleted:
-        chain.append("the oldest records were deleted before the group had read them")
-        cures.append("Longer retention (retention.ms, retention.bytes) or a faster group")
-    if isinstance(event, OffsetReset) and case.cause:
+        chain.append(
+            "retention, or a request, had the oldest records deleted before the group had read them"
+        )
+    if case.from_outside:
+        return [*chain, f"the reset of its offsets moved it {jump}"]
+    if case.reset and isinstance(event := case.reset.event, OffsetReset):
         if case.expired and event.previous is None:
             chain.append(f"its offsets expired {at(case.expired.at)}")
         had = (
@@ -95,10 +85,29 @@ def _why_skipped(case: Skip) -> tuple[list[str], str]:
             if event.previous is None
             else f"could not fetch offset {event.previous}"
         )
-        chain.append(f"{case.cause.node} {had}, and applied auto.offset.reset={event.policy}")
-        if event.policy != "earliest":
-            cures.append("auto.offset.reset=earliest")
+        chain.append(f"{case.reset.node} {had}, and applied auto.offset.reset={event.policy}")
     elif not case.deleted:
         chain.append("its committed offset was ahead of what it had processed in this log")
-        cures.append("Committing only after processing, with the leader epoch,")
-    return [*chain, jump], f"{', with '.join(cures)} prevents this" if cures else ""
+    return [*chain, f"it went {jump}"]
+
+
+def stalled(recorder: Recorder, now: int) -> Iterator[Finding]:
+    """Each partition is judged alone. Those of a group that stalled alike make one finding."""
+    for name, group in recorder.progress.groups.items():
+        together: dict[str, list[Stall]] = {}
+        for stall in group.stalls(now):
+            together.setdefault(stall.reason, []).append(stall)
+        for stalls in together.values():
+            case = max(stalls, key=lambda stall: stall.until - stall.since)
+            partitions = sorted((stall.partition for stall in stalls), key=split_partition)
+            waiting = sum(stall.waiting for stall in stalls)
+            harm = (
+                f"Group {name} made no progress in {listing(partitions)} from {seconds(case.since)}"
+                f" to {seconds(case.until)}, with {records(waiting)} waiting"
+            )
+            causes = recorder.evidence.causes_around(
+                case.partition, *group.subscribers, group=name, times=(case.since, case.until)
+            )
+            text = explanation(harm, [*told(causes), case.reason.replace("{}", case.partition)])
+            only = case.partition if len(stalls) == 1 else None
+            yield Finding("stalled", waiting, text, only, name, at=case.since / SECOND)

@@ -1,12 +1,15 @@
-"""A finding, and the pieces that explanations are made of."""
+"""A finding, and the pieces that explanations are made of.
+
+An explanation says what happened. What would have happened otherwise only a rerun can tell.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from kafkasim.observe.cases import TimedFault
+from kafkasim.observe.causes import Cause
 from kafkasim_actors.kernel.time import SECOND
 
-_MOST_FAULTS_NAMED = 3
+_MOST_CAUSES_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,9 @@ class Finding:
     explanation: str
     partition: str | None = None
     group: str | None = None
+    producer: str | None = None
+    error: str | None = None
+    at: float | None = None  # When the case that it tells began, in seconds.
 
 
 def at(time: int) -> str:
@@ -34,18 +40,23 @@ def were(count: int) -> str:
     return "was" if count == 1 else "were"
 
 
-def faults(recent_events: list[TimedFault]) -> list[str]:
-    return [
-        f"{_lower(entry.event.description)} {at(entry.at)}"
-        for entry in recent_events[-_MOST_FAULTS_NAMED:]
+def told(causes: list[Cause]) -> list[str]:
+    """The latest of them. Those before are only counted."""
+    named = [
+        f"{_lower(cause.description)} {at(cause.at)}" for cause in causes[-_MOST_CAUSES_NAMED:]
     ]
+    if (earlier := len(causes) - len(named)) > 0:
+        named[0] = f"after {earlier:,} other faults or changes, {named[0]}"
+    return named
 
 
-def explanation(harm: str, chain: Iterable[str], cure: str) -> str:
+def explanation(harm: str, chain: Iterable[str]) -> str:
     story = "; ".join(chain)
-    if story.startswith(("the ", "a ", "its ", "with ")):
+    if story.startswith(
+        ("the ", "a ", "its ", "with ", "after ", "each ", "no ", "nobody ", "every ")
+    ):
         story = story[0].upper() + story[1:]
-    return " ".join(f"{sentence}." for sentence in (harm, story, cure) if sentence)
+    return " ".join(f"{sentence}." for sentence in (harm, story) if sentence)
 
 
 def _lower(text: str) -> str:

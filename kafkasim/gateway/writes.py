@@ -98,13 +98,13 @@ class Writes:
             described = batch._replace(payload=b"")  # The observer may keep it.
             observer.acked(name, partition, described, acks, [(at, batch.span)], in_transit)
         elif error not in _RETRIED:
-            observer.failed(name, batch.span, Error(error).name)
+            observer.failed(name, batch.span, Error(error).name, partition)
         else:
             observer.retried(name, partition, error)
             serials = range(batch.serial, batch.serial + batch.span)
             # The same records may have been in flight twice. Only one lot can be retried.
             if twice := self._stop_awaiting(partition, stream, serials):
-                observer.failed(name, twice, Error(error).name)
+                observer.failed(name, twice, Error(error).name, partition)
             setback = _Setback(self._process.loop.now, partition, stream, serials, error)
             awaiting = self._awaiting.setdefault(partition, {})
             for serial, run in zip(serials, batch.runs(), strict=True):
@@ -121,7 +121,9 @@ class Writes:
             old = self._setbacks.popleft()
             self._in_setbacks -= len(old.serials)
             if count := self._stop_awaiting(old.partition, old.stream, old.serials, old):
-                self._process.observer.failed(self._process.name, count, Error(old.error).name)
+                self._process.observer.failed(
+                    self._process.name, count, Error(old.error).name, old.partition
+                )
 
     def _stream(self, partition: str, writer: Writer) -> Stream:
         if (origin := self._origins.get(writer)) is None:

@@ -106,12 +106,23 @@ def _settled(engine: Engine) -> bool:
             return False
         if any(b in cluster.brokers and b not in state.isr for b in state.replicas):
             return False
+    running_groups = {node.setup.group for node in cluster.consumers.values() if node.up}
     consumers = (node.state for node in cluster.consumers.values() if node.up and node.state)
     return not (
-        engine.stalls.behind
+        any(_behind(engine, group) for group in running_groups)
         or any(consumer.polling and not consumer.in_group for consumer in consumers)
         or any(node.wanted and not metadata.is_active(b) for b, node in cluster.brokers.items())
         or any(node.state and node.up and node.state.blocked for node in cluster.producers.values())
         or any(account.pending for account in ledger.producers.values())
         or any(node.wanted and not (node.up or node.gave_up) for node in cluster.nodes.values())
     )
+
+
+def _behind(engine: Engine, name: str) -> bool:
+    """After a redelivery, only its commits show that a group has got past the old records."""
+    progress, account = engine.recorder.progress, engine.recorder.ledger.groups.get(name)
+    if (group := progress.groups.get(name)) is None:
+        return False
+    if account and account.redelivered and any(progress.lags(name, group.places)):
+        return True
+    return any(place.paused_since is not None for place in group.places.values())

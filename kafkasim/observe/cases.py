@@ -1,20 +1,22 @@
 """What is noted down about each piece of harm, for findings to explain."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import NamedTuple
 
-from kafkasim.observe.events import FaultStarted
+from kafkasim.observe.causes import Cause
 from kafkasim.observe.ranges import RecordSet
 from kafkasim_actors.events import Event, LogTruncated
-from kafkasim_actors.kernel.time import NEVER
 from kafkasim_protocol.metadata.records import PartitionRecord
 
 
-@dataclass
-class TimedFault:
-    at: int
-    event: FaultStarted
-    healed_at: int = NEVER
+class Unclean(Enum):
+    """How a replica that may lack committed records came to lead."""
+
+    SETTING = auto()
+    REQUEST = auto()
+    LAST_KNOWN_LEADER = auto()
+    TRUSTED = auto()  # Under ZooKeeper, where nothing notices what a replica has lost.
 
 
 class TimedEvent(NamedTuple):
@@ -32,12 +34,11 @@ class Succession:
     new_leader: int
     epoch: int
     cut: int
-    unclean: str  # Why an unclean election was allowed, if there was one.
-    min_isr: int
-    replicas: int
-    faults: list[TimedFault]
+    unclean: Unclean | None
+    causes: list[Cause]
     orphans: RecordSet
     committed: bool  # Some of them were below the high watermark.
+    sole_copy: bool  # The old leader was the only replica in sync.
     after_deposition: bool = False  # Some were written after the new leader took over.
     discarded: tuple[int, LogTruncated] | None = None
 
@@ -52,7 +53,7 @@ class Misplacement:
     idempotent: bool
     new_epoch: bool
     retry: tuple[int, int] | None  # When, and after which error.
-    faults: list[TimedFault]
+    causes: list[Cause]
 
 
 @dataclass
@@ -62,8 +63,8 @@ class Redelivery:
     offset: int
     consumer: str
     previous: str
-    cause: TimedEvent | None
-    faults: list[TimedFault]
+    trigger: TimedEvent | None
+    causes: list[Cause]
     count: int = 0
 
 
@@ -74,8 +75,10 @@ class Skip:
     start: int
     end: int
     deleted: bool  # Retention had taken them.
-    cause: TimedEvent | None
+    from_outside: bool  # Somebody who is no member committed the new offset.
+    reset: TimedEvent | None
     expired: TimedEvent | None
+    causes: list[Cause]
     records: dict[str, RecordSet] = field(default_factory=dict)
 
 
@@ -85,15 +88,45 @@ class Outage:
 
     at: int
     state: PartitionRecord
-    faults: list[TimedFault]
+    causes: list[Cause]
     stale_replicas: list[int]  # Alive, but not safe to elect.
-    ended: tuple[int, int] | None = None  # When, and with which leader.
+    fenced_alive: list[int]  # Safe, and running, but out of touch with the control plane.
+    previous_leader: int
+    ended_at: int | None = None
+    next_leader: int | None = None
 
 
 @dataclass
 class Unconfirmed:
     """A stretch of acks=0 writes, which ends when the faults in force change."""
 
-    faults: list[TimedFault]
+    at: int
+    causes: list[Cause]
     records: RecordSet = field(default_factory=RecordSet)
     refusal: tuple[int, int, int] | None = None  # The first: when, by which broker, and why.
+
+
+@dataclass
+class Failure:
+    """One producer's sends that failed in one way."""
+
+    at: int
+    until: int
+    producer: str
+    error: str
+    limit: str  # The setting that they met, with its value, if one is to blame.
+    state: str  # What kept their partition from taking writes, if anything did.
+    where: str  # The first one's partition, or its topic if it had none yet.
+    causes: list[Cause]
+    count: int = 0
+    elsewhere: bool = False  # Not all were for `where`.
+
+
+class Stall(NamedTuple):
+    """Records of one partition waited for a group that was not just slow."""
+
+    partition: str
+    since: int
+    until: int
+    waiting: int
+    reason: str  # With {} for the partition.

@@ -1,22 +1,25 @@
 """The chain of events behind each piece of harm, noted down as it happens."""
 
+import re
 from collections import deque
-from collections.abc import Iterable
 
 from kafkasim.observe.cases import (
+    Failure,
     Misplacement,
     Outage,
     Redelivery,
     Skip,
     Succession,
     TimedEvent,
-    TimedFault,
+    Unclean,
     Unconfirmed,
 )
+from kafkasim.observe.causes import AFTERMATH, Cause, Causes
 from kafkasim.observe.events import ChangeApplied, FaultHealed, FaultStarted
 from kafkasim.observe.history import Span
 from kafkasim.observe.ledger import PartitionLedger
 from kafkasim.observe.ranges import RecordSet
+from kafkasim.observe.writability import Reason
 from kafkasim_actors.events import (
     CommitFailed,
     Event,
@@ -24,23 +27,27 @@ from kafkasim_actors.events import (
     LogTruncated,
     MemberRemoved,
     NodeDown,
+    NodeUp,
     OffsetReset,
     OffsetsExpired,
     PollTimeout,
 )
-from kafkasim_actors.kernel.time import NEVER, SECOND
+from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.runtime.loop import VirtualLoop
+from kafkasim_protocol.errors import PRODUCER_DIED, Error
+from kafkasim_protocol.messages.common import topic_resource
 from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.metadata.records import PartitionRecord
-from kafkasim_protocol.names import NO_LEADER, broker_name, client_of, topic_of
+from kafkasim_protocol.names import NO_LEADER, ZOOKEEPER, broker_name, client_of, topic_of
 from kafkasim_protocol.records.batch import Batch
 from kafkasim_protocol.settings import TopicConfig
 
-_FAULTS_KEPT = 200
 _EVENTS_KEPT = 20
 _HARMLESS_SUCCESSIONS_KEPT = 8
-# A healed fault can still be the cause for about a request timeout and a reconnection.
-_AFTERMATH = 60 * SECOND
+# Under ZooKeeper a new controller takes a dead leader's partitions offline, and elects at once.
+_HAND_OVER = SECOND
+TOO_LARGE = (Error.MESSAGE_TOO_LARGE.name, Error.RECORD_LIST_TOO_LARGE.name)
+_OF_THE_NETWORK = ("isolate", "slow_network", "fail_requests", "set_config")
 
 
 class Evidence:
@@ -48,10 +55,14 @@ class Evidence:
         self._loop = loop
         self._image = image
         self._config = config
-        self._faults: dict[int, TimedFault] = {}
-        self._fault_changes = 0
+        self._down: set[str] = set()
+        self._frozen: dict[int, tuple[str, ...]] = {}  # By fault.
+        self._before_outage: dict[str, Outage | None] = {}
+        self._in_sync_alone: dict[str, bool] = {}  # When each partition's leader last went.
+        self.causes = Causes()
+        self.broker_settings: dict[int, dict[str, str]] = {}  # Each one's own file.
         self._retries: dict[tuple[str, str], tuple[int, int]] = {}
-        self._unclean: dict[str, str] = {}
+        self._unclean: dict[str, Unclean] = {}
         self._resets: dict[tuple[str, str], TimedEvent] = {}
         self._stretches: dict[str, int] = {}
         self.recent_events: dict[str, deque[TimedEvent]] = {}  # By consumer, and by "group:NAME".
@@ -60,6 +71,7 @@ class Evidence:
         self.redeliveries: dict[tuple[str, str], Redelivery] = {}  # By group and kind of cause.
         self.skips: dict[tuple[str, str], Skip] = {}
         self.outages: dict[str, Outage] = {}
+        self.failures: dict[tuple[str, str, str, object], Failure] = {}
         self.unconfirmed: dict[str, list[Unconfirmed]] = {}
 
     def event(self, node: str, event: Event) -> None:
@@ -67,13 +79,17 @@ class Evidence:
         entry = TimedEvent(now, node, event)
         match event:
             case FaultStarted():
-                self._faults[event.fault] = TimedFault(now, event)
-                self._fault_changes += 1
-                healed = [key for key, fault in self._faults.items() if fault.healed_at < NEVER]
-                for key in healed[:-_FAULTS_KEPT]:
-                    del self._faults[key]
-            case FaultHealed() if event.fault in self._faults:
-                self._faults[event.fault].healed_at = now
+                self.causes.fault_started(event, any(map(self._controls, event.nodes)), now)
+                if event.action == "freeze":
+                    self._frozen[event.fault] = event.nodes
+            case FaultHealed():
+                self.causes.fault_healed(event.fault, now)
+                self._frozen.pop(event.fault, None)
+            case NodeUp():
+                self._down.discard(node)
+            case NodeDown():
+                self._down.add(node)
+                self._remember(node, entry)
             case LogTruncated():
                 for succession in reversed(self.successions.get(event.partition, ())):
                     if broker_name(succession.old_leader) == node:
@@ -81,7 +97,7 @@ class Evidence:
                         break
             case OffsetReset():
                 self._resets[event.group, event.partition] = entry
-            case NodeDown() | PollTimeout() | CommitFailed():
+            case PollTimeout() | CommitFailed():
                 self._remember(node, entry)
             case MemberRemoved():
                 self._remember(event.client, entry)
@@ -90,31 +106,66 @@ class Evidence:
             case ChangeApplied() if event.group is not None:
                 self._remember(f"group:{event.group}", entry)
 
-    def faults_on(self, nodes: Iterable[str]) -> list[TimedFault]:
-        """Those in force on these nodes, or just healed."""
-        wanted, since = set(nodes), self._loop.now - _AFTERMATH
-        return [
-            fault
-            for fault in self._faults.values()
-            if fault.healed_at >= since and not wanted.isdisjoint(fault.event.nodes)
-        ]
+    def causes_around(
+        self,
+        where: str,
+        *nodes: str,
+        group: str | None = None,
+        times: tuple[int, int] | None = None,
+    ) -> list[Cause]:
+        """What bears on a partition or topic and these nodes, now or between two times."""
+        metadata = self._image.metadata
+        states = [metadata.partitions[where]] if where in metadata.partitions else []
+        if where in metadata.topics:
+            states = metadata.partitions_of(where)
+        replicas = {broker_name(broker) for state in states for broker in state.replicas}
+        since, until = times or (self._loop.now, self._loop.now)
+        partition = where if "/" in where else f"{where}/*"
+        return self.causes.around([*nodes, *replicas], since, until, partition, group)
 
     def leader_changed(self, old: PartitionRecord, new: PartitionRecord, unclean: bool) -> None:
-        now = self._loop.now
-        if unclean:
-            last_resort = new.leader == old.last_known_leader and not old.isr
-            self._unclean[new.name] = "last known leader" if last_resort else "request"
-            if self._topic_config(new.name).unclean_leader_election_enable and not last_resort:
-                self._unclean[new.name] = "setting"
+        name = new.name
+        if old.leader != NO_LEADER:
+            self._in_sync_alone[name] = old.isr == (old.leader,)
+        if unclean and new.leader == old.last_known_leader and not old.isr:
+            self._unclean[name] = Unclean.LAST_KNOWN_LEADER
+        elif unclean:
+            by_setting = self.topic_config(name).unclean_leader_election_enable
+            self._unclean[name] = Unclean.SETTING if by_setting else Unclean.REQUEST
         if new.leader == NO_LEADER:
-            alive = filter(self._image.metadata.is_active, new.replicas)
-            stale = [broker for broker in alive if broker not in (old.leader, *new.elr)]
-            self.outages[new.name] = Outage(now, new, self._faults_around(new.name), stale)
+            self._before_outage[name] = self.outages.get(name)
+            self.outages[name] = self._outage(old, new)
         elif old.leader == NO_LEADER:
-            self.outages[new.name].ended = (now, new.leader)
+            self._end_outage(self.outages[name], new, unclean)
+
+    def _outage(self, old: PartitionRecord, new: PartitionRecord) -> Outage:
+        safe = {old.leader, *new.elr, *new.isr}
+        out = self._down.union(*self._frozen.values())
+        active = list(filter(self._image.metadata.is_active, new.replicas))
+        running = [broker for broker in sorted(safe) if broker_name(broker) not in out]
+        causes = self.causes_around(new.name)
+        # A broker that has just restarted is fenced too, and so are those with a failed disk.
+        struck = {n for c in causes if c.action not in _OF_THE_NETWORK for n in c.nodes}
+        return Outage(
+            at=self._loop.now,
+            state=new,
+            causes=causes,
+            stale_replicas=[broker for broker in active if broker not in safe],
+            fenced_alive=[broker for broker in running if broker_name(broker) not in struck],
+            previous_leader=old.leader,
+        )
+
+    def _end_outage(self, outage: Outage, new: PartitionRecord, unclean: bool) -> None:
+        now, before = self._loop.now, self._before_outage.pop(new.name, None)
+        outage.ended_at, outage.next_leader = now, new.leader
+        if not unclean and new.leader != outage.previous_leader and now - outage.at < _HAND_OVER:
+            if before:
+                self.outages[new.name] = before
+            else:
+                del self.outages[new.name]
 
     def trusted_after_loss(self, partition: str) -> None:
-        self._unclean.setdefault(partition, "trusted")
+        self._unclean.setdefault(partition, Unclean.TRUSTED)
 
     def succession(
         self, partition: PartitionLedger, broker: int, epoch: int, cut: int, gone: RecordSet
@@ -128,17 +179,16 @@ class Evidence:
         successions[: len(old)] = [s for s in old if s.orphans.common(lost)]
         successions.append(
             Succession(
-                self._loop.now,
-                partition.leader,
-                broker,
-                epoch,
-                cut,
-                self._unclean.pop(name, ""),
-                self._topic_config(name).min_insync_replicas if gone else 0,
-                len(self._image.metadata.partitions[name].replicas),
-                self._faults_around(name, partition.leader),
-                gone,
-                cut < partition.committed,
+                at=self._loop.now,
+                old_leader=partition.leader,
+                new_leader=broker,
+                epoch=epoch,
+                cut=cut,
+                unclean=self._unclean.pop(name, None),
+                causes=self._since_outage(name, broker_name(partition.leader)),
+                orphans=gone,
+                committed=cut < partition.committed,
+                sole_copy=self._in_sync_alone.get(name, False),
             )
         )
 
@@ -151,11 +201,15 @@ class Evidence:
 
     def sent_unconfirmed(self, partition: PartitionLedger, batch: Batch) -> None:
         stretches = self.unconfirmed.setdefault(partition.name, [])
-        if self._stretches.get(partition.name) != self._fault_changes:
-            self._stretches[partition.name] = self._fault_changes
+        if self._stretches.get(partition.name) != self.causes.faults_started:
+            self._stretches[partition.name] = self.causes.faults_started
             missing = partition.acked.minus(partition.history.stored)
             stretches[:] = [stretch for stretch in stretches if stretch.records.common(missing)]
-            stretches.append(Unconfirmed(self._faults_around(partition.name, client=batch.origin)))
+            stretches.append(
+                Unconfirmed(
+                    self._loop.now, self.causes_around(partition.name, client_of(batch.origin))
+                )
+            )
         stretches[-1].records[batch.origin].add(batch.serial, batch.serial + batch.span)
 
     def refused(self, broker: int, partition: str, error: int) -> None:
@@ -175,35 +229,93 @@ class Evidence:
                 batch.producer_id >= 0,
                 batch.producer_epoch > 0,
                 self._retries.get((client_of(batch.origin), partition.name)),
-                self._faults_around(partition.name, client=batch.origin),
+                self.causes_around(partition.name, client_of(batch.origin)),
             )
 
     def redelivered(
         self, group: str, partition: str, consumer: str, previous: str, offset: int, count: int
     ) -> None:
-        cause = self._why_read_again(group, previous)
-        key = (group, cause.event.type if cause else "")
+        trigger = self._why_read_again(group, previous)
+        key = (group, trigger.event.type if trigger else "")
         if key not in self.redeliveries:
-            faults = self.faults_on([previous])
+            now = self._loop.now
+            causes = self.causes.around(
+                [previous], min(trigger.at, now) if trigger else now, now, group=group
+            )
             self.redeliveries[key] = Redelivery(
-                self._loop.now, partition, offset, consumer, previous, cause, faults
+                now, partition, offset, consumer, previous, trigger, causes
             )
         self.redeliveries[key].count += count
 
     def skipped(
-        self, group: str, partition: PartitionLedger, start: int, end: int, passed: RecordSet
+        self,
+        group: str,
+        partition: PartitionLedger,
+        offsets: range,
+        passed: RecordSet,
+        from_outside: bool,
     ) -> None:
         reset = self._resets.get((group, partition.name))
-        by_operator = self._latest(f"group:{group}", ChangeApplied)
-        cause = reset if reset and getattr(reset.event, "offset", -1) == end else by_operator
-        deleted = partition.log is not None and start < partition.log.start_offset
-        key = (group, f"{cause.event.type if cause else ''} {deleted}")
+        if not (
+            reset and isinstance(reset.event, OffsetReset) and reset.event.offset == offsets.stop
+        ):
+            reset = None
+        deleted = partition.log is not None and offsets.start < partition.log.start_offset
+        key = (group, f"{from_outside} {reset is not None} {deleted}")
         if key not in self.skips:
-            expired = self._latest(f"group:{group}", OffsetsExpired)
+            readers = [reset.node] if reset else []
             self.skips[key] = Skip(
-                self._loop.now, partition.name, start, end, deleted, cause, expired
+                at=self._loop.now,
+                partition=partition.name,
+                start=offsets.start,
+                end=offsets.stop,
+                deleted=deleted,
+                from_outside=from_outside,
+                reset=reset,
+                expired=self.latest(f"group:{group}", OffsetsExpired),
+                causes=self.causes_around(partition.name, *readers, group=group),
             )
         self.skips[key].records.setdefault(partition.name, RecordSet()).include(passed)
+
+    def failed(
+        self,
+        producer: str,
+        count: int,
+        error: str,
+        where: str,
+        limit: str,
+        blocked: tuple[str, Reason] | None,
+    ) -> None:
+        now = self._loop.now
+        limit = limit or self._brokers_limit(error, where)
+        key = (producer, error, limit, blocked and blocked[1].blocker)
+        if key not in self.failures:
+            state = blocked[1].text.replace("{}", blocked[0]) if blocked else ""
+            if death := error == PRODUCER_DIED and self.latest(producer, NodeDown):
+                state = death.event.sentence(producer).removesuffix(".")
+            causes = (
+                self.causes_around(where, producer)
+                if where
+                else self.causes.around([producer], now, now)
+            )
+            self.failures[key] = Failure(now, now, producer, error, limit, state, where, causes)
+        failure = self.failures[key]
+        failure.count += count
+        failure.until = now
+        failure.elsewhere = failure.elsewhere or where != failure.where
+
+    def _brokers_limit(self, error: str, partition: str) -> str:
+        state = self._image.metadata.partitions.get(partition)
+        if state is None or error not in TOO_LARGE:
+            return ""
+        config = self.topic_config(partition, state.leader)
+        if error == Error.MESSAGE_TOO_LARGE.name:
+            size = config.max_message_bytes
+            own = self._image.metadata.configs.get(topic_resource(topic_of(partition)), {})
+            if "max.message.bytes" in own:
+                return f"the topic's max.message.bytes ({size})"
+            return f"the broker's message.max.bytes ({size})"
+        return f"the topic's segment.bytes ({config.segment_bytes})"
 
     def topic_ended(self, partition: str) -> None:
         self._unclean.pop(partition, None)
@@ -213,34 +325,43 @@ class Evidence:
     def _why_read_again(self, group: str, reader: str) -> TimedEvent | None:
         """The latest thing that parted a reader from its progress."""
         found = [
-            self._latest(reader, NodeDown),
-            self._latest(reader, PollTimeout),
-            self._latest(f"group:{group}", ChangeApplied),
-            self._latest(f"group:{group}", OffsetsExpired),
+            self.latest(reader, NodeDown),
+            self.latest(reader, PollTimeout),
+            self.latest(f"group:{group}", ChangeApplied),
+            self.latest(f"group:{group}", OffsetsExpired),
         ]
-        removed = self._latest(reader, MemberRemoved)
-        rebalance = self._latest(f"group:{group}", GroupRebalancing)
+        removed = self.latest(reader, MemberRemoved)
+        rebalance = self.latest(f"group:{group}", GroupRebalancing)
         latest = max(filter(None, found), key=lambda entry: entry.at, default=None)
         # A removal and a rebalance follow from the others, unless they came much later.
         for consequence in (removed, rebalance):
-            if consequence and (latest is None or consequence.at - latest.at > 5 * _AFTERMATH):
+            if consequence and (latest is None or consequence.at - latest.at > 5 * AFTERMATH):
                 latest = consequence
         return latest
 
-    def _latest(self, subject: str, kind: type[Event]) -> TimedEvent | None:
+    def latest(self, subject: str, kind: type[Event]) -> TimedEvent | None:
         recent_events = reversed(self.recent_events.get(subject, ()))
         return next((entry for entry in recent_events if isinstance(entry.event, kind)), None)
 
     def _remember(self, subject: str, entry: TimedEvent) -> None:
         self.recent_events.setdefault(subject, deque(maxlen=_EVENTS_KEPT)).append(entry)
 
-    def _faults_around(self, partition: str, *brokers: int, client: str = "") -> list[TimedFault]:
-        if not self._faults:
-            return []
-        state = self._image.metadata.partitions.get(partition)
-        replicas = state.replicas if state else ()
-        return self.faults_on([client_of(client), *map(broker_name, (*replicas, *brokers))])
+    def _since_outage(self, partition: str, *nodes: str) -> list[Cause]:
+        """What took the last leader away may have been long before this one took over."""
+        outage, now = self.outages.get(partition), self._loop.now
+        just_ended = outage and outage.ended_at is not None and now - outage.ended_at < AFTERMATH
+        return self.causes_around(
+            partition, *nodes, times=(outage.at if outage and just_ended else now, now)
+        )
 
-    def _topic_config(self, partition: str) -> TopicConfig:
+    def _controls(self, node: str) -> bool:
+        in_charge = self._image.metadata.controller.controller  # Under ZooKeeper, a broker.
+        return (
+            node in (ZOOKEEPER, in_charge) or re.fullmatch(r"controller-[0-9]+", node) is not None
+        )
+
+    def topic_config(self, partition: str, broker: int = -1) -> TopicConfig:
+        """As that broker has it or, with none, the controller."""
         metadata = self._image.metadata
-        return metadata.topic_config(metadata.broker_config(self._config), topic_of(partition))
+        defaults = metadata.broker_config(self.broker_settings.get(broker, self._config), broker)
+        return metadata.topic_config(defaults, topic_of(partition))

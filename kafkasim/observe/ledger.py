@@ -24,10 +24,10 @@ class Stopwatch:
     def run(self, running: bool, now: int) -> None:
         if running != (self.since is not None):
             self._total = self.total(now)
-            self.since = now if running else None
+            self.since = max(now, 0) if running else None
 
     def total(self, now: int) -> int:
-        return self._total + (0 if self.since is None else now - self.since)
+        return self._total + (0 if self.since is None else max(now - self.since, 0))
 
 
 class PartitionLedger:
@@ -41,6 +41,9 @@ class PartitionLedger:
         self.in_transit: deque[tuple[Batch, Callable[[], bool]]] | None = None
         self.leaderless = Stopwatch()
         self.unavailable = Stopwatch()  # Also while the leader is dead and not yet replaced.
+        self.under_replicated = Stopwatch()
+        self.under_min_isr = Stopwatch()
+        self.deleted_with_topic: RecordSet | None = None
         self.topic_id = -1
         self.leader = -1  # The one with the highest epoch to have taken office, and its log.
         self.epoch = -1
@@ -52,6 +55,8 @@ class PartitionLedger:
 
     def lost(self) -> RecordSet:
         missing = self.acked.minus(self.history.stored)
+        if self.deleted_with_topic:
+            missing = missing.minus(self.deleted_with_topic)
         for batch, in_transit in self.in_transit or ():
             if in_transit():
                 missing[batch.origin].remove(batch.serial, batch.serial + batch.span)
@@ -61,7 +66,21 @@ class PartitionLedger:
         if self.log and self.log.start_offset > self.history.start:
             self.history.forget_below(self.log.start_offset)
 
-    def end_topic(self) -> None:
+    def delete_with_topic(self, records: RecordSet) -> None:
+        """They are not lost, and a retry that puts one into a new topic is no duplicate."""
+        self.deleted_with_topic = self.deleted_with_topic or RecordSet()
+        self.deleted_with_topic.include(records)
+
+    def end_topic(self, now: int) -> None:
+        for stopwatch in (
+            self.leaderless,
+            self.unavailable,
+            self.under_replicated,
+            self.under_min_isr,
+        ):
+            stopwatch.run(False, now)
+        self.delete_with_topic(self.history.stored)
+        self.history.stored = RecordSet()
         self.history.forget_below(NEVER)
         self.history.start = self.committed = 0
         self.topic_id = self.leader = self.epoch = -1

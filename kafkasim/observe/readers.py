@@ -4,15 +4,22 @@ from collections.abc import Iterable, Sequence
 
 from kafkasim.observe.evidence import Evidence
 from kafkasim.observe.ledger import Ledger
+from kafkasim.observe.progress import Progress
 from kafkasim.observe.ranges import RecordSet
+from kafkasim_actors.events import OffsetReset
 from kafkasim_actors.kernel.time import MS, NEVER
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_protocol.metadata.records import OffsetCommitRecord
+from kafkasim_protocol.names import topic_of
 from kafkasim_protocol.records.batch import Batch
 
 
 class Readers:
-    def __init__(self, loop: VirtualLoop, ledger: Ledger, evidence: Evidence) -> None:
+    def __init__(
+        self, loop: VirtualLoop, ledger: Ledger, evidence: Evidence, progress: Progress
+    ) -> None:
+        self._progress = progress
+        self._real_members: dict[str, str] = {}  # The group of each real consumer.
         self._loop = loop
         self._ledger = ledger
         self._evidence = evidence
@@ -43,22 +50,50 @@ class Readers:
             reading.frontier = offset + count
         serial = batch.serial + offset - batch.base_offset
         new = reading.processed[batch.origin].add(serial, serial + count)
+        progress = self._progress.group(group)
         if repeats := reading.repeats(batch.leader_epoch, offset, count, new):
             account.redelivered += repeats
+            progress.repeating.add(consumer)
             self._evidence.redelivered(group, partition, consumer, reading.reader, offset, repeats)
         else:
             reading.reader = consumer
+            progress.repeating.discard(consumer)
+        self._progress.reached(progress, partition, offset + count, self._loop.now)
 
     def offsets_committed(self, record: OffsetCommitRecord) -> None:
+        now, progress = self._loop.now, self._progress.group(record.group)
+        from_outside = record.generation < 0
+        self._progress.measure_lag(progress, now)
         for offset in record.offsets:
             log = self._partitions[offset.partition].log
             epoch = offset.leader_epoch
             if epoch < 0 or (log and log.end_of_epoch(epoch) >= offset.offset):
-                self._move(record.group, offset.partition, offset.offset)
+                self._move(record.group, offset.partition, offset.offset, from_outside=from_outside)
+                self._progress.committed(
+                    progress, offset.partition, offset.offset, from_outside, now
+                )
+            else:
+                self._progress.commit_is_void(progress, offset.partition)
 
-    def assigned(self, consumer: str, group: str, partitions: Iterable[str]) -> None:
+    def offset_reset(self, event: OffsetReset) -> None:
+        progress = self._progress.group(event.group)
+        self._progress.reached(progress, event.partition, event.offset, self._loop.now)
+
+    def members_stored(self, group: str, clients: Iterable[str]) -> None:
+        """That a real consumer has closed shows only in its leaving its group."""
+        for consumer in self._real_members.keys() - set(clients) if self._real_members else ():
+            if self._real_members[consumer] == group:
+                del self._real_members[consumer]
+                self._progress.subscribe(consumer, group, (), self._loop.now)
+
+    def assigned(self, consumer: str, group: str, partitions: Sequence[str]) -> None:
         """From now on these count towards the group's lag."""
         self._ledger.processed[consumer] += 0
+        if (before := self._real_members.get(consumer, group)) != group:
+            self._progress.subscribe(consumer, before, (), self._loop.now)
+        self._real_members[consumer] = group
+        topics = tuple(dict.fromkeys(map(topic_of, partitions)))
+        self._progress.subscribe(consumer, group, topics, self._loop.now)
         for partition in partitions:
             if partition in self._partitions:
                 self._ledger.reading(group, partition)
@@ -67,6 +102,9 @@ class Readers:
         history = self._partitions[partition].history
         received = self._received.setdefault(consumer, {}).setdefault(partition, RecordSet())
         received.include(history.records_between(offset, batches[-1].end_offset))
+        if group := self._real_members.get(consumer):
+            end = batches[-1].end_offset
+            self._progress.reached(self._progress.group(group), partition, end, self._loop.now)
         # The first batch may begin before the offset asked for.
         count = sum(min(batch.records, batch.end_offset - offset) for batch in batches)
         self._ledger.processed[consumer] += count
@@ -83,7 +121,14 @@ class Readers:
     def node_down(self, node: str) -> None:
         self._received.pop(node, None)
 
-    def _move(self, group: str, name: str, offset: int, processing: Batch | None = None) -> None:
+    def _move(
+        self,
+        group: str,
+        name: str,
+        offset: int,
+        processing: Batch | None = None,
+        from_outside: bool = False,
+    ) -> None:
         """A group is at `offset`. If that is further on than it has read, it skipped records."""
         partition, reading = self._partitions[name], self._ledger.reading(group, name)
         # An offset from a log that has since been truncated says nothing about this one.
@@ -92,4 +137,4 @@ class Readers:
         if processing is None or partition.history.holds(processing):
             start = reading.frontier
             if passed := reading.jump(partition.history, offset):
-                self._evidence.skipped(group, partition, start, offset, passed)
+                self._evidence.skipped(group, partition, range(start, offset), passed, from_outside)

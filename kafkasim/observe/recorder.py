@@ -1,25 +1,33 @@
 """Watches a run, and writes the ledger, the journal and the evidence for findings."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from kafkasim.observe.events import GuaranteeBroken, RecordsFailed, metadata_events
+from kafkasim.observe.events import FaultStarted, GuaranteeBroken, RecordsFailed, metadata_events
 from kafkasim.observe.evidence import Evidence
 from kafkasim.observe.journal import Journal
 from kafkasim.observe.ledger import Ledger, PartitionLedger
+from kafkasim.observe.obstacles import Obstacles
 from kafkasim.observe.offsets_topic import OffsetsPartition
+from kafkasim.observe.progress import Progress
+from kafkasim.observe.ranges import RecordSet
 from kafkasim.observe.readers import Readers
-from kafkasim_actors.events import Event, GroupJoined, NodeDown
+from kafkasim.observe.snapshot import ClusterSnapshot
+from kafkasim.observe.stalls import StallPatrol
+from kafkasim.observe.writability import PartitionWrites, Writability
+from kafkasim_actors.events import Event, GroupJoined, NodeDown, OffsetReset
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.observer import LogView, Observer
 from kafkasim_actors.runtime.loop import VirtualLoop
-from kafkasim_protocol.errors import PRODUCER_DIED, Error
+from kafkasim_protocol.errors import DELIVERY_TIMEOUT, PRODUCER_DIED, Error
 from kafkasim_protocol.metadata import zpaths
 from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.metadata.records import (
     BrokerRecord,
+    ConfigRecord,
+    GroupRecord,
     LogRecord,
     OffsetCommitRecord,
     PartitionRecord,
@@ -48,8 +56,13 @@ class Recorder(Observer):
         self.evidence = Evidence(loop, self.image, config)
         self.violations: list[Violation] = []
         self._partitions = self.ledger.partitions
-        self._readers = Readers(loop, self.ledger, self.evidence)
         self._offsets: dict[str, OffsetsPartition] = {}  # Where brokers coordinate groups.
+        self.writability = Writability(self.image.metadata)
+        self.progress = Progress(self.image, self._partitions)
+        self._readers = Readers(loop, self.ledger, self.evidence, self.progress)
+        self._obstacles = Obstacles()
+        self._calm = False  # No fault was in force at the last look.
+        self._broker_ids: dict[str, int] = {}
         self._committed_until = 0  # In the quorum's log.
         self._dead_since_registering: set[str] = set()
 
@@ -64,6 +77,11 @@ class Recorder(Observer):
         match event:
             case NodeDown():
                 self._node_down(node)
+            case FaultStarted(action="wipe_disk"):
+                for name in filter(self._broker_ids.__contains__, event.nodes):
+                    self._disk_wiped(self._broker_ids[name])
+            case OffsetReset():
+                self._readers.offset_reset(event)
             case GroupJoined():
                 self.ledger.group(event.group).rebalances += 1
 
@@ -91,7 +109,31 @@ class Recorder(Observer):
             self._metadata_committed(record)
             for event in metadata_events(self.image.metadata, record):
                 self.event(node, event)
+        removed = self._removed_by(record)
         self.image.apply(record)
+        match record:
+            case PartitionRecord():
+                self._time_replication(record)
+                self.progress.partition_exists(record.name, self._loop.now)
+                self.writability.judge(record.name, self._loop.now)
+            case ConfigRecord():
+                for state in self.image.metadata.partitions.values() if self._loop.now >= 0 else ():
+                    self._time_replication(state)
+            case GroupRecord():
+                self._readers.members_stored(record.group, (m.client_id for m in record.members))
+        for name in removed:
+            self.writability.stop_retrying(name, self._loop.now)
+
+    def _removed_by(self, record: LogRecord) -> list[str]:
+        if not isinstance(record, RemoveTopicRecord):
+            return []
+        return [state.name for state in self.image.metadata.partitions_of(record.name)]
+
+    def configured(
+        self, broker: int, file: Mapping[str, str], dynamic: Mapping[str, Mapping[str, str]]
+    ) -> None:
+        self._broker_ids[broker_name(broker)] = broker
+        self.evidence.broker_settings[broker] = dict(file)
 
     def log_opened(self, broker: int, log: LogView) -> None:
         partition = self._partitions[log.partition]
@@ -129,6 +171,12 @@ class Recorder(Observer):
         if offsets := self._offsets.get(partition.name):
             offsets.rewind(log, cut)
             offsets.catch_up(log, partition.committed)
+        self.progress.truncated(partition.name, cut, self._loop.now)
+
+    def replica_changed(
+        self, broker: int, partition: str, state: PartitionRecord | None, min_isr: int
+    ) -> None:
+        self.writability.replica_changed(broker, partition, state, min_isr, self._loop.now)
 
     def appended(self, log: LogView, batch: Batch) -> None:
         partition = self._partitions[log.partition]
@@ -142,7 +190,9 @@ class Recorder(Observer):
         elif log.topic_id == partition.topic_id:
             self.evidence.written_by_deposed_leader(partition, batch)
         else:  # It goes with its deleted topic.
-            partition.history.stored[batch.origin].add(batch.serial, batch.serial + batch.span)
+            records = RecordSet()
+            records[batch.origin].add(batch.serial, batch.serial + batch.span)
+            partition.delete_with_topic(records)
 
     def refused(self, broker: int, partition: str, batch: Batch, error: int) -> None:
         self.evidence.refused(broker, partition, error)
@@ -153,6 +203,8 @@ class Recorder(Observer):
             partition.committed = log.high_watermark
             if offsets := self._offsets.get(partition.name):
                 offsets.catch_up(log, partition.committed)
+            if partition.name in self.progress.caught_up:
+                self.progress.records_committed(partition.name, self._loop.now)
 
     def sent(self, producer: str, count: int) -> None:
         self.ledger.producer(producer).sent += count
@@ -167,7 +219,7 @@ class Recorder(Observer):
         in_transit: Callable[[], bool] | None = None,
     ) -> None:
         if (ledger := self._partitions.get(partition)) is None:  # A real client, with acks=0.
-            self.failed(producer, batch.span, Error.UNKNOWN_TOPIC_OR_PARTITION.name)
+            self.failed(producer, batch.span, Error.UNKNOWN_TOPIC_OR_PARTITION.name, partition)
             return
         account, now = self.ledger.producers[producer], self._loop.now
         account.acked += batch.span
@@ -175,6 +227,10 @@ class Recorder(Observer):
             account.latencies.add(now - when, count)
         ledger.acked[batch.origin].add(batch.serial, batch.serial + batch.span)
         self.ledger.acks[batch.origin] = acks
+        writes = self.writability.partitions[partition]
+        writes.acked_at = now
+        if writes.retrying:
+            self.writability.stop_retrying(partition, now)
         if in_transit:
             if ledger.in_transit is None:
                 ledger.in_transit = deque()
@@ -183,11 +239,32 @@ class Recorder(Observer):
             ledger.in_transit.append((batch, in_transit))
             self.evidence.sent_unconfirmed(ledger, batch)
 
-    def retried(self, producer: str, partition: str, error: int) -> None:
+    def retried(
+        self, producer: str, partition: str, error: int, waiting_since: int | None = None
+    ) -> None:
         self.evidence.retried(producer, partition, error)
+        if waiting_since is not None:
+            self.writability.attempt_failed(producer, partition, Error(error).name, waiting_since)
 
-    def failed(self, producer: str, count: int, error: str) -> None:
+    def failed(
+        self,
+        producer: str,
+        count: int,
+        error: str,
+        where: str = "",
+        limit: str = "",
+        waiting_since: int | None = None,
+    ) -> None:
         account, now = self.ledger.producer(producer), self._loop.now
+        writability = self.writability
+        if waiting_since is not None and error == DELIVERY_TIMEOUT:
+            writability.unanswered(producer, where, waiting_since)
+        blocked = writability.in_the_way(
+            where, now if waiting_since is None else waiting_since, now
+        )
+        self.evidence.failed(producer, count, error, where, limit, blocked)
+        if waiting_since is not None:
+            writability.stop_retrying(where, now)
         account.errors[error] += count
         last_error, when = account.last_failure
         account.last_failure = (error, now)
@@ -207,6 +284,9 @@ class Recorder(Observer):
     ) -> None:
         self._readers.processed(consumer, group, partition, batch, since, offset, count, timestamp)
 
+    def subscribed(self, consumer: str, group: str, topics: tuple[str, ...]) -> None:
+        self.progress.subscribe(consumer, group, topics, self._loop.now)
+
     def assigned(self, consumer: str, group: str, partitions: Sequence[str]) -> None:
         self._readers.assigned(consumer, group, partitions)
 
@@ -216,7 +296,27 @@ class Recorder(Observer):
     def committing(self, consumer: str, group: str, partition: str, offset: int) -> None:
         self._readers.committing(consumer, group, partition, offset)
 
-    def patrol(self) -> None:
+    def note_obstacles(self, cluster: ClusterSnapshot) -> None:
+        """Call it when time starts, and whenever a fault has begun or ended."""
+        writers: dict[str, list[str]] = {}
+        for node in cluster.producers.values():
+            for topic in node.setup.topics if node.up and not node.frozen else ():
+                writers.setdefault(topic, []).append(node.name)
+        self._obstacles, self._calm = Obstacles(cluster), not cluster.faults_in_force
+        self.writability.reconsider(self._obstacles, writers, cluster.now)
+
+    def patrol(self, cluster: ClusterSnapshot) -> None:
+        if not self._calm:  # Nodes also start and stop between faults.
+            self.note_obstacles(cluster)
+        for producer in cluster.producers.values():
+            self.writability.look_at(producer, cluster.now)
+        patrol = StallPatrol(cluster, self._obstacles, self.image, self.writability, self.evidence)
+        for progress in self.progress.groups.values():
+            self.progress.measure_lag(progress, cluster.now)
+            patrol.look_at(self.progress, progress)
+        self.forget_deleted()
+
+    def forget_deleted(self) -> None:
         for partition in self._partitions.values():
             partition.catch_up_with_retention()
         for group in self.ledger.groups.values():
@@ -242,6 +342,7 @@ class Recorder(Observer):
             if self._on_brokers and topic_of(new.name) == OFFSETS_TOPIC:
                 commit = partial(self._commit, OFFSETS_TOPIC)
                 self._offsets[new.name] = OffsetsPartition(self.image.groups, commit)
+            self.writability.partitions[new.name] = PartitionWrites()
         partition, now = self._partitions[new.name], self._loop.now
         partition.topic_id = new.topic_id
         if old and partition.trusted_after_loss:
@@ -256,12 +357,29 @@ class Recorder(Observer):
         partition.leaderless.run(offline, now)
         partition.unavailable.run(offline or dead, now)
 
+    def _time_replication(self, state: PartitionRecord) -> None:
+        partition, now = self._partitions[state.name], self._loop.now
+        # As in Kafka, replicas that a reassignment is still adding do not count.
+        short = len(state.isr) < len(state.replicas) - len(state.adding)
+        min_isr = (
+            self.evidence.topic_config(state.name, state.leader).min_insync_replicas if short else 0
+        )
+        partition.under_replicated.run(short, now)
+        partition.under_min_isr.run(len(state.isr) < min_isr, now)
+
+    def _disk_wiped(self, broker: int) -> None:
+        for partition in self._partitions.values():
+            log = partition.replicas.pop(broker, None)
+            if log and log.end_offset and self.image.metadata.controller.zookeeper:
+                partition.trusted_after_loss |= {broker}
+
     def _end_topic(self, partition: PartitionLedger) -> None:
-        partition.end_topic()
         if offsets := self._offsets.get(partition.name):
             offsets.rewind(None, 0)
-        partition.leaderless.run(False, self._loop.now)
-        partition.unavailable.run(False, self._loop.now)
+        now = self._loop.now
+        self.progress.topic_deleted(partition.name, now)
+        partition.end_topic(now)
+        self.progress.truncated(partition.name, 0, now)
         self.evidence.topic_ended(partition.name)
         for group in self.ledger.groups.values():
             if reading := group.readings.get(partition.name):
@@ -271,7 +389,9 @@ class Recorder(Observer):
         self._readers.node_down(node)
         if (account := self.ledger.producers.get(node)) and account.pending:
             self.failed(node, account.pending, PRODUCER_DIED)
-        if node.startswith("broker-"):
+            self.writability.producer_down(node, self._loop.now)
+        if node in self._broker_ids:
+            self.writability.broker_down(self._broker_ids[node], self._loop.now)
             self._dead_since_registering.add(node)
             for state in self.image.metadata.partitions.values():
                 if broker_name(state.leader) == node:

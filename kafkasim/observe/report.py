@@ -6,7 +6,8 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
-from kafkasim.observe.ledger import GroupLedger, PartitionLedger, ProducerLedger
+from kafkasim.observe.ledger import GroupLedger, ProducerLedger
+from kafkasim.observe.progress import GroupProgress, Lag
 from kafkasim.observe.recorder import Recorder
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim.spec.scenario import Scenario
@@ -133,6 +134,9 @@ def _partition(recorder: Recorder, state: PartitionRecord, now: int) -> Data:
         **_offsets(ledger.log.snapshot() if ledger.log else None),
         "leaderless_seconds": ledger.leaderless.total(now) / SECOND,
         "unavailable_seconds": ledger.unavailable.total(now) / SECOND,
+        "unwritable_seconds": recorder.writability.partitions[state.name].total(now) / SECOND,
+        "under_replicated_seconds": ledger.under_replicated.total(now) / SECOND,
+        "under_min_isr_seconds": ledger.under_min_isr.total(now) / SECOND,
         "logs": {str(b): _offsets(log) | {"log_dir": log.log_dir} for b, log in logs.items()},
     }
 
@@ -211,15 +215,13 @@ def groups(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
         stored = recorder.image.groups.offsets.get(name, {})
         committed = {p: stored[p].committed.offset for p in sorted(stored, key=split_partition)}
         read = topics[name].union(map(topic_of, (*committed, *account.readings)))
-        lags = [
-            _lag(
-                recorder.ledger.partitions[state.name],
-                committed.get(state.name),
-                cluster.timestamp,
-            )
-            for topic in read & recorder.image.metadata.topics.keys()
-            for state in recorder.image.metadata.partitions_of(topic)
-        ]
+        metadata = recorder.image.metadata
+        states = (
+            s for topic in read & metadata.topics.keys() for s in metadata.partitions_of(topic)
+        )
+        lags = list(recorder.progress.lags(name, (state.name for state in states)))
+        lag = sum(behind.records for behind in lags)
+        progress = recorder.progress.groups.get(name) or GroupProgress(name)
         found[name] = {
             **group._asdict(),
             "coordinator": cluster.coordinator_of(name, recorder.image.metadata),
@@ -227,8 +229,10 @@ def groups(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
             "processed": account.processed,
             "redelivered": account.redelivered,
             "skipped": recorder.ledger.skipped(name),
-            "lag": sum(count for count, _ in lags),
-            "lag_seconds": max((age for _, age in lags), default=0.0),
+            "lag": lag,
+            "lag_seconds": max((_age(behind, cluster.timestamp) for behind in lags), default=0.0),
+            "peak_lag": max(progress.peak_lag, lag),
+            "longest_pause_seconds": progress.longest_pause(cluster.now) / SECOND,
             "committed": committed,
         }
     return found
@@ -241,16 +245,11 @@ def _as_loaded(stored: GroupRecord | None) -> GroupSnapshot:
     return GroupSnapshot(state, stored.generation, len(stored.members))
 
 
-def _lag(partition: PartitionLedger, committed: int | None, timestamp: int) -> tuple[int, float]:
-    """Records past the commit, and the age of the oldest one that is still there."""
-    log = partition.log
-    if log is None:
-        return 0, 0.0
-    offset = log.start_offset if committed is None else committed
-    if offset >= log.high_watermark:
-        return 0, 0.0
+def _age(lag: Lag, timestamp: int) -> float:
+    """Of the oldest record past the commit that is still there."""
     written = timestamp
-    if batch := next(log.batches_from(offset), None):
-        unread = (run for run in batch.runs() if batch.base_offset + run.end_delta > offset)
-        written = next((run.timestamp for run in unread), batch.max_timestamp)
-    return log.high_watermark - offset, max(timestamp - written, 0) / 1000
+    if batch := next(lag.log.batches_from(lag.offset), None):
+        first = lag.offset - batch.base_offset
+        times = (run.timestamp for run in batch.runs() if run.end_delta > first)
+        written = next(times, batch.max_timestamp)
+    return max(timestamp - written, 0) / 1000

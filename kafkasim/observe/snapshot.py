@@ -47,6 +47,7 @@ class FaultSnapshot(NamedTuple):
     id: int
     action: Fault
     nodes: tuple[str, ...]
+    other_end: tuple[str, ...]  # Of a network fault. Empty means every other node.
     since: int
     until: int | None
     in_force_on: tuple[str, ...]

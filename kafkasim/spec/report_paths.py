@@ -34,7 +34,7 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
     "": {
         Kind.NUMBER: "seed time wall_seconds bus_messages",
         Kind.TEXT: "scenario digest bootstrap_servers",
-        Kind.ENTRIES: "faults events findings violations",
+        Kind.ENTRIES: "faults events findings violations warnings",
         Kind.ANY: "version",
     },
     "records.": {Kind.NUMBER: "sent acked failed pending lost duplicated reordered"},
@@ -51,7 +51,8 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
         Kind.TEXT: "rack address",
     },
     "partitions.PARTITION.": {
-        Kind.NUMBER: f"leader leader_epoch leaderless_seconds unavailable_seconds {_OFFSETS}",
+        Kind.NUMBER: f"leader leader_epoch leaderless_seconds unavailable_seconds {_OFFSETS} "
+        "unwritable_seconds under_replicated_seconds under_min_isr_seconds",
         Kind.NUMBERS: "replicas isr elr",
     },
     "partitions.PARTITION.logs.ID.": {Kind.NUMBER: _OFFSETS, Kind.TEXT: "log_dir"},
@@ -69,7 +70,7 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
     },
     "groups.NAME.": {
         Kind.NUMBER: "generation members rebalances processed redelivered skipped lag lag_seconds "
-        "committed.PARTITION",
+        "peak_lag longest_pause_seconds committed.PARTITION",
         Kind.TEXT: "state coordinator",
         Kind.NUMBER_BY_NAME: "committed",
     },
@@ -80,7 +81,10 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
         Kind.ANY: "target",
     },
     "events.INDEX.": {Kind.ANY: "FIELD"},
-    "findings.INDEX.": {Kind.NUMBER: "count", Kind.TEXT: "kind explanation"},
+    "findings.INDEX.": {
+        Kind.NUMBER: "count at",
+        Kind.TEXT: "kind explanation partition group producer error",
+    },
     "violations.INDEX.": {Kind.NUMBER: "at", Kind.TEXT: "invariant detail"},
 }
 TEMPLATES = {

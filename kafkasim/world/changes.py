@@ -38,6 +38,7 @@ from kafkasim_protocol.messages.delete_topics import DeleteTopicsRequest
 from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
 from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlterConfigsRequest
 from kafkasim_protocol.messages.unregister_broker import UnregisterBrokerRequest
+from kafkasim_protocol.names import broker_name
 from kafkasim_protocol.settings import consumer_config, producer_config
 
 
@@ -98,6 +99,15 @@ class Changes:
             world.administer(requests, done)
         else:
             done(None)
+
+    def nodes_of(self, change: Change) -> list[str]:
+        """The nodes that it changes directly."""
+        match change:
+            case SetConfig() | UpdateClient() | RemoveClient():
+                return [host.name for host in self._world.resolve(change.target or ())]
+            case AddBroker() | RemoveBroker():
+                return [broker_name(change.id)]
+        return []
 
     def _requests(self, change: Change) -> list[AdminRequest]:
         match change:

@@ -1,7 +1,7 @@
 """The faults in force, and the latest that have ended."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -23,6 +23,7 @@ class ActiveFault:
     id: int
     action: Fault
     nodes: tuple[str, ...]
+    other_end: tuple[str, ...]
     since: int
     until: int | None
     hosts: list[AnyHost]  # Those on which it is still in force.
@@ -33,6 +34,7 @@ class ActiveFault:
             id=self.id,
             action=self.action,
             nodes=self.nodes,
+            other_end=self.other_end,
             since=self.since,
             until=self.until,
             in_force_on=tuple(host.name for host in self.hosts),
@@ -44,6 +46,7 @@ class Faults:
     def __init__(self, world: World) -> None:
         self._world = world
         self._last_id = 0
+        self.on_change: Callable[[Fault], None] = lambda fault: None  # It began or ended.
         self.active: dict[int, ActiveFault] = {}
         self.ended: deque[ActiveFault] = deque(maxlen=ENDED_FAULTS_KEPT)
         world.on_removal.append(lambda host: self.heal_hosts([host]))
@@ -60,12 +63,13 @@ class Faults:
         others = [host.name for host in world.resolve(other_end or ())]
         until = None if action.duration is None else now + action.duration
         nodes = tuple(host.name for host in hosts)
-        others = [name for name in others if name not in nodes] or others
         self._last_id += 1
-        fault = ActiveFault(self._last_id, action, nodes, now, until, hosts)
+        fault = ActiveFault(self._last_id, action, nodes, tuple(others), now, until, hosts)
+        others = [name for name in others if name not in nodes] or others
         self.active[fault.id] = fault
         world.emit(FaultStarted(fault.id, action.action, nodes, action.describe(nodes, others)))
         fault.effect = impose(action, world, list(hosts), fault.id)
+        self.on_change(action)
         if until is not None:
             world.agenda.add(until, Phase.HEAL, partial(self.heal, fault))
         return fault
@@ -88,6 +92,7 @@ class Faults:
         nodes = tuple(host.name for host in healed)
         self._world.emit(FaultHealed(fault.id, fault.action.action, nodes))
         fault.effect.undo(healed)
+        self.on_change(fault.action)
 
     def heal_hosts(self, hosts: list[AnyHost]) -> None:
         for fault in list(self.active.values()):

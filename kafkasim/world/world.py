@@ -111,15 +111,15 @@ class World:
         def forget() -> None:
             if self.hosts.get(host.name) is host:
                 del self.hosts[host.name]
-                for hook in self.on_removal:
-                    hook(host)
                 self.producers.pop(host.name, None)
                 self.consumers.pop(host.name, None)
                 if host.info.role == "broker":
                     del self.brokers[host.setup.broker_id]
+                for hook in self.on_removal:
+                    hook(host)
             then()
 
-        host.retire(forget)
+        self._retire(host, forget)
 
     def resolve(self, targets: Iterable[str], roles: tuple[str, ...] = ANY_NODE) -> list[AnyHost]:
         """The hosts that targets stand for now. Raises InputError if one stands for none."""
@@ -158,6 +158,8 @@ class World:
         def start() -> None:
             if self.hosts.get(host.name) is host:
                 host.start()
+                if host.info.role == "consumer":
+                    self._observer.subscribed(host.name, host.setup.group, host.setup.topics)
 
         self.hosts[host.name] = host
         if spec.start <= self.loop.now:
@@ -165,7 +167,12 @@ class World:
         else:
             self.agenda.add(spec.start, Phase.CLIENTS, start)
         if spec.stop is not None:
-            self.agenda.add(spec.stop, Phase.CLIENTS, host.retire)
+            self.agenda.add(spec.stop, Phase.CLIENTS, partial(self._retire, host))
+
+    def _retire(self, host: AnyHost, then: Callable[[], None] = lambda: None) -> None:
+        if host.info.role == "consumer" and self.hosts.get(host.name) is host:
+            self._observer.subscribed(host.name, host.setup.group, ())
+        host.retire(then)
 
     def _replica(self, role: str, partition: str) -> str:
         state = self.committed.metadata.partitions.get(partition)

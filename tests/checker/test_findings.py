@@ -26,7 +26,7 @@ def test_a_loss_is_told_from_the_events_that_happened():
         r" broker-1 went on accepting acks=1 writes;"
         rf" broker-2 became leader at {TIME} with a log that ended at offset 200;"
         r" broker-1 discarded"
-        rf" offsets 200-{199 + lost} at {cut['at']:.1f} s\. acks=all prevents this\.",
+        rf" offsets 200-{199 + lost} at {cut['at']:.1f} s\.",
         text,
     )
 
@@ -37,30 +37,38 @@ def test_a_loss_is_told_from_the_events_that_happened():
         (
             "unclean-election",
             "lost",
-            ["broker-1 was killed at 40.0 s", "unclean.leader.election.enable=false"],
+            ["broker-1 was killed at 40.0 s", "unclean.leader.election.enable=true allowed"],
         ),
         (
             "power-cut",
             "lost",
-            ["30 acknowledged", "broker-2 lost power at 4.0 s", "flush.messages=1"],
+            ["30 acknowledged", "broker-2 lost power at 4.0 s", "last known leader"],
         ),
-        ("wiped-disk", "lost", ["lost every log", "min.insync.replicas=2"]),
-        ("zookeeper-last-replica", "lost", ["broker-1 lost power at 27.0 s", "KRaft"]),
-        ("acks-zero", "lost", ["MESSAGE_TOO_LARGE", "acks=all"]),
+        ("wiped-disk", "lost", ["lost every log", "only full copy"]),
+        (
+            "zookeeper-last-replica",
+            "lost",
+            ["broker-1 lost power at 27.0 s", "still counted as in sync"],
+        ),
+        ("acks-zero", "lost", ["MESSAGE_TOO_LARGE", "acks=0"]),
         (
             "retry-duplicates",
             "duplicated",
-            ["REQUEST_TIMED_OUT at 10.0 s", "enable.idempotence=true"],
+            ["REQUEST_TIMED_OUT at 10.0 s", "not idempotent"],
         ),
-        ("reordering", "reordered", ["max.in.flight.requests.per.connection=1"]),
+        ("reordering", "reordered", ["later ones were in flight"]),
         (
             "redelivery",
             "redelivered",
             ["first crashed at 20.0 s", "second resumed events/0 from offset 20"],
         ),
-        ("rebalance-loop", "redelivered", ["max.poll.interval.ms (10000)", "max.poll.records"]),
-        ("rebalance-loop", "stalled", ["1,000 records waiting", "max.poll.records"]),
-        ("offset-reset", "skipped", ["had no commit", "auto.offset.reset=earliest"]),
+        (
+            "rebalance-loop",
+            "redelivered",
+            ["max.poll.interval.ms (10000)", "commit could not be made"],
+        ),
+        ("rebalance-loop", "stalled", ["1,000 records waiting", "max.poll.interval.ms (10000)"]),
+        ("offset-reset", "skipped", ["had no commit", "auto.offset.reset=latest"]),
         (
             "overtaken-by-retention",
             "skipped",
@@ -69,11 +77,11 @@ def test_a_loss_is_told_from_the_events_that_happened():
         (
             "failed-log-dir",
             "leaderless",
-            ["log directory of broker-1 failed", "replication factor"],
+            ["log directory of broker-1 failed", "only replica"],
         ),
     ],
 )
-def test_a_finding_names_its_cause_and_its_cure(scenario, kind, phrases):
+def test_a_finding_names_what_led_to_it(scenario, kind, phrases):
     text, _ = explanation(scenario, kind)
     assert [phrase for phrase in phrases if phrase not in text] == [], text
 

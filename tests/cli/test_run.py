@@ -48,7 +48,10 @@ def test_a_failed_expectation_is_status_1():
 
 
 def test_logs_that_near_the_memory_limit_are_status_2():
-    program = "from kafkasim import actions, cli; actions.limits.MAX_LOG_MEMORY = 10**6; cli.main()"
+    program = (
+        "from kafkasim import cli; from kafkasim.spec import limits;"
+        " limits.MAX_LOG_MEMORY = 10**6; cli.main()"
+    )
     command = [sys.executable, "-c", program, "run", "leader-crash", "--json"]
     result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
     assert (result.returncode, result.stdout) == (2, "")

@@ -60,7 +60,7 @@ def test_the_summary_tells_the_smallest_failure(weak):
     done = serving.kafkasim("explore", weak, "--runs", 12, "--faults", "Isolate", "--jobs", 1)
     assert "The smallest failure" in done.stdout
     assert re.search(r"s  isolate \S+ .*, for [\d.]+s", done.stdout)
-    assert "acks=all prevents this" in " ".join(done.stdout.split())
+    assert "acks=1 writes" in " ".join(done.stdout.split())
 
 
 @pytest.mark.parametrize("runs", [15, pytest.param(60, marks=pytest.mark.slow)])

@@ -39,6 +39,7 @@ class Consumer:
         self._working = Signal(process)
         self._uncommitted: dict[Position, CommittedOffset] = {}
         self._since_commit = 0
+        self._committing = False
 
     async def run(self) -> None:
         async with anyio.create_task_group() as tasks:
@@ -57,6 +58,7 @@ class Consumer:
         membership, positions = self._client.membership, self._client.subscriptions.positions
         return ConsumerSnapshot(
             polling=membership.polling,
+            committing=self._committing,
             in_group=membership.in_group,
             positions={name: PositionSnapshot(p.offset, p.epoch) for name, p in positions.items()},
         )
@@ -102,4 +104,6 @@ class Consumer:
         offsets = tuple(offset for position, offset in self._uncommitted.items() if position.owned)
         self._uncommitted.clear()
         self._since_commit = 0
+        self._committing = True
         await self._client.membership.commit_sync(offsets, self._config.default_api_timeout_ms)
+        self._committing = False

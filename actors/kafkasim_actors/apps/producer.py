@@ -59,7 +59,7 @@ class Producer:
         self._produce()
 
     def snapshot(self) -> ProducerSnapshot:
-        return ProducerSnapshot(blocked=self._gives_up_at != NEVER)
+        return self._client.snapshot(blocked=self._gives_up_at != NEVER)
 
     def change_workload(self, workload: Workload) -> None:
         self._workload = workload
@@ -104,7 +104,7 @@ class Producer:
                 if now < self._gives_up_at:
                     self._next_send.set(self._gives_up_at)
                     return False
-                client.reject(1, client.blocked_on)
+                client.give_up_blocking(topic)
                 self._flushed.notify()
             self._gives_up_at = NEVER
             self._outbox.popleft()

@@ -91,14 +91,19 @@ class Log:
         return sum(segment.size for segment in self.segments)
 
     def snapshot(self) -> LogSnapshot:
+        """As the disk has it, which after a power loss is less than the dead process thought."""
+        active, end, size = self.active, self.end_offset, self.size
+        on_disk = active.batches[-1].end_offset if active.batches else active.base_offset
+        if on_disk < end and (gone := active.size - sum(batch.size for batch in active.batches)):
+            end, size = on_disk, size - gone
         return LogSnapshot(
             topic_id=self.topic_id,
             log_dir=self.log_dir,
-            start_offset=self.start_offset,
-            high_watermark=self.high_watermark,
-            end_offset=self.end_offset,
+            start_offset=min(self.start_offset, end),
+            high_watermark=min(self.high_watermark, end),
+            end_offset=end,
             segments=len(self.segments),
-            size=self.size,
+            size=size,
         )
 
     def append(self, batch: Batch, now: int) -> None:

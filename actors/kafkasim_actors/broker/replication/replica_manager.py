@@ -83,6 +83,7 @@ class ReplicaManager:
         for partition in self.partitions.values():
             partition.log.config = self._context.topic_config(topic_of(partition.name))
             if partition.leadership:
+                self._tell_observer(partition)
                 self.maybe_increment_high_watermark(partition, partition.leadership)
         self.complete_delayed_fetches()
 
@@ -138,6 +139,7 @@ class ReplicaManager:
             partition.leadership = None
             if new_epoch:
                 self._fetchers.follow(partition)
+        self._tell_observer(partition)
         if new_epoch:
             partition.wake_everyone()
 
@@ -166,7 +168,14 @@ class ReplicaManager:
         if partition := self.partitions.pop(name, None):
             self._fetchers.unfollow(name)
             partition.leadership = None
+            self._context.process.observer.replica_changed(self._context.broker_id, name, None, 0)
             partition.wake_everyone()
+
+    def _tell_observer(self, partition: Partition) -> None:
+        context, min_isr = self._context, partition.log.config.min_insync_replicas
+        context.process.observer.replica_changed(
+            context.broker_id, partition.name, partition.state, min_isr
+        )
 
     def _registration(self, broker_id: int) -> BrokerRecord | None:
         return self._context.image.brokers.get(broker_id)
@@ -193,5 +202,6 @@ class ReplicaManager:
             # the same, so it stands until metadata tells: forgetting a new member would be unsafe.
             return
         self._update_isr(partition, leadership)
+        self._tell_observer(partition)
         self.maybe_increment_high_watermark(partition, leadership)
         self.complete_delayed_fetches()

@@ -7,6 +7,7 @@ from kafkasim_actors.clients.producer.accumulator import size_upper_bound
 from kafkasim_actors.clients.producer.partitioner import RoundRobinPartitioner, StickyPartitioner
 from kafkasim_actors.clients.producer.sender import Sender
 from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.snapshots import ProducerSnapshot
 from kafkasim_protocol.errors import BUFFER_EXHAUSTED, METADATA_TIMEOUT, RETRIABLE, Error
 from kafkasim_protocol.hashing import partition_for_key
 from kafkasim_protocol.records.batch import Value, content_size
@@ -36,7 +37,7 @@ class ProducerClient:
         self._accumulator = self._sender.accumulator
         self._sticky: dict[str, StickyPartitioner] = {}
         self._round_robin: dict[str, RoundRobinPartitioner] = {}
-        self.blocked_on = METADATA_TIMEOUT  # The error if the last send that blocked times out.
+        self._blocked_on = METADATA_TIMEOUT  # The error if the last send that blocked times out.
 
     def send(
         self, topic: str, partition: int | None, key: bytes | None, value: Value, count: int = 1
@@ -47,8 +48,12 @@ class ProducerClient:
         if partitions is None or (partition or 0) >= len(partitions):
             return self._wait_for_metadata(topic, count)
         largest = size_upper_bound(content_size(key, value))
-        if largest > config.max_request_size or largest > config.buffer_memory:
-            return self.reject(count, Error.MESSAGE_TOO_LARGE.name)
+        if largest > config.max_request_size:
+            limit = f"the producer's max.request.size ({config.max_request_size})"
+            return self._reject(topic, count, Error.MESSAGE_TOO_LARGE.name, limit)
+        if largest > config.buffer_memory:
+            limit = f"the producer's buffer.memory ({config.buffer_memory})"
+            return self._reject(topic, count, Error.MESSAGE_TOO_LARGE.name, limit)
         if partition is not None:
             taken = self._append(partitions[partition], key, value, count)
         elif config.partitioner_class:
@@ -62,7 +67,7 @@ class ProducerClient:
         if taken:
             self._process.observer.sent(self._process.name, taken)
         else:
-            self.blocked_on = BUFFER_EXHAUSTED
+            self._blocked_on = BUFFER_EXHAUSTED
             self._sender.wake()
         return taken
 
@@ -75,20 +80,30 @@ class ProducerClient:
     def flushed(self) -> bool:
         return not self._accumulator.incomplete
 
-    def reject(self, count: int, error: str) -> int:
+    def snapshot(self, blocked: bool) -> ProducerSnapshot:
+        return self._sender.snapshot(blocked)
+
+    def give_up_blocking(self, topic: str) -> None:
+        """Fail the record that send() has been blocked on for `max.block.ms`."""
+        limit = f"max.block.ms ({self._config.max_block_ms})"
+        if self._blocked_on == BUFFER_EXHAUSTED:
+            limit = f"buffer.memory ({self._config.buffer_memory}) for longer than {limit}"
+        self._reject(topic, 1, self._blocked_on, limit)
+
+    def _reject(self, topic: str, count: int, error: str, limit: str = "") -> int:
         self._accumulator.exhausted = False
         self._process.observer.sent(self._process.name, count)
-        self._process.observer.failed(self._process.name, count, error)
+        self._process.observer.failed(self._process.name, count, error, topic, limit)
         return count
 
     def _wait_for_metadata(self, topic: str, count: int) -> int:
         """KafkaProducer.waitOnMetadata. The topic or partition may be about to be created."""
         error = self._cluster.topics.get(topic)
         if error and error not in RETRIABLE:
-            return self.reject(count, Error(error).name)
+            return self._reject(topic, count, Error(error).name)
         self._cluster.want([topic])
         self._cluster.request_update()
-        self.blocked_on = METADATA_TIMEOUT
+        self._blocked_on = METADATA_TIMEOUT
         return 0
 
     def _append(self, name: str, key: bytes | None, value: Value, count: int) -> int:

@@ -11,6 +11,7 @@ from kafkasim_actors.kernel.time import MS, NEVER
 from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.channel import Channel
 from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.snapshots import ProducerSnapshot
 from kafkasim_protocol.errors import DELIVERY_TIMEOUT, INVALID_METADATA, RETRIABLE, Error
 from kafkasim_protocol.messages.init_producer_id import (
     InitProducerIdRequest,
@@ -57,6 +58,14 @@ class Sender:
     def wake(self) -> None:
         if self.accumulator.queues:
             self._next_run.no_later_than(self._clock.now)
+
+    def snapshot(self, blocked: bool) -> ProducerSnapshot:
+        linger, queues = self._config.linger_ms * MS, self.accumulator.queues
+        return ProducerSnapshot(
+            blocked=blocked,
+            unsent={name: queue[0].created + linger for name, queue in queues.items()},
+            needs_producer_id=self._idempotence is not None and self._idempotence.producer_id < 0,
+        )
 
     def _on_batch(self, batch: ProducerBatch) -> None:
         config = self._config
@@ -188,10 +197,15 @@ class Sender:
                 idempotence.on_out_of_order(batch)
             batch.retry_at = self._clock.now + self._cluster.backoff(batch.attempts)
             batch.attempts += 1
-            self._process.observer.retried(self._process.name, batch.partition, error)
+            self._process.observer.retried(
+                self._process.name, batch.partition, error, batch.created
+            )
             self.accumulator.reenqueue(batch)
         else:
-            self._fail(batch, Error(error).name, certainly_unwritten=may_retry or out_of_order)
+            limit = f"retries ({self._config.retries})" if error in RETRIABLE else ""
+            self._fail(
+                batch, Error(error).name, limit, certainly_unwritten=may_retry or out_of_order
+            )
 
     def _succeed(
         self, batch: ProducerBatch, built: Batch, in_transit: Callable[[], bool] | None = None
@@ -201,11 +215,15 @@ class Sender:
             self._process.name, batch.partition, built, self._config.acks, batch.sent_at, in_transit
         )
 
-    def _fail(self, batch: ProducerBatch, error: str, certainly_unwritten: bool) -> None:
+    def _fail(
+        self, batch: ProducerBatch, error: str, limit: str, certainly_unwritten: bool
+    ) -> None:
         if self._idempotence:
             self._idempotence.on_failure(batch, certainly_unwritten)
         self.accumulator.complete(batch)
-        self._process.observer.failed(self._process.name, batch.records, error)
+        self._process.observer.failed(
+            self._process.name, batch.records, error, batch.partition, limit, batch.created
+        )
 
     def _expire(self) -> None:
         """`delivery.timeout.ms` (KIP-91). It also ends a batch in flight, which may be written."""
@@ -215,6 +233,7 @@ class Sender:
                 self._next_expiry.set(deadline)
                 break
             self.accumulator.dequeue(batch)
-            self._fail(batch, DELIVERY_TIMEOUT, certainly_unwritten=False)
+            limit = f"delivery.timeout.ms ({self._config.delivery_timeout_ms})"
+            self._fail(batch, DELIVERY_TIMEOUT, limit, certainly_unwritten=False)
         self.wake()
         self._on_memory_freed()

@@ -1,0 +1,114 @@
+"""The faults and the operator's changes that a finding's story may name."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from kafkasim.observe.events import FaultStarted
+from kafkasim.spec.actions.base import Change
+from kafkasim.spec.actions.client_changes import AddConsumer, ResetOffsets, UpdateClient
+from kafkasim.spec.actions.cluster_changes import ElectLeaders, Reassign, RemoveBroker
+from kafkasim.spec.actions.topic_changes import AddPartitions, CreateTopic, DeleteTopic, SetConfig
+from kafkasim_actors.kernel.time import NEVER, SECOND
+from kafkasim_protocol.names import topic_of
+
+_KEPT = 200
+# What has ended can still be the cause for about a request timeout and a reconnection.
+AFTERMATH = 60 * SECOND
+_EVERYTHING = "*"
+
+
+@dataclass(eq=False)
+class Cause:
+    at: int
+    action: str
+    description: str
+    nodes: tuple[str, ...]
+    subject: str | None = None  # What else it bears on: "topic:NAME", "group:NAME" and so on.
+    ended_at: int = NEVER
+
+
+class Causes:
+    def __init__(self) -> None:
+        self._faults: dict[int, Cause] = {}
+        self._changes: deque[Cause] = deque(maxlen=_KEPT)
+        self.faults_started = 0
+
+    def fault_started(self, event: FaultStarted, on_control_plane: bool, now: int) -> None:
+        subject = _EVERYTHING if on_control_plane else None
+        self._faults[event.fault] = Cause(
+            now, event.action, event.description, event.nodes, subject
+        )
+        self.faults_started += 1
+        healed = [key for key, fault in self._faults.items() if fault.ended_at < NEVER]
+        for key in healed[:-_KEPT]:
+            del self._faults[key]
+
+    def fault_healed(self, fault: int, now: int) -> None:
+        if fault in self._faults:
+            self._faults[fault].ended_at = now
+
+    def change_started(self, change: Change, nodes: Iterable[str], now: int) -> Cause | None:
+        """It counts from now, since its effects can come before its answer does."""
+        subject, nodes = _subject(change), tuple(nodes)
+        if not change.summary() or not (subject or nodes):
+            return None
+        description = f"the operator asked to {change.summary()}"
+        lasts = isinstance(change, _LASTING)
+        cause = Cause(now, change.action, description, nodes, subject, NEVER if lasts else now)
+        self._changes.append(cause)
+        return cause
+
+    def change_failed(self, cause: Cause | None) -> None:
+        if cause and cause in self._changes:
+            self._changes.remove(cause)
+
+    def around(
+        self,
+        nodes: Iterable[str],
+        since: int,
+        until: int,
+        partition: str | None = None,
+        group: str | None = None,
+    ) -> list[Cause]:
+        """Those on these nodes or the control plane, or about this partition or group, in order."""
+        if not (self._faults or self._changes):
+            return []
+        wanted = set(nodes)
+        subjects = {_EVERYTHING, f"group:{group}"}
+        if partition:
+            subjects |= {f"partition:{partition}", f"topic:{topic_of(partition)}"}
+        found = (
+            cause
+            for cause in (*self._faults.values(), *self._changes)
+            if cause.at <= until
+            and cause.ended_at >= since - AFTERMATH
+            and (cause.subject in subjects or not wanted.isdisjoint(cause.nodes))
+        )
+        return sorted(found, key=lambda cause: cause.at)
+
+
+_LASTING = (
+    SetConfig,
+    UpdateClient,
+    Reassign,
+    RemoveBroker,
+    CreateTopic,
+    DeleteTopic,
+    AddPartitions,
+)
+
+
+def _subject(change: Change) -> str | None:
+    match change:
+        case ResetOffsets():
+            return f"group:{change.group}"
+        case AddConsumer():
+            return f"group:{change.group or change.name}"
+        case Reassign() | ElectLeaders():
+            return f"partition:{change.partition}" if change.partition else _EVERYTHING
+        case CreateTopic() | DeleteTopic() | AddPartitions() | SetConfig():
+            return f"topic:{change.topic}" if change.topic else None
+        case RemoveBroker():
+            return _EVERYTHING
+    return None

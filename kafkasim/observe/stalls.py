@@ -1,0 +1,157 @@
+"""Looks at each pause of a group, to tell a stall from a consumer that is only slow."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from kafkasim.errors import listing
+from kafkasim.observe.evidence import Evidence
+from kafkasim.observe.obstacles import Obstacles
+from kafkasim.observe.progress import GroupProgress, Place, Progress
+from kafkasim.observe.snapshot import ClusterSnapshot, ConsumerNode
+from kafkasim.observe.writability import Writability
+from kafkasim_actors.events import NodeDown, PollTimeout
+from kafkasim_actors.kernel.time import SECOND
+from kafkasim_protocol.metadata.image import ClusterImage
+
+_WORTH_A_LOOK = 5 * SECOND
+
+
+class StallPatrol:
+    """One round. The reasons that it notes have {} for the partition."""
+
+    def __init__(
+        self,
+        cluster: ClusterSnapshot,
+        obstacles: Obstacles,
+        image: ClusterImage,
+        writability: Writability,
+        evidence: Evidence,
+    ) -> None:
+        self._cluster = cluster
+        self._obstacles = obstacles
+        self._image = image
+        self._writability = writability
+        self._evidence = evidence
+
+    def look_at(self, progress: Progress, group: GroupProgress) -> None:
+        now = self._cluster.now
+        paused = []
+        for place in group.places.values():
+            if place.paused_since is not None:
+                progress.reconsider(group, place, now)  # Retention may have taken what waited.
+            if place.paused_since is not None and now - place.paused_since >= _WORTH_A_LOOK:
+                paused.append(place)
+        if not paused:
+            return
+        consumers = self._cluster.consumers
+        members = [consumers[name] for name in group.subscribers if name in consumers]
+        real = [name for name in group.subscribers if name not in consumers]
+        owners = _owners(members)
+        for_all = None if real else self._none_running(members)
+        for place in paused:
+            name = place.ledger.name
+            owner = owners.get(name)
+            if owner:
+                reason = for_all or self._holds_up_owner(group, place, owner)
+            elif real:  # The wire does not show whether a real consumer is busy or stuck.
+                reason = self._writability.unreadable(name, real[0])
+            else:
+                reason = for_all or self._no_owner(group, name, members)
+            if reason is None:
+                place.slow_until, place.reasons = now, None
+                continue
+            place.reasons = place.reasons or Counter()
+            place.reasons[reason] += 1
+            lag = next(progress.lags(group.name, [name]), None)
+            place.repeats_from = lag.offset if lag and group.repeating else None
+
+    def _none_running(self, members: list[ConsumerNode]) -> str | None:
+        if not members or any(node.up and not node.frozen for node in members):
+            return None
+        who = f"the group's only consumer, {members[0].name},"
+        if len(members) > 1:
+            who = f"every consumer of the group ({listing(node.name for node in members)})"
+        if all(node.frozen for node in members):
+            return f"{who} was frozen"
+        for node in members:
+            if node.gave_up and (death := self._evidence.latest(node.name, NodeDown)):
+                last_words = death.event.sentence(node.name).removesuffix(".")
+                return f"{who} was down, after {last_words}"
+        return f"{who} was down{' or frozen' if any(node.up for node in members) else ''}"
+
+    def _holds_up_owner(
+        self, group: GroupProgress, place: Place, owner: ConsumerNode
+    ) -> str | None:
+        """None if it is simply working through other records, or through one slow record."""
+        assert owner.state
+        name, state = place.ledger.name, owner.state
+        partition = self._image.metadata.partitions.get(name)
+        if owner.frozen:
+            return f"{owner.name}, which owned {{}}, was frozen"
+        if state.committing:
+            return self._without_coordinator(owner, "its commits waited for") or (
+                f"the commits of {owner.name} were not being answered"
+            )
+        if partition and state.positions[name].epoch > partition.leader_epoch:
+            return (
+                f"the place of {owner.name} in {{}} has a leader epoch from a deleted topic of"
+                " that name, so it takes all metadata of the new one for stale"
+            )
+        if not state.polling and (owner.name in group.repeating or not state.in_group):
+            return self._overran(owner) or f"{owner.name} was processing old records again"
+        if blocker := self._writability.unreadable(name, owner.name):
+            return blocker
+        if not state.polling:
+            return None
+        if not state.in_group:
+            return self._no_owner(group, name, [owner])
+        if state.positions[name].offset < 0 and (
+            why := self._without_coordinator(owner, "it waited for")
+        ):
+            return why
+        return f"{owner.name} was polling, and its fetches from {{}} brought nothing"
+
+    def _no_owner(self, group: GroupProgress, name: str, members: list[ConsumerNode]) -> str:
+        running = [node for node in members if node.up and not node.frozen]
+        for node in running:
+            if why := self._without_coordinator(node, "it waited for"):
+                return f"nobody owned {{}}; {why}"
+        for node in running:
+            if node.name in group.repeating and (why := self._overran(node)):
+                return why
+        active = self._cluster.active
+        coordinated = active.groups.get(group.name) if active else None
+        if coordinated and coordinated.state.endswith("Rebalance"):
+            return "nobody owned {}, because the group was waiting for a rebalance to end"
+        if down := [node.name for node in members if not node.up]:
+            return f"no running consumer owned {{}}, with {listing(down)} down"
+        return "no member of the group had been assigned {}"
+
+    def _without_coordinator(self, node: ConsumerNode, waiting: str) -> str | None:
+        problem, brokers = self._obstacles.no_controller, self._cluster.brokers.values()
+        reachable = (b.up and not self._obstacles.cut(node.name, b.name) for b in brokers)
+        if not problem and not any(reachable):
+            problem = "it could reach no broker"
+        if not problem:
+            return None
+        return f"{node.name} stood still: {waiting} the group's coordinator, while {problem}"
+
+    def _overran(self, node: ConsumerNode) -> str | None:
+        overrun = self._evidence.latest(node.name, PollTimeout)
+        if overrun is None or not isinstance(overrun.event, PollTimeout):
+            return None
+        return (
+            f"{node.name} took longer than max.poll.interval.ms"
+            f" ({overrun.event.max_poll_interval_ms}) over one poll's records, so it left the"
+            " group without a commit and was given the same records again"
+        )
+
+
+def _owners(members: Iterable[ConsumerNode]) -> dict[str, ConsumerNode]:
+    """One that the group has gone on without may still think that it owns a partition."""
+    owners: dict[str, ConsumerNode] = {}
+    for node in members:
+        for name in node.state.positions if node.up and node.state else ():
+            if name not in owners or (node.state and node.state.in_group and not node.frozen):
+                owners[name] = node
+    return owners
