@@ -1,0 +1,117 @@
+"""Holds the findings to account on random clusters.
+
+`python -m tests.verdicts.random_verdicts FIRST LAST [JOBS]` checks that range of seeds.
+"""
+
+import sys
+from contextlib import closing
+from random import Random
+
+import kafkasim
+from kafkasim.engine import Engine
+from kafkasim.lab.local import LocalPool, cores
+from kafkasim.lab.storm import Storm
+from kafkasim.spec.loader import load_scenario
+from kafkasim_actors.kernel.time import SECOND
+from kafkasim_protocol.names import topic_of
+from tests.search.random_clusters import random_scenario
+
+CONTROL_PLANES = [{}, {}, {"controllers": 3}, {"metadata": "zookeeper"}]
+LOOK_EVERY = 2 * SECOND
+A_MINUTE = 60 * SECOND + 2 * LOOK_EVERY
+UNSOUND = ("retention.ms", "retention.bytes", "cleanup.policy", "max.poll.interval.ms")
+
+
+def base(seed):
+    scenario = random_scenario(seed, CONTROL_PLANES[seed % len(CONTROL_PLANES)])
+    for producer in scenario["producers"].values():
+        producer["rate"] = 1
+    return scenario | {"expect": {}}
+
+
+def with_faults(seed):
+    """Its consumers are quick, so none is just slow. Half the faults outlast a minute."""
+    scenario, random = base(seed), Random(f"faults/{seed}")
+    for fault in Storm(max_faults=3, overlap=3).draw(load_scenario(scenario), random):
+        scenario["timeline"].append(fault | random.choice([{}, {"duration": "80s"}]))
+    return scenario | {"duration": 150}
+
+
+def sound(seed):
+    """No faults or changes, and nothing deletes records or lets a consumer pass them over."""
+    scenario, random = base(seed), Random(f"sound/{seed}")
+    for spec in (*scenario["topics"].values(), *scenario["consumers"].values()):
+        spec["config"] = {k: v for k, v in spec["config"].items() if k not in UNSOUND}
+    for consumer in scenario["consumers"].values():
+        consumer["config"] |= {"auto.offset.reset": "earliest", "max.poll.records": 2}
+        consumer |= {"start": 0, "interval": random.choice(["0s", "20ms", "3s", "70s"])}
+    return scenario | {"timeline": [], "duration": 100}
+
+
+def left_waiting(engine):
+    """Runs it, and returns the partitions where records waited a minute for the group.
+
+    It goes by the consumers' own positions, and by nothing that the findings are made from.
+    """
+    reached, since, found, topics = {}, {}, set(), set()
+    while engine.now < engine.scenario.duration:
+        engine.advance_to(engine.now + LOOK_EVERY)
+        consumers = engine.snapshot().consumers.values()
+        topics |= {topic for node in consumers if node.wanted for topic in node.setup.topics}
+        report = engine.report()
+        for name, partition in report["partitions"].items():
+            end = partition["high_watermark"]
+            places = [n.state.positions.get(name) for n in consumers if n.state]
+            commit = report["groups"].get("readers", {}).get("committed", {}).get(name, 0)
+            furthest = max([reached.get(name, (0, 0))[0], *(p.offset for p in places if p)])
+            mark = min(max(furthest, partition["log_start_offset"]), end), commit
+            if topic_of(name) not in topics or mark[0] == end or mark != reached.get(name):
+                since[name] = engine.now
+            reached[name] = mark
+            if engine.now - since[name] >= A_MINUTE:
+                found.add(name)
+    return found
+
+
+def silences(seed):
+    """What went unreported, and how much harm there was to report."""
+    with closing(Engine(load_scenario(with_faults(seed)))) as engine:
+        waiting = left_waiting(engine)
+        report = engine.finish()
+    findings = report["findings"]
+    problems = [f"violation: {found['detail']}" for found in report["violations"]]
+    told = sum(finding["count"] for finding in findings if finding["kind"] == "failed")
+    if told != report["records"]["failed"]:
+        problems.append(f"{report['records']['failed']} sends failed, and findings tell of {told}")
+    stalls = [finding for finding in findings if finding["kind"] == "stalled"]
+    for name in sorted(waiting):
+        if not any(stall["partition"] in (name, None) for stall in stalls):
+            problems.append(f"records waited a minute in {name}, with no finding")
+    return problems, {"with failed sends": told > 0, "with records left waiting": bool(waiting)}
+
+
+def false_alarms(seed):
+    return [f"false alarm: {f['explanation']}" for f in kafkasim.run(sound(seed))["findings"]]
+
+
+def check(seed):
+    problems, seen = silences(seed)
+    return [*problems, *false_alarms(seed)], seen
+
+
+if __name__ == "__main__":
+    first, last, *jobs = map(int, sys.argv[1:])
+    seeds, totals, wrong = range(first, last + 1), {}, 0
+    with closing(LocalPool(jobs[0] if jobs else cores())) as pool:
+        for place, (problems, seen) in pool.map(check, seeds):
+            wrong += bool(problems)
+            for name, count in seen.items():
+                totals[name] = totals.get(name, 0) + count
+            for problem in problems:
+                print(f"seed {seeds[place]}: {problem}", flush=True)
+    print(
+        f"{len(seeds)} seeds, {wrong} wrong",
+        *(f"{n} {name}" for name, n in totals.items()),
+        sep="; ",
+    )
+    sys.exit(bool(wrong))
