@@ -24,7 +24,10 @@ _OUTCOMES = {
     "latency_max_ms": "Latency, max ms",
     "leaderless_seconds": "No leader, s",
     "unavailable_seconds": "No live leader, s",
+    "unwritable_seconds": "Unwritable, s",
     "lag": "Lag at the end",
+    "peak_lag": "Peak lag",
+    "longest_pause_seconds": "Longest pause, s",
     "violations": "Violations",
 }
 _HARMFUL = {"lost", "duplicated", "reordered", "failed", "skipped", "violations"}

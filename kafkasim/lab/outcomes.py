@@ -21,5 +21,8 @@ def outcomes(report: Data) -> dict[str, float]:
         "latency_max_ms": worst("producers", lambda producer: producer["latency_ms"]["max"]),
         "leaderless_seconds": worst("partitions", lambda state: state["leaderless_seconds"]),
         "unavailable_seconds": worst("partitions", lambda state: state["unavailable_seconds"]),
+        "unwritable_seconds": worst("partitions", lambda state: state["unwritable_seconds"]),
+        "peak_lag": worst("groups", lambda group: group["peak_lag"]),
+        "longest_pause_seconds": worst("groups", lambda group: group["longest_pause_seconds"]),
         "violations": len(report["violations"]),
     }

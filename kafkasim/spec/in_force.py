@@ -61,6 +61,7 @@ class Brokers:
         self._own: dict[str, dict[str, str]] = defaultdict(dict)
         self._values: dict[str, dict[Any, list[str]]] = {}
         self.configs: dict[str, BrokerConfig] = {}
+        self.most = 0  # That there have been at one time.
         self._read(self._static)
 
     def values(self, setting: str) -> dict[Any, list[str]]:
@@ -97,6 +98,7 @@ class Brokers:
         self._values.clear()
         for name in names:
             self.configs[name] = broker_config(self._static[name] | self._shared | self._own[name])
+        self.most = max(self.most, len(self.configs))
 
 
 class Topic:

@@ -67,6 +67,8 @@ def _problems(scenario: InForce) -> Iterator[tuple[str, Problem]]:
         yield from _at(place, _missing(scenario, client, name))
     yield from _misspelt(scenario, routes)
     yield from groups.without_offsets()
+    if any(isinstance(client, Consumer) for client, _ in routes):
+        yield from _at("cluster", _no_offsets_topic(scenario))
 
 
 def _at(place: str, problems: Iterator[Problem]) -> Iterator[tuple[str, Problem]]:
@@ -203,6 +205,18 @@ def _missing(scenario: InForce, client: AnyClient, name: str) -> Iterator[Proble
             "producers for a partition that never exists",
             f"{name} has no partition {partition}, as its last is {count - 1},"
             f" so {client.label} {effect}",
+        )
+
+
+def _no_offsets_topic(scenario: InForce) -> Iterator[Problem]:
+    brokers = scenario.brokers
+    factor = min(brokers.values("offsets.topic.replication.factor"))
+    if scenario.cluster.coordinator == "brokers" and factor > brokers.most:
+        yield Problem(
+            "clusters with no group coordinator",
+            f"offsets.topic.replication.factor ({factor}) is above the number of brokers"
+            f" ({brokers.most}), so __consumer_offsets is never created and no consumer finds its"
+            " group's coordinator",
         )
 
 

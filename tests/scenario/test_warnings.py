@@ -310,6 +310,7 @@ NOT_COMMITTING = {
         "consumers.worker",
         "takes 2s for one record",
     ),
+    "no coordinator": (["cluster.coordinator=brokers"], "cluster", "offsets.topic.replication"),
     "no topic": (
         ["consumers.worker.topics=new", f"{WORKER}.allow.auto.create.topics=false"],
         "consumers.worker",
@@ -330,6 +331,7 @@ def test_a_consumer_that_will_commit_nothing_is_warned_of(changes, place, words)
         [MANUAL, "consumers.worker.commit_every=1"],
         [MANUAL, timeline("at: 1, action: update_client, target: worker, commit_every: 1")],
         [f"{WORKER}.session.timeout.ms=6000"],
+        ["cluster.coordinator=brokers", timeline("at: 0.5, action: add_broker, id: 3")],
         [
             f"{WORKER}.auto.offset.reset=none",
             "consumers.worker.start=2",
