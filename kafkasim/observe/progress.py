@@ -84,11 +84,15 @@ class GroupProgress:
         if now - place.paused_since > self._longest_pause:
             self._longest_pause = now - place.paused_since
         if place.reasons:
-            name = place.ledger.name
-            if worst := _worse(self._stalls.get(name), place.stall(now)):
-                self._stalls[name] = worst
-            place.reasons = None
+            self.end_stall(place, now)
         place.paused_since = None
+
+    def end_stall(self, place: Place, now: int) -> None:
+        """The pause may go on, behind a consumer that is back and has other records in hand."""
+        name = place.ledger.name
+        if worst := _worse(self._stalls.get(name), place.stall(now)):
+            self._stalls[name] = worst
+        place.slow_until, place.reasons = now, None
 
 
 def _worse(one: Stall | None, other: Stall | None) -> Stall | None:

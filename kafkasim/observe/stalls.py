@@ -58,7 +58,7 @@ class StallPatrol:
             else:
                 reason = for_all or self._no_owner(group, name, members)
             if reason is None:
-                place.slow_until, place.reasons = now, None
+                group.end_stall(place, now)
                 continue
             place.reasons = place.reasons or Counter()
             place.reasons[reason] += 1

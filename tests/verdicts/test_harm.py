@@ -249,6 +249,12 @@ def test_a_partition_that_nobody_reads_is_a_stall(scenario, words):
     assert words in story(run(scenario), "stalled")
 
 
+def test_a_stall_is_kept_when_the_consumer_comes_back_to_other_records_first():
+    three = {"topic": {"partitions": 3}, "app": {"keys": 30}, "worker": {"interval": "900ms"}}
+    report = run(orders(step(10, "crash", "worker", 80), duration=200, **three))
+    assert "in orders/0, orders/1 and orders/2 from" in story(report, "stalled")
+
+
 def test_peak_lag_and_longest_pause():
     group = run(orders(step(20.5, "stop", "worker", 30), worker={"commit_every": 1}))["groups"][
         "worker"
