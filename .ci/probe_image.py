@@ -9,8 +9,9 @@ import time
 START_SECONDS = 60
 
 
-def output(*command: str) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+def output(*command: str, given: str = "") -> str:
+    result = subprocess.run(command, check=True, input=given, stdout=subprocess.PIPE, text=True)
+    return result.stdout.strip()
 
 
 def status(path: str, host: str) -> int:
@@ -42,12 +43,16 @@ def main(buildah: list[str]) -> None:
     idle = subprocess.run(health_check, capture_output=True)
     assert idle.returncode, "The health check passes with nothing running."
 
+    alerts = ["kafkasim", "alerts", "leader-crash", "--rules", "-", "--json"]
+    found = json.loads(output(*inside, *alerts, given="- {alert: Down, expr: up == 0}"))
+    assert found["alerts"][0]["fired"], "The image's promtool fires no alert for a dead broker."
+
     command = [*inside, *image["OCIv1"]["config"]["Entrypoint"], *settings["command"]]
     wait_until_healthy(health_check, subprocess.Popen(command))
     assert status("/healthz", "localhost:8080") == 200
     assert status("/metrics", "kafkasim:8080") == 200, "Prometheus would be refused."
     assert 400 <= status("/api/state", "other.invalid") < 500, "Any Host header is accepted."
-    print(f"The image serves /healthz and /metrics as user {uid}.")
+    print(f"The image serves /healthz and /metrics, and tries alerts, as user {uid}.")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 FROM python:3.11-slim-bookworm
 
+# For `kafkasim alerts`. It is one static file, and the version that compose.yaml runs.
+COPY --from=prom/prometheus:v3.13.1 /bin/promtool /usr/local/bin/promtool
 COPY . /usr/src/kafkasim
 RUN pip install --no-cache-dir --disable-pip-version-check --root-user-action ignore \
         --constraint /usr/src/kafkasim/constraints.txt /usr/src/kafkasim \

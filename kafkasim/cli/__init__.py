@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kafkasim.cli import compare, explain, explore, inject, run, scenarios, serve, status
+from kafkasim.cli import alerts, compare, explain, explore, inject, run, scenarios, serve, status
 from kafkasim.cli.output import Status, complain
 from kafkasim.errors import InputError
 
@@ -26,6 +26,7 @@ for command in (
     explain.explain,
     compare.compare,
     explore.explore,
+    alerts.alerts,
 ):
     app.command()(command)
 

@@ -19,12 +19,13 @@ STEPS_IN_A_SLICE = 2000
 REDRAW_SECONDS = 0.1
 
 
-def run_to_end(engine: Engine) -> None:
+def run_to_end(engine: Engine, advance: Callable[[int, int], None] | None = None) -> None:
+    """`advance` stands in for the engine's `advance_to`, to watch the run as it goes."""
     end = engine.scenario.duration
     interrupts: list[bool] = []
     with on_ctrl_c(lambda: interrupts.append(True)), _bar(end / SECOND, "s") as show:
         while engine.now < end and not interrupts:
-            engine.advance_to(end, STEPS_IN_A_SLICE)
+            (advance or engine.advance_to)(end, STEPS_IN_A_SLICE)
             show(engine.now / SECOND)
     if interrupts:
         complain("interrupted", f"at {engine.now / SECOND:,.3f} s of simulated time")

@@ -37,7 +37,7 @@ class Family(NamedTuple):
     meaning: str
     labels: Sequence[str]
     rows: Rows  # To be read once. Most are worked out only then.
-    plain: bool = False  # Values are whole, and labels need no escaping.
+    plain: bool = False  # A gauge's values are whole, and labels need no escaping.
 
     @property
     def series(self) -> dict[str, Sequence[str]]:
@@ -86,6 +86,10 @@ def partition_gauge(name: str, meaning: str, labels: str, rows: Rows) -> Family:
     return Family(name, "gauge", meaning, labels.split(), rows, plain=True)
 
 
+def partition_counter(name: str, meaning: str, labels: str, rows: Rows) -> Family:
+    return Family(name, "counter", meaning, labels.split(), rows, plain=True)
+
+
 def histogram(name: str, meaning: str, label: str, series: Mapping[str, Latencies]) -> Family:
     return Family(name, "histogram", meaning, [label], series.items())
 
@@ -113,7 +117,8 @@ def _plain_text(family: Family) -> Text:
     yield from _text(family._replace(rows=()))
     names = family.labels
     pairs = ",".join(f'{label}="{{{names.index(label)}}}"' for label in sorted(names))
-    line = family.name + "{{" + pairs + "}} " + f"{{{len(names)}:d}}.0\n"
+    value = f"{{{len(names)}:d}}.0" if family.kind == "gauge" else f"{{{len(names)}}}"
+    line = family.name + "{{" + pairs + "}} " + value + "\n"
     lines = starmap(line.format, family.rows)
     while piece := "".join(islice(lines, LINES_IN_A_PIECE)):
         yield piece.encode()

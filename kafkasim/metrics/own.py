@@ -1,8 +1,18 @@
 """The kafkasim_ metrics: what only a simulator knows, or Kafka does not export."""
 
+from collections.abc import Callable
 from typing import Protocol
 
-from kafkasim.metrics.families import Families, Rows, counter, gauge, histogram, partition_gauge
+from kafkasim.metrics.families import (
+    Families,
+    Family,
+    Rows,
+    counter,
+    gauge,
+    histogram,
+    partition_counter,
+    partition_gauge,
+)
 from kafkasim.observe import report
 from kafkasim.observe.ledger import GroupLedger, ProducerLedger
 from kafkasim.observe.recorder import Recorder
@@ -28,8 +38,9 @@ def collect(
     yield from _nodes(cluster, recorder)
     yield from _controller(cluster, recorder)
     yield from _partitions(recorder)
+    yield from _harm_to_partitions(recorder, cluster.now)
     yield from _records(cluster, recorder, groups)
-    yield from _groups(recorder, groups)
+    yield from _groups(recorder, groups, cluster.now)
 
 
 def _simulator(cluster: ClusterSnapshot, clock: Clock, violations: int) -> Families:
@@ -104,6 +115,38 @@ def _partitions(recorder: Recorder) -> Families:
     yield counter("kafkasim_leader_elections_total", "Leader elections.", "type", elections)
 
 
+def _harm_to_partitions(recorder: Recorder, now: int) -> Families:
+    names = {name: split_partition(name) for name in recorder.image.metadata.partitions}
+    writes, ledgers = recorder.writability.partitions, recorder.ledger.partitions
+
+    def time(state: str, meaning: str, read: Callable[[str], int]) -> Family:
+        rows = ((*labels, read(name) / SECOND) for name, labels in names.items())
+        metric = f"kafkasim_partition_{state}_seconds_total"
+        return partition_counter(metric, meaning, "topic partition", rows)
+
+    yield partition_gauge(
+        "kafkasim_partition_unwritable",
+        "1 while an acks=all write could not be acknowledged.",
+        "topic partition",
+        ((*labels, writes[name].reason is not None) for name, labels in names.items()),
+    )
+    yield time(
+        "unwritable",
+        "Time in which an acks=all write could not have been acknowledged.",
+        lambda name: writes[name].total(now),
+    )
+    yield time(
+        "under_min_isr",
+        "Time with an ISR under min.insync.replicas.",
+        lambda name: ledgers[name].under_min_isr.total(now),
+    )
+    yield time(
+        "under_replicated",
+        "Time with a replica outside the ISR.",
+        lambda name: ledgers[name].under_replicated.total(now),
+    )
+
+
 def _records(cluster: ClusterSnapshot, recorder: Recorder, groups: Data) -> Families:
     accounts = {name: ProducerLedger() for name in cluster.producers} | recorder.ledger.producers
     yield counter(
@@ -114,6 +157,16 @@ def _records(cluster: ClusterSnapshot, recorder: Recorder, groups: Data) -> Fami
             (name, outcome, getattr(account, outcome))
             for name, account in accounts.items()
             for outcome in ("sent", "acked", "failed")
+        ),
+    )
+    yield counter(
+        "kafkasim_records_failed_total",
+        "Records that a producer has given up on, by the error.",
+        "producer error",
+        (
+            (name, *failed)
+            for name, account in accounts.items()
+            for failed in account.errors.items()
         ),
     )
     yield gauge(
@@ -135,7 +188,7 @@ def _records(cluster: ClusterSnapshot, recorder: Recorder, groups: Data) -> Fami
     )
 
 
-def _groups(recorder: Recorder, groups: Data) -> Families:
+def _groups(recorder: Recorder, groups: Data, now: int) -> Families:
     def rows(field: str) -> Rows:
         return ((name, group[field]) for name, group in groups.items())
 
@@ -150,8 +203,17 @@ def _groups(recorder: Recorder, groups: Data) -> Families:
         (counter, "records_processed_total", "Records processed, repeats included.", "processed"),
         (gauge, "lag_records", "High watermark minus committed offset, summed.", "lag"),
         (gauge, "lag_seconds", "Age of the oldest record past the commit.", "lag_seconds"),
+        (gauge, "peak_lag_records", "The highest lag so far.", "peak_lag"),
+        (gauge, "longest_pause_seconds", "The longest pause so far.", "longest_pause_seconds"),
         (counter, "rebalances_total", "Rebalances.", "rebalances"),
     ):
         yield kind(f"kafkasim_group_{name}", meaning, "consumergroup", rows(field))
+    progress = recorder.progress.groups
+    yield gauge(
+        "kafkasim_group_pause_seconds",
+        "The longest that records have now been waiting in one partition, with no progress.",
+        "consumergroup",
+        ((name, progress[name].pause(now) / SECOND if name in progress else 0) for name in groups),
+    )
     states = ((*row, 1) for row in rows("state"))
     yield gauge("kafkasim_group_state", "1 for the current state.", "consumergroup state", states)

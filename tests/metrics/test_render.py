@@ -24,6 +24,7 @@ def documented():
 
 def test_the_metrics_are_exactly_those_in_the_reference(run):
     run.apply("slow_disk", target="broker-3", latency="1ms")
+    run.apply("add_producer", name="big", topics=["orders"], limit=1, record_size="2MB")
     exposed = {
         family.name + "_total" * (family.type == "counter"): (
             family.type,
@@ -143,6 +144,26 @@ def test_partitions_under_min_isr_and_then_offline(run):
     scrape = run.at(20)
     assert scrape.by("partition", "kafka_topic_partition_leader") == {"0": -1, "1": -1}
     assert scrape.value("kafka_controller_kafkacontroller_offlinepartitionscount") == 2
+
+
+def test_harm_is_what_the_report_says():
+    app = SCENARIO["producers"]["app"] | {"limit": 100, "config": {"retries": 1}}
+    with closing(Run(SCENARIO | {"producers": {"app": app}})) as run:
+        assert run.at(3).by("partition", "kafkasim_partition_unwritable") == {"0": 0, "1": 0}
+        run.apply("crash", target="billing")
+        run.at(5)
+        run.apply("stop", target=["broker-2", "broker-3"])
+        scrape, report = run.at(15), run.engine.report()
+    assert scrape.by("partition", "kafkasim_partition_unwritable") == {"0": 1, "1": 1}
+    for state in ("unwritable", "under_min_isr", "under_replicated"):
+        seconds = scrape.value(f"kafkasim_partition_{state}_seconds_total", partition="0")
+        assert 9 < seconds == report["partitions"]["orders/0"][f"{state}_seconds"]
+    errors = scrape.by("error", "kafkasim_records_failed_total", producer="app")
+    assert errors == report["producers"]["app"]["errors"] != {}
+    group = report["groups"]["billing"]
+    assert 10 < scrape.value("kafkasim_group_peak_lag_records") == group["peak_lag"]
+    for name in ("pause_seconds", "longest_pause_seconds"):
+        assert 11 < scrape.value(f"kafkasim_group_{name}") == group["longest_pause_seconds"]
 
 
 def test_a_dead_controller_exposes_nothing_but_the_metadata_stays(run):

@@ -6,6 +6,7 @@ own text. Building from the parser's events lets limits apply before the damage 
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import yaml
@@ -49,6 +50,22 @@ def read_document(raw: bytes) -> object:
         return _read_yaml(raw)  # This also finds the line of a mistake in JSON.
 
 
+class Located(dict[str, Any]):
+    """A mapping that knows on which line it starts."""
+
+    def __init__(self, items: Mapping[str, Any], line: int) -> None:
+        super().__init__(items)
+        self.line = line
+
+
+def read_documents(raw: bytes) -> list[object]:
+    """Each document of a file that may have several, with Located mappings."""
+    if len(raw) > MAX_INPUT_BYTES:
+        raise DocumentError(TOO_LARGE)
+    with _explaining(raw):
+        return list(_LocatingBuilder(events(raw)).documents())
+
+
 def _unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
     found = dict(pairs)
     if len(found) < len(pairs):
@@ -63,8 +80,14 @@ def events(raw: bytes) -> Iterator[Any]:
 
 
 def _read_yaml(raw: bytes) -> object:
-    try:
+    with _explaining(raw):
         return _Builder(events(raw)).document()
+
+
+@contextmanager
+def _explaining(raw: bytes) -> Iterator[None]:
+    try:
+        yield
     except yaml.reader.ReaderError as error:
         cause = f"is not UTF-8 text ({error.reason}); save it as UTF-8"
         raise DocumentError(cause, raw.count(b"\n", 0, error.position) + 1) from None
@@ -156,6 +179,16 @@ class _Builder:
                     raise _error(event, "<< must merge a mapping or a list of mappings")
                 merged |= base
         return merged | own
+
+
+class _LocatingBuilder(_Builder):
+    def documents(self) -> Iterator[object]:
+        while not isinstance(event := next(self._events), yaml.StreamEndEvent):
+            yield self._node(event, 0)
+
+    def _node(self, event: Any, depth: int) -> object:
+        value = super()._node(event, depth)
+        return Located(value, event.start_mark.line + 1) if isinstance(value, dict) else value
 
 
 def _error(event: Any, cause: str) -> DocumentError:
