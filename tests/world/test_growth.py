@@ -10,7 +10,7 @@ import pytest
 
 import kafkasim
 from benchmarks import growth
-from kafkasim.observe import evidence, journal
+from kafkasim.observe import causes, evidence, journal
 from kafkasim.spec import limits
 from kafkasim.world import faults
 from kafkasim_actors.controller.kraft import raft_log
@@ -25,7 +25,7 @@ QUICK_RETENTION = {"log.retention.check.interval.ms": 1000, "log.initial.task.de
 def _caps_that_are_soon_reached(monkeypatch):
     monkeypatch.setattr(journal, "EVENTS_KEPT", 10)
     monkeypatch.setattr(faults, "ENDED_FAULTS_KEPT", 5)
-    monkeypatch.setattr(evidence, "_FAULTS_KEPT", 5)
+    monkeypatch.setattr(causes, "_KEPT", 5)
     monkeypatch.setattr(evidence, "_EVENTS_KEPT", 3)
     monkeypatch.setattr(raft_log, "MIN_RECORDS_BETWEEN_SNAPSHOTS", 20)
 
