@@ -53,7 +53,21 @@ def told(causes: list[Cause]) -> list[str]:
 def explanation(harm: str, chain: Iterable[str]) -> str:
     story = "; ".join(chain)
     if story.startswith(
-        ("the ", "a ", "its ", "with ", "after ", "each ", "no ", "nobody ", "every ")
+        (
+            "the ",
+            "a ",
+            "its ",
+            "with ",
+            "after ",
+            "each ",
+            "no ",
+            "nobody ",
+            "every ",
+            "they ",
+            "retention, ",
+            "writes ",
+            "from ",
+        )
     ):
         story = story[0].upper() + story[1:]
     return " ".join(f"{sentence}." for sentence in (harm, story) if sentence)

@@ -34,7 +34,7 @@ from kafkasim_actors.events import (
 )
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.runtime.loop import VirtualLoop
-from kafkasim_protocol.errors import PRODUCER_DIED, Error
+from kafkasim_protocol.errors import PRODUCER_DIED, RETRIABLE, Error
 from kafkasim_protocol.messages.common import topic_resource
 from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.metadata.records import PartitionRecord
@@ -288,6 +288,8 @@ class Evidence:
     ) -> None:
         now = self._loop.now
         limit = limit or self._brokers_limit(error, where)
+        if error in Error.__members__ and Error[error] not in RETRIABLE:
+            blocked = None  # This error does not come from the partition's state.
         key = (producer, error, limit, blocked and blocked[1].blocker)
         if key not in self.failures:
             state = blocked[1].text.replace("{}", blocked[0]) if blocked else ""

@@ -53,13 +53,17 @@ def left_waiting(engine):
 
     It goes by the consumers' own positions, and by nothing that the findings are made from.
     """
-    reached, since, found, topics = {}, {}, set(), set()
+    ids, reached, since, found, topics = {}, {}, {}, set(), set()
     while engine.now < engine.scenario.duration:
         engine.advance_to(engine.now + LOOK_EVERY)
         consumers = engine.snapshot().consumers.values()
         topics |= {topic for node in consumers if node.wanted for topic in node.setup.topics}
         report = engine.report()
         for name, partition in report["partitions"].items():
+            topic_id = engine.recorder.image.metadata.partitions[name].topic_id
+            if ids.setdefault(name, topic_id) != topic_id:  # It has been deleted and made again.
+                ids[name] = topic_id
+                del reached[name]
             end = partition["high_watermark"]
             places = [n.state.positions.get(name) for n in consumers if n.state]
             commit = report["groups"].get("readers", {}).get("committed", {}).get(name, 0)
