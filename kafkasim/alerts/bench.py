@@ -39,7 +39,7 @@ class Bench:
                 f" is past the limit of {MAX_STEPS:,} scrapes or evaluations; lengthen the interval"
             )
         self._promtool = Promtool(rules)
-        self._expressions = {rule: Expression(rule.expr) for rule in rules}
+        self._expressions = {rule: Expression(rule.expr, rule.templates) for rule in rules}
         self._scraper = Scraper(engine, targets, scrape_interval, self._is_read)
         self._watch = HarmWatch(engine)
         self._scraper.scrape()
@@ -95,10 +95,15 @@ class Bench:
         notes = [gap.text for gap in found]
         if not self._expressions[rule].understood:
             notes.append("Its expression was evaluated, but the names in it could not be checked.")
+        if rule.wait and any("$value" in text for text in rule.labels.values()):
+            notes.append(
+                "A label holds $value, so each new value is a new alert, which waits anew."
+            )
         return {
             "name": rule.name,
             "fired": [
-                self._period(period) | {"annotations": period.annotations}
+                self._period(period)
+                | {"annotations": period.annotations, "standing": self._standing(rule, period)}
                 for period in sorted(outcome.firing, key=lambda period: period.since)
             ],
             "missing_metrics": [gap.name for gap in found if gap.kind == "metric"],
@@ -126,6 +131,15 @@ class Bench:
     def _until(self, period: Period) -> int:
         return self._end if period.until is None else period.until
 
+    @property
+    def _first_fault(self) -> int:
+        return next((round(entry["at"] * SECOND) for entry in self._watch.faults), NEVER)
+
+    def _standing(self, rule: Rule, period: Period) -> bool:
+        """Whether it was so from the first evaluation, before anything was done to the cluster."""
+        waited = period.since - rule.group.query_offset - rule.wait
+        return 0 < self._first_fault < NEVER and waited < self._intervals[rule]
+
     def _harm(self, harm: Harm, alerts: Mapping[Rule, Outcome]) -> Data:
         # Not even a rule that does not wait can fire before the next scrape and evaluation.
         delay = self._scraper.samples.interval
@@ -135,6 +149,7 @@ class Bench:
             for period in outcome.firing
             if period.since <= harm.until + delay + self._intervals[rule] + rule.group.query_offset
             and (period.until is None or period.until > harm.since)
+            and not (self._standing(rule, period) and harm.since >= self._first_fault)
         )
         return {
             "kind": harm.kind,

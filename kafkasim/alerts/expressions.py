@@ -47,7 +47,8 @@ class Selector(NamedTuple):
 class Expression:
     """One that promtool has accepted. The parser may still not know all of its syntax."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, templates: str = "") -> None:
+        self._templates_query = "{{" in templates and "query" in templates  # It may read anything.
         # The parser looks for escapes in `raw strings` too.
         text = _STRING_OR_COMMENT.sub(lambda m: m[0] if m[1] is None else quote(m[1]), text)
         try:
@@ -81,7 +82,9 @@ class Expression:
         return (node.val for node in self._nodes if isinstance(node, promql.StringLiteral))
 
     def may_read(self, metric: str) -> bool:
-        return not self.understood or any(s.metric in (metric, None) for s in self.selectors)
+        if self._templates_query or not self.understood:
+            return True
+        return any(s.metric in (metric, None) for s in self.selectors)
 
     def is_empty(self, selects_nothing: Callable[[Selector], bool]) -> bool:
         """Whether it can have no result, whatever values the other selectors find."""

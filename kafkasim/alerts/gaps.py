@@ -82,8 +82,7 @@ class Gaps:
         if not metrics or any(metric not in self._labels for metric in metrics):
             return []
         known = set(expression.strings).union(*(self._labels[m] for m in metrics if m), [NAME])
-        templates = " ".join([*rule.labels.values(), *rule.annotations.values()])
-        return sorted({*expression.grouped_by, *_IN_TEMPLATE.findall(templates)} - known)
+        return sorted({*expression.grouped_by, *_IN_TEMPLATE.findall(rule.templates)} - known)
 
     def _only_recorded_by(self, selector: Selector) -> list[Rule]:
         metric = selector.metric or ""

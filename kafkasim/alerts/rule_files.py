@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -52,20 +52,29 @@ class Rule:
     file: str
     line: int
 
+    @property
+    def templates(self) -> str:
+        return " ".join([*self.labels.values(), *self.annotations.values()])
+
     def error(self, cause: str) -> InputError:
         return Source(self.file).error_at(self.line, f"{self.name[:200]}: {cause}")
 
 
-def read_rules(paths: Iterable[str]) -> list[Rule]:
+def read_rules(paths: Iterable[str], warn: Callable[[str], None] = lambda text: None) -> list[Rule]:
     """From files, folders of them, or "-" for standard input. Raises InputError."""
     by_file: dict[str, list[Rule]] = {}  # So a file that is named twice counts once.
+    empty = []
     for path in dict.fromkeys(paths):
         found = {name: list(_File(name).rules(raw)) for name, raw in _files(path)}
         if not any(found.values()):
             wanted = "Prometheus's `groups`, or a Kubernetes PrometheusRule"
-            raise InputError(f"{_name(path)}: has no rules; expected {wanted}")
+            empty.append(f"{_name(path)}: has no rules; expected {wanted}")
         by_file |= found
     rules = [rule for found_in_file in by_file.values() for rule in found_in_file]
+    if empty and not rules:
+        raise InputError(empty[0])
+    for text in empty:
+        warn(text)
     if all(rule.records for rule in rules):
         raise InputError("--rules: there are only recording rules, so nothing could fire")
     return rules

@@ -72,10 +72,11 @@ def _harm(found: Data) -> Iterator[Line]:
 def _firings(alert: Data) -> Iterator[Line]:
     """A rule's alerts that overlap are told as one, since there may be one for each partition."""
     episodes: list[list[Data]] = []
-    until = -1
+    until, standing = -1, None
     for period in alert["fired"]:
-        if period["from"] > until:
+        if period["standing"] != standing or period["from"] > until:
             episodes.append([])
+            until, standing = -1, period["standing"]
         episodes[-1].append(period)
         until = max(until, period["to"])
     for first, *others in episodes:
@@ -86,6 +87,7 @@ def _firings(alert: Data) -> Iterator[Line]:
         words = alert["name"] + (f" ({severity})" if severity else "")
         words += f": {' '.join(said.split())}" if said else ""
         words += f" (and {len(others):,} more)" if others else ""
+        words += " [true from the start, so it covers no fault's harm]" * first["standing"]
         yield first["from"], "fires", words
         if all(period["ended"] for period in (first, *others)):
             yield max(period["to"] for period in (first, *others)), "ends", alert["name"]

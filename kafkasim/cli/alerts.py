@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import closing
+from functools import partial
 from typing import Annotated, NoReturn
 
 import typer
@@ -73,7 +74,7 @@ def alerts(
     if scenario == "-" and "-" in rule_files:
         raise InputError("--rules: standard input is already the scenario")
     loaded = load_scenario(scenario, overrides=overrides or (), seed=seed)
-    rules = read_rules(rule_files)
+    rules = read_rules(rule_files, partial(complain, "warning"))
     with heap.building():
         engine = Engine(loaded)
     with closing(engine), on_ctrl_c(_interrupted):

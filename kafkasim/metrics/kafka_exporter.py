@@ -35,6 +35,11 @@ def collect(cluster: ClusterSnapshot, recorder: Recorder, groups: Data, omits: b
         answering = {n for n, node in cluster.brokers.items() if node.up and not node.frozen}
         silent = {NO_LEADER, *metadata.brokers} - answering
         groups = groups if answering.intersection(brokers) else {}
+        if cluster.coordinator == "brokers":  # It asks each broker for the groups that it has.
+            hosts = set(map(broker_name, answering))
+            groups = {
+                name: group for name, group in groups.items() if group["coordinator"] in hosts
+            }
     yield from _partitions(recorder, silent)
     yield from _groups(recorder, groups, silent, sums_no_commit=omits)
 

@@ -50,6 +50,7 @@ groups:
   - {record: heap:used, expr: sum(jvm_memory_used_bytes)}
   - {alert: ThroughRecord, expr: heap:used > 0}
   - {alert: LabelSummedAway, expr: 'slow:down{node="broker-2"} > 0'}
+  - {alert: Standing, expr: kafka_topic_partition_replicas < 3, for: 7s}
   - {alert: Heartbeat, expr: vector(1)}
   - {alert: AbsentHere, expr: absent(container_last_seen)}
 - name: slow
@@ -151,7 +152,16 @@ def test_an_alert_that_sees_nothing_of_the_cluster_covers_no_harm(found, alerts)
     assert times(alerts["Heartbeat"]["fired"]) == times(alerts["AbsentHere"]["fired"]) == [(0, 120)]
     covering = {name for harm in found["harm"] for name in harm["alerts"]}
     assert {"Down", "Stale", "OnRecorded"} <= covering
-    assert not {"Heartbeat", "AbsentHere", "Unfinished"} & covering
+    assert not {"Heartbeat", "AbsentHere", "Unfinished", "Standing"} & covering
+    assert [alerts[name]["fired"][0]["standing"] for name in ("Standing", "Down")] == [True, False]
+
+
+@pytest.mark.slow
+def test_a_template_can_query_a_metric_that_no_expression_names(try_rules):
+    summary = '{{ query "kafka_brokers" | first | value }}'
+    rule = f"- {{alert: A, expr: up == 0, annotations: {{summary: '{summary}'}}}}"
+    (alert,) = try_rules(SCENARIO | {"duration": 20}, rule)["alerts"]
+    assert alert["fired"][0]["annotations"] == {"summary": "2"}
 
 
 def test_targets_take_strimzis_labels_and_the_operators_own(try_rules):

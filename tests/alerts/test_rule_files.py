@@ -60,7 +60,11 @@ def test_files_and_folders_add_up(tmp_path):
     (tmp_path / "README.md").write_text("{[")
     (tmp_path / "a.yml").write_text("- {alert: A, expr: 1, for: 0m}")
     (tmp_path / "b.txt").write_text(f"{SERVICE}---\n{PLAIN}")
-    rules = read_rules([str(tmp_path), str(tmp_path / "b.txt"), str(tmp_path / "a.yml")])
+    (tmp_path / "c.yml").write_text("groups: [{name: later, rules: []}]")
+    warnings = []
+    paths = [str(tmp_path / name) for name in ("", "b.txt", "a.yml", "c.yml")]
+    rules = read_rules(paths, warnings.append)
+    assert [text.partition(";")[0] for text in warnings] == [f"{paths[-1]}: has no rules"]
     assert [(rule.name, rule.line) for rule in rules] == [("A", 1), ("Down", 9)]
 
 

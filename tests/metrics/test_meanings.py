@@ -50,6 +50,16 @@ def test_the_exporter_leaves_out_what_a_leader_would_have_had_to_answer():
         assert b"\nkafka_consumergroup_" not in run.at(26, Labels.STRIMZI).body
 
 
+def test_the_exporter_loses_a_group_with_its_coordinator():
+    cluster = {"coordinator": "brokers", "config": {"offsets.topic.num.partitions": 1}}
+    with closing(Run(SCENARIO | {"cluster": cluster})) as run:
+        assert run.at(10, Labels.STRIMZI).value("kafka_consumergroup_members") == 1
+        run.apply("crash", target=run.engine.report()["groups"]["billing"]["coordinator"])
+        assert not run.at(11, Labels.STRIMZI).select("kafka_consumergroup_members")
+        assert run.at(11).value("kafka_consumergroup_members") == 1
+        assert run.at(25, Labels.STRIMZI).value("kafka_consumergroup_members") == 1
+
+
 def test_the_exporter_adds_minus_one_for_a_partition_with_no_commit(run):
     assert run.at(10, Labels.STRIMZI).value("kafka_consumergroup_current_offset_sum") == 19
 
