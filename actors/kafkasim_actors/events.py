@@ -235,6 +235,36 @@ class OffsetsExpired(Event):
 
 
 @dataclass(frozen=True)
+class TransactionTimedOut(Event):
+    transactional_id: str
+    producer_id: int
+    partitions: tuple[str, ...]
+
+    def sentence(self, node: str) -> str:
+        name = self.transactional_id
+        return f"{node} is aborting the transaction of {name}, after transaction.timeout.ms."
+
+
+@dataclass(frozen=True)
+class ProducerFenced(Event):
+    transactional_id: str
+    producer_id: int
+    partitions: tuple[str, ...]
+
+    def sentence(self, node: str) -> str:
+        name = self.transactional_id
+        return f"{node} is aborting the open transaction of {name}, whose producer started again."
+
+
+@dataclass(frozen=True)
+class TransactionalIdExpired(Event):
+    transactional_id: str
+
+    def sentence(self, node: str) -> str:
+        return f"{node} forgot {self.transactional_id}, after transactional.id.expiration.ms."
+
+
+@dataclass(frozen=True)
 class UncleanElectionRequested(Event):
     partitions: tuple[str, ...]
 

@@ -5,7 +5,8 @@ from typing import Protocol
 
 from kafkasim_actors.events import Event
 from kafkasim_actors.snapshots import LogSnapshot
-from kafkasim_protocol.metadata.records import LogRecord, PartitionRecord
+from kafkasim_protocol.messages.fetch import AbortedTransaction
+from kafkasim_protocol.metadata.records import LogRecord, PartitionRecord, TransactionRecord
 from kafkasim_protocol.metadata.ztree import Tree
 from kafkasim_protocol.records.batch import Batch
 
@@ -32,6 +33,9 @@ class LogView(Protocol):
 
     @property
     def high_watermark(self) -> int: ...
+
+    @property
+    def last_stable_offset(self) -> int: ...
 
     @property
     def end_offset(self) -> int: ...
@@ -96,7 +100,7 @@ class Observer:
         """What a broker now takes a partition's state to be, or None if it no longer hosts it."""
 
     def appended(self, log: LogView, batch: Batch) -> None:
-        """A leader appended a batch."""
+        """A leader appended a batch, which may be a transaction's marker."""
 
     def refused(self, broker: int, partition: str, batch: Batch, error: int) -> None:
         """A broker turned a batch away."""
@@ -106,6 +110,14 @@ class Observer:
 
     def served(self, log: LogView, end_offset: int) -> None:
         """A leader gave a consumer records up to this offset."""
+
+    def served_committed(
+        self, log: LogView, batches: Sequence[Batch], aborted: Sequence[AbortedTransaction]
+    ) -> None:
+        """A leader gave a read_committed consumer these batches, and told it which to skip."""
+
+    def transaction_changed(self, node: str, record: TransactionRecord) -> None:
+        """A coordinator has stored a transactional id's new state, or found it on taking over."""
 
     def asked_to_delete(self, broker: int, log: LogView, offset: int) -> None:
         """A leader received a DeleteRecords request, which it may yet refuse."""

@@ -14,6 +14,7 @@ class LogSnapshot(NamedTuple):
     end_offset: int
     segments: int
     size: int
+    last_stable_offset: int
 
 
 class TopicCounters(NamedTuple):

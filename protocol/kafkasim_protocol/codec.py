@@ -11,6 +11,7 @@ Decoder = Callable[[Any], Any]
 T = TypeVar("T", bound=type)
 
 _decoders: dict[str, Decoder] = {}
+_untagged: dict[type, tuple[int, Message]] = {}  # How many fields, and the defaults of the rest.
 _pack = msgpack.Packer().pack
 _unpack = msgpack.unpackb
 
@@ -21,8 +22,30 @@ def message(cls: T) -> T:
     return cls
 
 
-def encode(body: object, correlation: int = 0) -> bytes:
-    return _pack((type(body).__name__, correlation, body))
+def tagged_from(first: str) -> Callable[[T], T]:
+    """A message whose last fields stay out of the frame while all of them have their defaults.
+
+    As with Kafka's tagged fields (KIP-482), a feature adds no bytes to a run that does not use it.
+    """
+
+    def register(cls: Any) -> Any:
+        count = cls._fields.index(first)
+        defaults = tuple(cls._field_defaults[name] for name in cls._fields[count:])
+        _untagged[cls] = count, defaults
+        whole = _decoder(cls)
+        _decoders[cls.__name__] = lambda raw: whole(raw + defaults if len(raw) == count else raw)
+        return cls
+
+    return register
+
+
+def encode(body: Any, correlation: int = 0) -> bytes:
+    kind = type(body)
+    if kind in _untagged:
+        count, defaults = _untagged[kind]
+        if body[count:] == defaults:
+            body = body[:count]
+    return _pack((kind.__name__, correlation, body))
 
 
 def decode(frame: bytes) -> tuple[Any, int]:

@@ -5,7 +5,8 @@ import re
 NO_LEADER = -1
 ZOOKEEPER = "zookeeper"
 OFFSETS_TOPIC = "__consumer_offsets"
-INTERNAL_TOPICS = (OFFSETS_TOPIC,)
+TRANSACTIONS_TOPIC = "__transaction_state"
+INTERNAL_TOPICS = (OFFSETS_TOPIC, TRANSACTIONS_TOPIC)
 MAX_TOPIC_NAME_LENGTH = 249
 MAX_PARTITIONS = 100_000  # In one cluster. The limit is ours, not Kafka's.
 

@@ -42,6 +42,13 @@ def test_a_frame_is_plain_msgpack():
     assert msgpack.unpackb(frame) == ["HeartbeatRequest", 9, ["g", "m", None, 3]]
 
 
+def test_tagged_fields_are_in_a_frame_only_when_one_is_set():
+    plain = produce.ProduceRequest(1, 5, ())
+    assert msgpack.unpackb(encode(plain)) == ["ProduceRequest", 0, [1, 5, []]]
+    for request in (plain, plain._replace(transactional_id="t")):
+        assert repr(decode(encode(request))[0]) == repr(request)
+
+
 def test_a_subscription_is_kafkas_own_bytes():
     subscription = Subscription(("a",), ("a/1", "a/2"), 5)
     data = bytes.fromhex(

@@ -90,6 +90,10 @@ class Log:
     def size(self) -> int:
         return sum(segment.size for segment in self.segments)
 
+    @property
+    def last_stable_offset(self) -> int:
+        return self.high_watermark
+
     def snapshot(self) -> LogSnapshot:
         """As the disk has it, which after a power loss is less than the dead process thought."""
         active, end, size = self.active, self.end_offset, self.size
@@ -104,6 +108,7 @@ class Log:
             end_offset=end,
             segments=len(self.segments),
             size=size,
+            last_stable_offset=min(self.last_stable_offset, end),
         )
 
     def append(self, batch: Batch, now: int) -> None:

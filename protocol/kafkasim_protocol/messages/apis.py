@@ -1,5 +1,7 @@
 """The one list of Kafka's APIs."""
 
+from kafkasim_protocol.messages.add_offsets_to_txn import AddOffsetsToTxnRequest
+from kafkasim_protocol.messages.add_partitions_to_txn import AddPartitionsToTxnRequest
 from kafkasim_protocol.messages.allocate_producer_ids import AllocateProducerIdsRequest
 from kafkasim_protocol.messages.alter_partition import AlterPartitionRequest
 from kafkasim_protocol.messages.alter_partition_reassignments import (
@@ -18,7 +20,10 @@ from kafkasim_protocol.messages.describe_cluster import DescribeClusterRequest
 from kafkasim_protocol.messages.describe_configs import DescribeConfigsRequest
 from kafkasim_protocol.messages.describe_groups import DescribeGroupsRequest
 from kafkasim_protocol.messages.describe_log_dirs import DescribeLogDirsRequest
+from kafkasim_protocol.messages.describe_producers import DescribeProducersRequest
+from kafkasim_protocol.messages.describe_transactions import DescribeTransactionsRequest
 from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
+from kafkasim_protocol.messages.end_txn import EndTxnRequest
 from kafkasim_protocol.messages.fetch import FetchRequest
 from kafkasim_protocol.messages.fetch_metadata import FetchMetadataRequest
 from kafkasim_protocol.messages.find_coordinator import FindCoordinatorRequest
@@ -32,6 +37,7 @@ from kafkasim_protocol.messages.list_offsets import ListOffsetsRequest
 from kafkasim_protocol.messages.list_partition_reassignments import (
     ListPartitionReassignmentsRequest,
 )
+from kafkasim_protocol.messages.list_transactions import ListTransactionsRequest
 from kafkasim_protocol.messages.metadata import MetadataRequest
 from kafkasim_protocol.messages.offset_commit import OffsetCommitRequest
 from kafkasim_protocol.messages.offset_delete import OffsetDeleteRequest
@@ -46,8 +52,10 @@ from kafkasim_protocol.messages.quorum import (
     VoteRequest,
 )
 from kafkasim_protocol.messages.sync_group import SyncGroupRequest
+from kafkasim_protocol.messages.txn_offset_commit import TxnOffsetCommitRequest
 from kafkasim_protocol.messages.unregister_broker import UnregisterBrokerRequest
 from kafkasim_protocol.messages.update_metadata import UpdateMetadataRequest
+from kafkasim_protocol.messages.write_txn_markers import WriteTxnMarkersRequest
 from kafkasim_protocol.messages.zookeeper import (
     CloseSessionRequest,
     ConnectRequest,
@@ -60,6 +68,14 @@ from kafkasim_protocol.names import topic_of
 REQUESTS = (
     ProduceRequest,
     InitProducerIdRequest,
+    AddPartitionsToTxnRequest,
+    AddOffsetsToTxnRequest,
+    EndTxnRequest,
+    TxnOffsetCommitRequest,
+    WriteTxnMarkersRequest,
+    DescribeProducersRequest,
+    DescribeTransactionsRequest,
+    ListTransactionsRequest,
     FetchRequest,
     ListOffsetsRequest,
     OffsetForLeaderEpochRequest,
@@ -146,6 +162,7 @@ _WITH_PARTITIONS = (
     OffsetForLeaderEpochRequest,
     DeleteRecordsRequest,
     OffsetCommitRequest,
+    TxnOffsetCommitRequest,
     AlterPartitionRequest,
 )
 _WITH_ONE_TOPIC = (CreateTopicsRequest, DeleteTopicsRequest, CreatePartitionsRequest)
@@ -155,6 +172,10 @@ def topics_named(request: object) -> list[str]:
     """The topics by which a fault can pick out this request."""
     if isinstance(request, _WITH_PARTITIONS):
         return [topic_of(entry.partition) for entry in request.partitions]
+    if isinstance(request, AddPartitionsToTxnRequest):
+        return [topic_of(name) for name in request.partitions]
+    if isinstance(request, WriteTxnMarkersRequest):
+        return [topic_of(name) for marker in request.markers for name in marker.partitions]
     if isinstance(request, _WITH_ONE_TOPIC):
         return [request.topic]
     if isinstance(request, MetadataRequest):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kafkasim_protocol.codec import message
+from kafkasim_protocol.codec import tagged_from
 from kafkasim_protocol.records.batch import Batch
 
 CONSUMER = -1  # The replica id of anyone who is not a follower.
@@ -30,13 +30,28 @@ class FetchedPartition(NamedTuple):
     leader_epoch: int = -1
 
 
-@message
+class AbortedTransaction(NamedTuple):
+    """This producer's records from this offset up to its next marker are to be skipped."""
+
+    producer_id: int
+    first_offset: int
+
+
+class FetchedTransactions(NamedTuple):
+    partition: str
+    last_stable_offset: int
+    aborted: tuple[AbortedTransaction, ...] = ()  # Only for a read_committed fetch.
+
+
+@tagged_from("transactions")
 class FetchResponse(NamedTuple):
     error: int
     partitions: tuple[FetchedPartition, ...] = ()
+    # A partition that is not here is stable up to its high watermark, and has nothing aborted.
+    transactions: tuple[FetchedTransactions, ...] = ()
 
 
-@message
+@tagged_from("read_committed")
 class FetchRequest(NamedTuple):
     """Unless it is `full`, this lists only what changed since the connection's last fetch."""
 
@@ -48,6 +63,7 @@ class FetchRequest(NamedTuple):
     full: bool
     partitions: tuple[FetchPartition, ...]
     forgotten: tuple[str, ...]
+    read_committed: bool = False
 
     def refuse(self, error: int) -> FetchResponse:
         return FetchResponse(error)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kafkasim_protocol.codec import message
+from kafkasim_protocol.codec import message, tagged_from
 
 
 @message
@@ -11,9 +11,10 @@ class FindCoordinatorResponse(NamedTuple):
     broker: int = -1
 
 
-@message
+@tagged_from("transactional")
 class FindCoordinatorRequest(NamedTuple):
     group: str
+    transactional: bool = False  # Then `group` is a transactional id.
 
     def refuse(self, error: int) -> FindCoordinatorResponse:
         return FindCoordinatorResponse(error)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kafkasim_protocol.codec import message
+from kafkasim_protocol.codec import message, tagged_from
 from kafkasim_protocol.records.batch import Batch
 
 ACKS_ALL = -1
@@ -27,11 +27,15 @@ class ProduceResponse(NamedTuple):
     partitions: tuple[ProduceResult, ...]
 
 
-@message
+@tagged_from("transactional_id")
 class ProduceRequest(NamedTuple):
     acks: int
     timeout_ms: int
     partitions: tuple[ProducePartition, ...]
+    transactional_id: str | None = None
+    # From version 12 (KIP-890) the broker adds each partition to the transaction. Before, the
+    # client has sent AddPartitionsToTxn, and the broker only verifies that.
+    adds_partitions: bool = False
 
     def refuse(self, error: int) -> ProduceResponse:
         return ProduceResponse(tuple(ProduceResult(p.partition, error) for p in self.partitions))

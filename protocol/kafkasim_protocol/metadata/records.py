@@ -118,6 +118,23 @@ class RemoveOffsetsRecord(NamedTuple):
     partitions: tuple[str, ...]
 
 
+@message
+class TransactionRecord(NamedTuple):
+    """Kafka's TransactionLogValue."""
+
+    transactional_id: str
+    producer_id: int
+    producer_epoch: int
+    timeout_ms: int
+    state: str  # Empty, Ongoing, PrepareCommit, PrepareAbort, CompleteCommit or CompleteAbort.
+    partitions: tuple[str, ...] = ()
+    start_timestamp: int = -1
+    update_timestamp: int = -1
+    previous_producer_id: int = -1
+    next_producer_id: int = -1  # Takes over when this transaction ends, as the epochs have run out.
+    client_version: int = 0  # 2 if the producer follows KIP-890.
+
+
 MetadataRecord = (
     ControllerEpochRecord
     | BrokerRecord

@@ -4,6 +4,7 @@ A simulated producer's only describe their records, yet have the exact size of K
 A real producer's keep the bytes that they came in.
 """
 
+import struct
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -11,12 +12,21 @@ from typing import NamedTuple
 import msgpack
 
 from kafkasim_protocol.records import log_validator, record_format
+from kafkasim_protocol.records.record_format import CONTROL, TRANSACTIONAL
 
 BATCH_OVERHEAD = 61
 MAX_RECORD_OVERHEAD = 21
 NO_PRODUCER_ID = -1
 SEQUENCE_LIMIT = 1 << 31
 _NO_LIMIT = 1 << 62
+
+# A batch's flags, beside Kafka's own TRANSACTIONAL and CONTROL.
+NO_FLAGS = False  # Which is 0, in the form that the digests of runs have always had.
+VERBATIM = 0x01  # The payload is a v2 batch, and not packed runs.
+COMMITS = 0x02  # It is the marker of a commit, and not of an abort.
+
+_MARKER_KEY = struct.Struct(">hh")  # The version, then 0 to abort or 1 to commit.
+_MARKER_VALUE = struct.Struct(">hi")  # The version, then the coordinator's epoch.
 
 # Real bytes, None for a tombstone, or just the length of a value that nobody has looked at.
 Value = bytes | int | None
@@ -56,14 +66,32 @@ class Batch(NamedTuple):
     serial: int
     keyed: bool  # Every record has a key.
     payload: bytes
-    verbatim: bool = False  # The payload is a v2 batch, and not packed runs.
+    flags: int = NO_FLAGS
+
+    @property
+    def verbatim(self) -> bool:
+        return bool(self.flags & VERBATIM)
+
+    @property
+    def transactional(self) -> bool:
+        """It is part of a transaction, or the marker that ends one."""
+        return bool(self.flags & TRANSACTIONAL)
+
+    @property
+    def is_marker(self) -> bool:
+        """It takes one offset, and holds nothing that an application wrote or will see."""
+        return bool(self.flags & CONTROL)
+
+    @property
+    def commits(self) -> bool:
+        return bool(self.flags & COMMITS)
 
     @property
     def end_offset(self) -> int:
         return self.base_offset + self.span
 
     def runs(self) -> Iterator[Run]:
-        if self.verbatim:
+        if self.flags & VERBATIM:
             stored = record_format.read_records(self.payload)
             return (Run(r.offset_delta, 1, r.timestamp, r.key, r.value) for r in stored)
         return map(_as_run, msgpack.unpackb(self.payload, use_list=False))
@@ -120,8 +148,39 @@ def from_bytes(data: bytes) -> Batch:
         serial=0,
         keyed=keyed,
         payload=data,
-        verbatim=True,
+        flags=VERBATIM | header.attributes & TRANSACTIONAL,
     )
+
+
+def marker(
+    producer_id: int, producer_epoch: int, commit: bool, coordinator_epoch: int, timestamp: int
+) -> Batch:
+    """Kafka's EndTransactionMarker, in a control batch of its own."""
+    run = Run(
+        0, 1, timestamp, _MARKER_KEY.pack(0, commit), _MARKER_VALUE.pack(0, coordinator_epoch)
+    )
+    return Batch(
+        base_offset=0,
+        leader_epoch=-1,
+        span=1,
+        records=1,
+        size=batch_size([run]),
+        max_timestamp=timestamp,
+        producer_id=producer_id,
+        producer_epoch=producer_epoch,
+        base_sequence=-1,
+        origin="",
+        serial=0,
+        keyed=True,
+        payload=pack_runs([run]),
+        flags=TRANSACTIONAL | CONTROL | (COMMITS if commit else 0),
+    )
+
+
+def coordinator_epoch_of(marker: Batch) -> int:
+    value = next(marker.runs()).value
+    assert isinstance(value, bytes)
+    return int(_MARKER_VALUE.unpack(value)[1])
 
 
 def to_bytes(batch: Batch) -> bytes:
@@ -136,7 +195,7 @@ def to_bytes(batch: Batch) -> bytes:
         leader_epoch=batch.leader_epoch,
         magic=record_format.MAGIC,
         crc=0,
-        attributes=0,
+        attributes=batch.flags & (TRANSACTIONAL | CONTROL),
         last_offset_delta=batch.span - 1,
         base_timestamp=first,
         max_timestamp=batch.max_timestamp,

@@ -19,6 +19,7 @@ from kafkasim_protocol.messages.fetch import (
     FetchRequest,
     FetchResponse,
 )
+from kafkasim_protocol.records.batch import VERBATIM
 
 _NOTHING = FetchResponse(0)
 
@@ -174,7 +175,7 @@ class FetchSession:
                 found.append((entry, fetched))
                 for batch in fetched.batches:
                     size += batch.size
-                    if batch.verbatim:
+                    if batch.flags & VERBATIM:
                         in_frame += batch.size
                 if fetched.error or fetched.end_offset >= 0:  # An error, or a diverging epoch.
                     urgent = True
