@@ -2,9 +2,7 @@
 
 from base64 import urlsafe_b64encode
 
-
-def topic_uuid(epoch_ms: int, topic_id: int) -> bytes:
-    return epoch_ms.to_bytes(8) + topic_id.to_bytes(8, signed=True)
+from kafkasim_protocol.names import topic_uuid
 
 
 def cluster_id(epoch_ms: int) -> str:

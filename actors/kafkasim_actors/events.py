@@ -143,6 +143,48 @@ class GroupJoined(Event):
 
 
 @dataclass(frozen=True)
+class TargetAssigned(GroupJoined):
+    """What a new generation is to a classic group. Its `generation` is the group epoch."""
+
+    def sentence(self, node: str) -> str:
+        members = "1 member" if self.members == 1 else f"{self.members} members"
+        return (
+            f"Group {self.group} has a target assignment for epoch {self.generation} and {members}."
+        )
+
+
+@dataclass(frozen=True)
+class GroupConverted(Event):
+    group: str
+    protocol: str
+
+    def sentence(self, node: str) -> str:
+        verb = "upgraded" if self.protocol == "consumer" else "downgraded"
+        return f"Group {self.group} was {verb} to the {self.protocol} protocol while it ran."
+
+
+@dataclass(frozen=True)
+class StaticMemberLeft(Event):
+    group: str
+    client: str
+
+    def sentence(self, node: str) -> str:
+        return (
+            f"{self.client} left group {self.group},"
+            " which keeps its partitions for it until its session ends."
+        )
+
+
+@dataclass(frozen=True)
+class MemberFenced(Event):
+    group: str
+    error: str
+
+    def sentence(self, node: str) -> str:
+        return f"{node} was told {self.error}, so it gives up its partitions and joins again."
+
+
+@dataclass(frozen=True)
 class MemberRemoved(Event):
     group: str
     client: str

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from kafkasim_actors.events import Event
 from kafkasim_actors.snapshots import LogSnapshot
+from kafkasim_protocol.messages.common import TopicIdPartitions
 from kafkasim_protocol.messages.fetch import AbortedTransaction
 from kafkasim_protocol.metadata.records import LogRecord, PartitionRecord, TransactionRecord
 from kafkasim_protocol.metadata.ztree import Tree
@@ -178,6 +179,9 @@ class Observer:
         timestamp: int,
     ) -> None:
         """A consumer finished `count` records from `offset`, having read on from `since`."""
+
+    def owns(self, group: str, member_id: str, partitions: TopicIdPartitions) -> None:
+        """All that a member of the consumer protocol holds, and its coordinator has heard of."""
 
     def assigned(self, consumer: str, group: str, partitions: Sequence[str]) -> None:
         """The gateway saw a real consumer get its partitions."""

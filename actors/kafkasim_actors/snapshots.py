@@ -30,8 +30,9 @@ class TopicCounters(NamedTuple):
 
 class GroupSnapshot(NamedTuple):
     state: str
-    generation: int
+    generation: int  # Of a consumer group, its epoch.
     members: int
+    protocol: str = "classic"
 
 
 class CoordinatorSnapshot(NamedTuple):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from kafkasim.check.control_plane import ControlPlaneAudit
 from kafkasim.check.deletions import DeletionAudit
-from kafkasim.check.groups import GroupAudit
+from kafkasim.check.groups import GroupAudit, OwnershipAudit
 from kafkasim.check.idempotence import IdempotenceAudit
 from kafkasim.check.partition import Partition, Replica
 from kafkasim.check.recovery import RecoveryAudit
@@ -29,16 +29,22 @@ from kafkasim_actors.events import (
 )
 from kafkasim_actors.observer import LogView, Observer, RaftLogView, SegmentView
 from kafkasim_actors.runtime.loop import VirtualLoop
+from kafkasim_protocol.messages.common import TopicIdPartitions
 from kafkasim_protocol.messages.produce import ACKS_ALL
 from kafkasim_protocol.metadata.records import (
     BrokerRecord,
     ConfigRecord,
+    CurrentAssignmentRecord,
     GroupRecord,
     LogRecord,
     OffsetCommitRecord,
     PartitionRecord,
+    RemoveClassicGroupRecord,
+    RemoveConsumerGroupRecord,
     RemoveGroupRecord,
+    RemoveMemberRecord,
     RemoveTopicRecord,
+    TopicRecord,
     UnregisterBrokerRecord,
 )
 from kafkasim_protocol.metadata.ztree import Tree
@@ -65,6 +71,7 @@ class Checker(Observer):
         self._deletions = DeletionAudit(self._settings, violate)
         self._idempotence = IdempotenceAudit(loop, self._settings, violate)
         self._groups = GroupAudit(violate)
+        self._ownership = OwnershipAudit(violate)
         self._recovery = RecoveryAudit(
             scenario.network, self._settings, self._brokers, self._partitions, violate
         )
@@ -100,6 +107,8 @@ class Checker(Observer):
                 self._groups.assigned(event)
             case GroupJoined():
                 self._recovery.rebalances[event.group] += 1
+                if not event.members:
+                    self._groups.emptied(event.group)
 
     # The control plane
 
@@ -144,8 +153,17 @@ class Checker(Observer):
                 self._groups.offsets_committed(record)
             case GroupRecord():
                 self._groups.stored(record)
-            case RemoveGroupRecord():
+            case RemoveGroupRecord() | RemoveClassicGroupRecord() | RemoveConsumerGroupRecord():
                 self._groups.removed(record.group)
+            case CurrentAssignmentRecord():
+                self._ownership.stored(record)
+            case RemoveMemberRecord():
+                self._ownership.removed(record.group, record.member_id)
+            case TopicRecord():
+                self._ownership.topics[record.topic_id] = record.name
+
+    def owns(self, group: str, member_id: str, partitions: TopicIdPartitions) -> None:
+        self._ownership.owns(group, member_id, partitions)
 
     # Brokers and their logs
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from kafkasim.addresses import with_port
 from kafkasim.gateway.wire import Struct
-from kafkasim.ids import cluster_id, topic_uuid
+from kafkasim.ids import cluster_id
 from kafkasim.world.world import World
+from kafkasim_protocol.names import topic_uuid
 
 
 class Directory:

@@ -31,6 +31,7 @@ from kafkasim_protocol.metadata.records import (
     LogRecord,
     OffsetCommitRecord,
     PartitionRecord,
+    RemoveMemberRecord,
     RemoveTopicRecord,
 )
 from kafkasim_protocol.metadata.ztree import Tree
@@ -121,6 +122,9 @@ class Recorder(Observer):
                     self._time_replication(state)
             case GroupRecord():
                 self._readers.members_stored(record.group, (m.client_id for m in record.members))
+            case RemoveMemberRecord():
+                left = self.image.groups.consumer_groups[record.group].members.values()
+                self._readers.members_stored(record.group, (m.client_id for m in left))
         for name in removed:
             self.writability.stop_retrying(name, self._loop.now)
 

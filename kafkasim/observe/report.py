@@ -14,8 +14,8 @@ from kafkasim.spec.scenario import Scenario
 from kafkasim_actors.kernel.time import MS, SECOND
 from kafkasim_actors.snapshots import GroupSnapshot, LogSnapshot
 from kafkasim_protocol.consumer_protocol import decode_assignment
-from kafkasim_protocol.metadata.image import GroupImage
-from kafkasim_protocol.metadata.records import GroupRecord, PartitionRecord
+from kafkasim_protocol.metadata.image import ClusterImage, GroupImage
+from kafkasim_protocol.metadata.records import PartitionRecord
 from kafkasim_protocol.names import NO_LEADER, split_partition, topic_of
 
 Data = dict[str, Any]
@@ -169,7 +169,7 @@ def _producers(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
 
 def _consumers(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
     processed = recorder.ledger.processed
-    stored = _stored_assignments(recorder.image.groups) if cluster.real_clients else {}
+    stored = _stored_assignments(recorder.image) if cluster.real_clients else {}
     found = {}
     for name in dict.fromkeys([*cluster.consumers, *processed]):
         node = cluster.consumers.get(name)
@@ -191,10 +191,14 @@ def _consumers(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
     return found
 
 
-def _stored_assignments(image: GroupImage) -> dict[str, set[str]]:
+def _stored_assignments(image: ClusterImage) -> dict[str, set[str]]:
     """By client id. Of a real client, this is all that can be known."""
     owned: dict[str, set[str]] = {}
-    for group in image.groups.values():
+    for consumer_group in image.groups.consumer_groups.values():
+        for member_id, subscription in consumer_group.members.items():
+            assigned = image.metadata.with_names(consumer_group.current[member_id].assigned)
+            owned.setdefault(subscription.client_id, set()).update(assigned)
+    for group in image.groups.groups.values():
         for member in group.members:
             with suppress(ValueError):  # Not every group is one of consumers.
                 partitions = decode_assignment(member.assignment)
@@ -210,7 +214,7 @@ def groups(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
     found = {}
     for name in sorted(topics):
         # With no coordinator, a group is what the next one will load.
-        group = coordinated.get(name) or _as_loaded(recorder.image.groups.groups.get(name))
+        group = coordinated.get(name) or _as_loaded(recorder.image.groups, name)
         account = recorder.ledger.groups.get(name) or GroupLedger()
         stored = recorder.image.groups.offsets.get(name, {})
         committed = {p: stored[p].committed.offset for p in sorted(stored, key=split_partition)}
@@ -238,8 +242,10 @@ def groups(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
     return found
 
 
-def _as_loaded(stored: GroupRecord | None) -> GroupSnapshot:
-    if stored is None:
+def _as_loaded(image: GroupImage, name: str) -> GroupSnapshot:
+    if group := image.consumer_groups.get(name):
+        return GroupSnapshot(str(group.state), group.epoch, len(group.members), "consumer")
+    if (stored := image.groups.get(name)) is None:
         return GroupSnapshot("Empty", generation=0, members=0)
     state = "Stable" if stored.members else "Empty"
     return GroupSnapshot(state, stored.generation, len(stored.members))

@@ -125,6 +125,8 @@ class StallPatrol:
             return "nobody owned {}, because the group was waiting for a rebalance to end"
         if down := [node.name for node in members if not node.up]:
             return f"no running consumer owned {{}}, with {listing(down)} down"
+        if coordinated and coordinated.state == "Reconciling":
+            return "nobody read {}, because the member that had it had yet to give it up"
         return "no member of the group had been assigned {}"
 
     def _without_coordinator(self, node: ConsumerNode, waiting: str) -> str | None:

@@ -71,7 +71,7 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
     "groups.NAME.": {
         Kind.NUMBER: "generation members rebalances processed redelivered skipped lag lag_seconds "
         "peak_lag longest_pause_seconds committed.PARTITION",
-        Kind.TEXT: "state coordinator",
+        Kind.TEXT: "state protocol coordinator",
         Kind.NUMBER_BY_NAME: "committed",
     },
     "faults.INDEX.": {

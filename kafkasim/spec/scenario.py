@@ -24,6 +24,7 @@ from kafkasim.spec.expectations import (
     expectations_to_data,
     read_expectations,
 )
+from kafkasim.spec.groups import GroupSpec
 from kafkasim.spec.in_force import InForce
 from kafkasim.spec.limits import MAX_CLIENTS
 from kafkasim.spec.reading import readers
@@ -43,7 +44,7 @@ from kafkasim.spec.timeline import STEP_SCHEMA, Step, read_step
 from kafkasim.spec.topics import TopicSpec, check_partition_limit
 from kafkasim.spec.warnings import self_defeating
 from kafkasim_protocol.names import MAX_PARTITIONS
-from kafkasim_protocol.settings import broker_config, topic_config
+from kafkasim_protocol.settings import broker_config, check_group_config, topic_config
 
 FORMAT_VERSION = 1
 _FLUSHER = "log.flush.scheduler.interval.ms"
@@ -52,6 +53,7 @@ _NAMED: dict[str, tuple[type[Model], int, str]] = {
     "topics": (TopicSpec, MAX_PARTITIONS, "partitions"),
     "producers": (ProducerSpec, MAX_CLIENTS, "clients"),
     "consumers": (ConsumerSpec, MAX_CLIENTS, "clients"),
+    "groups": (GroupSpec, MAX_CLIENTS, "groups"),
 }
 
 
@@ -88,6 +90,7 @@ class Scenario(Model):
     topics: dict[str, TopicSpec] = Field(default_factory=dict)
     producers: dict[str, ProducerSpec] = Field(default_factory=dict)
     consumers: dict[str, ConsumerSpec] = Field(default_factory=dict)
+    groups: dict[str, GroupSpec] = Field(default_factory=dict)
     timeline: Annotated[
         tuple[Step, ...],
         PlainValidator(_timeline),
@@ -155,6 +158,13 @@ class Scenario(Model):
                 owners[taken] = f"{section}.{name}"
         return self
 
+    @model_validator(mode="after")
+    def _check_groups(self) -> Self:
+        for name, group in self.groups.items():
+            with within("groups", name, "config"):
+                check_group_config(broker_config(self.cluster.config), group.config)
+        return self
+
     def _clients(self) -> Iterator[tuple[tuple[str, str], ClientSpec]]:
         for section in ("producers", "consumers"):
             clients: Mapping[str, ClientSpec] = getattr(self, section)
@@ -168,6 +178,7 @@ class Scenario(Model):
             *((("cluster", "brokers", i), spec) for i, spec in enumerate(self.cluster.brokers)),
             *((("topics", name), topic) for name, topic in self.topics.items()),
             *self._clients(),
+            *((("groups", name), group) for name, group in self.groups.items()),
             *((("timeline", i), s.action) for i, s in enumerate(self.timeline) if s.action),
         ]
         ignored = [

@@ -1,13 +1,17 @@
 """Brings a cluster up before time 0."""
 
 from functools import partial
+from itertools import product
 from random import Random
 
+from kafkasim.spec.reading.configs import IGNORED
 from kafkasim.spec.scenario import Scenario
 from kafkasim.world.world import World
 from kafkasim_actors.kernel.clock import NOBODY
 from kafkasim_actors.kernel.link import Network
 from kafkasim_actors.kernel.time import MS, SECOND
+from kafkasim_protocol.messages.common import group_resource
+from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlterConfigsRequest
 from kafkasim_protocol.settings import broker_config
 
 _STAGGER = 2 * SECOND  # Brokers start at random, so that their heartbeats are not in step.
@@ -18,7 +22,7 @@ _FOR_EACH_TOPIC = 10 * MS
 
 
 def boot_starts_at(scenario: Scenario) -> int:
-    for_topics = _FOR_EACH_TOPIC * len(scenario.topics)
+    for_topics = _FOR_EACH_TOPIC * (len(scenario.topics) + len(scenario.groups))
     return -(_to_elect(scenario) + _STAGGER + _TO_REGISTER + TO_SETTLE + for_topics)
 
 
@@ -39,13 +43,17 @@ def boot(world: World, scenario: Scenario) -> None:
             loop.schedule(at, NOBODY, world.add_broker(spec).start)
     loop.run_until(loop.now + _STAGGER + _TO_REGISTER)
 
-    outcomes: dict[str, Exception | None] = {}
+    outcomes: dict[tuple[str, str], Exception | None] = {}
     for name, topic in scenario.topics.items():
-        world.administer([topic.request(name)], partial(outcomes.__setitem__, name))
+        world.administer([topic.request(name)], partial(outcomes.__setitem__, ("topics", name)))
+    for name, group in scenario.groups.items():
+        config = {setting: text for setting, text in group.config.items() if text != IGNORED}
+        request = IncrementalAlterConfigsRequest(group_resource(name), dict(config))
+        world.administer([request], partial(outcomes.__setitem__, ("groups", name)))
     loop.run_until(0)
-    for name in scenario.topics:
-        if error := outcomes.get(name, "the cluster did not come up with these broker settings"):
-            raise scenario.error(("topics", name), str(error))
+    for place in (*product(["topics"], scenario.topics), *product(["groups"], scenario.groups)):
+        if error := outcomes.get(place, "the cluster did not come up with these broker settings"):
+            raise scenario.error(place, str(error))
 
     network = scenario.network
     world.bus.set_network(Network(network.latency, network.jitter, network.bandwidth))

@@ -32,7 +32,12 @@ from kafkasim_protocol.messages.alter_partition_reassignments import (
     AlterPartitionReassignmentsRequest,
 )
 from kafkasim_protocol.messages.apis import AdminRequest
-from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, broker_resource, topic_resource
+from kafkasim_protocol.messages.common import (
+    CLUSTER_DEFAULT,
+    broker_resource,
+    group_resource,
+    topic_resource,
+)
 from kafkasim_protocol.messages.create_partitions import CreatePartitionsRequest
 from kafkasim_protocol.messages.delete_topics import DeleteTopicsRequest
 from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
@@ -53,7 +58,8 @@ class Changes:
         if isinstance(change, Produce):
             self._check_produce(change)
         elif isinstance(change, ResetOffsets):
-            stored = world.committed.groups.groups.get(change.group)
+            groups = world.committed.groups
+            stored = groups.groups.get(change.group) or groups.consumer_groups.get(change.group)
             if stored and stored.members:
                 cause = "still has members; stop its consumers first"
                 raise InputError(f"group: {change.group} {cause}")
@@ -129,6 +135,8 @@ class Changes:
     def _resources(self, change: SetConfig) -> list[str]:
         if change.topic is not None:
             return [topic_resource(change.topic)]
+        if change.group is not None:
+            return [group_resource(change.group)]
         hosts = self._world.resolve(change.target or ())
         ids = [host.setup.broker_id for host in hosts if host.info.role == "broker"]
         if len(ids) == len(self._world.brokers):

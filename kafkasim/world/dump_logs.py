@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kafkasim.errors import InputError
-from kafkasim.ids import as_text, topic_uuid
+from kafkasim.ids import as_text
 from kafkasim.world.world import World
 from kafkasim_actors.runtime.disk import Folder
 from kafkasim_actors.storage.epoch_cache import LeaderEpochCache
 from kafkasim_actors.storage.log import TOPIC_ID
-from kafkasim_protocol.names import split_partition
+from kafkasim_protocol.names import split_partition, topic_uuid
 from kafkasim_protocol.records.batch import to_bytes
 
 

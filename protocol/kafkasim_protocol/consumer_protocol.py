@@ -49,6 +49,15 @@ def decode_assignment(data: bytes) -> tuple[str, ...]:
     return _Reader(data[_SHORT.size :]).partitions() if data else ()
 
 
+def has_user_data(assignment: bytes) -> bool:
+    """Whether an assignor has added data of its own. Raises ValueError like the above."""
+    if not assignment:
+        return False
+    reader = _Reader(assignment[_SHORT.size :])
+    reader.partitions()
+    return reader.number(_INT) > 0
+
+
 def _string(text: str) -> bytes:
     data = text.encode()
     return _SHORT.pack(len(data)) + data

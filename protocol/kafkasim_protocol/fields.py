@@ -6,6 +6,7 @@ from io import BytesIO
 NO_TAGS = b"\0"  # Ends each struct of a flexible version.
 MAX_STRING_BYTES = 32_767
 
+int8 = struct.Struct(">b").pack
 int16 = struct.Struct(">h").pack
 int32 = struct.Struct(">i").pack
 int64 = struct.Struct(">q").pack
@@ -41,6 +42,19 @@ def array(items: list[bytes]) -> bytes:
     return int32(len(items)) + b"".join(items)
 
 
+def compact_array(items: list[bytes]) -> bytes:
+    return unsigned_varint(len(items) + 1) + b"".join(items)
+
+
+def compact_bytes(data: bytes) -> bytes:
+    return unsigned_varint(len(data) + 1) + data
+
+
+def first_tag(data: bytes) -> bytes:
+    """In place of NO_TAGS, for a struct whose tagged field 0 is present."""
+    return b"\1\0" + unsigned_varint(len(data)) + data
+
+
 class Reader(BytesIO):
     """Raises ValueError if the bytes end too soon."""
 
@@ -49,6 +63,9 @@ class Reader(BytesIO):
         if len(data) < size:
             raise ValueError("the data ends too soon")
         return data
+
+    def int8(self) -> int:
+        return int.from_bytes(self.take(1), signed=True)
 
     def int16(self) -> int:
         return int.from_bytes(self.take(2), signed=True)
@@ -77,3 +94,14 @@ class Reader(BytesIO):
     def compact_string(self) -> str:
         """Null reads as empty."""
         return self.take(max(self.unsigned_varint() - 1, 0)).decode()
+
+    def compact_bytes(self) -> bytes:
+        return self.take(self.unsigned_varint() - 1)
+
+    def compact_array(self) -> range:
+        """One turn for each of the items that follow."""
+        return range(self.unsigned_varint() - 1)
+
+    def tags(self) -> dict[int, bytes]:
+        count = self.unsigned_varint()
+        return {self.unsigned_varint(): self.take(self.unsigned_varint()) for _ in range(count)}

@@ -1,6 +1,8 @@
 """How partitions and brokers are named in messages, events and reports."""
 
 import re
+from base64 import urlsafe_b64encode
+from random import Random
 
 NO_LEADER = -1
 ZOOKEEPER = "zookeeper"
@@ -52,3 +54,17 @@ def origin_name(client: str, number: int) -> str:
 def client_of(origin: str) -> str:
     name, mark, number = origin.rpartition("~")
     return name if mark and number.isdigit() else origin
+
+
+def random_uuid(random: Random) -> str:
+    """Kafka's Uuid.randomUuid, as text."""
+    return urlsafe_b64encode(random.randbytes(16)).decode().rstrip("=")
+
+
+def topic_uuid(epoch_ms: int, topic_id: int) -> bytes:
+    """It follows from when a run began, so that a client can tell one run from the next."""
+    return epoch_ms.to_bytes(8) + topic_id.to_bytes(8, signed=True)
+
+
+def topic_id_in(uuid: bytes) -> int:
+    return int.from_bytes(uuid[8:], signed=True)

@@ -1,5 +1,5 @@
 import types
-from typing import get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import msgpack
 import pytest
@@ -11,7 +11,7 @@ from kafkasim_protocol.messages import heartbeat, produce
 from kafkasim_protocol.messages.apis import REQUESTS
 from kafkasim_protocol.metadata import records
 
-SAMPLES = {int: -(2**40), str: "é/0", bytes: b"\xff\0", bool: True}
+SAMPLES = {int: -(2**40), str: "é/0", bytes: b"\xff\0", bool: True, Any: 0}
 
 
 def sample(hint):

@@ -8,6 +8,7 @@ from kafkasim_protocol.settings import (
     ClientConfig,
     ConfigError,
     ConsumerConfig,
+    GroupConfig,
     ProducerConfig,
     TopicConfig,
     as_strings,
@@ -33,6 +34,8 @@ DEFAULTS = {
     "consumer": ConsumerConfig(),
 }
 IN_FLIGHT = "max.in.flight.requests.per.connection"
+NEW = {"group.protocol": "CONSUMER"}
+GROUP_SESSION = "group.consumer.session.timeout.ms"
 STRATEGY = "partition.assignment.strategy"
 
 
@@ -126,7 +129,12 @@ def test_values_resolve_as_in_kafka(kind, values, name, expected):
         ("producer", {"transactional.id": "t"}, "transactional.id", "not simulated"),
         ("producer", {"partitioner.class": "com.x.Mine"}, "partitioner.class", "only RoundRobin"),
         ("consumer", {"session.timeout.ms": 3000}, "session.timeout.ms", "above heartbeat"),
-        ("consumer", {"group.protocol": "consumer"}, "group.protocol", "not simulated"),
+        ("consumer", {"group.protocol": "share"}, "group.protocol", "classic or consumer"),
+        ("consumer", {"group.remote.assignor": "range"}, "group.remote.assignor", "classic group"),
+        ("consumer", NEW | {STRATEGY: "range"}, STRATEGY, "use group.remote.assignor"),
+        ("consumer", NEW | {"session.timeout.ms": 9000}, "session.timeout.ms", "the group's"),
+        ("consumer", NEW | {"heartbeat.interval.ms": 1}, "heartbeat.interval.ms", "the group's"),
+        ("broker", {GROUP_SESSION: 9000}, GROUP_SESSION, "at least group.consumer.min"),
         ("consumer", {STRATEGY: "StickyAssignor"}, STRATEGY, "only RangeAssignor"),
         ("consumer", {"group.instance.id": ""}, "group.instance.id", "1 to 249"),
         ("consumer", {"auto.offset.reset": "by_duration:PT"}, "auto.offset.reset", "ISO 8601"),
@@ -175,6 +183,7 @@ def test_the_manual_lists_every_setting_with_its_default():
     shared = listed["Producer and consumer"]
     assert shared == describe(ClientConfig())
     assert listed["Broker"] == describe(BrokerConfig())
+    assert listed["Group"] == describe(GroupConfig())
     assert listed["Topic"] == describe(TopicConfig())
     assert shared | listed["Producer"] == describe(ProducerConfig())
     assert shared | listed["Consumer"] == describe(ConsumerConfig())

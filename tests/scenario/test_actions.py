@@ -79,7 +79,7 @@ def test_actions_that_add_something_serve_as_its_spec():
         ("slow_disk", "target: a", "needs a latency or bandwidth"),
         ("fail_requests", "target: a, error: x, count: 1, probability: 1", "not both"),
         ("heal", "fault: 1, target: a", "not both"),
-        ("set_config", "config: {acks: 1}", "needs topic or target"),
+        ("set_config", "config: {acks: 1}", "needs topic, target or group"),
         ("set_config", "topic: t, config: {}", "config: must name at least one setting"),
         ("set_config", "topic: t, config: {flush.ms: -1}", "config.flush.ms: must be at least 0"),
         ("set_config", "target: a, config: {ack: null}", "did you mean acks?"),

@@ -42,8 +42,9 @@ class ClusterClient:
         self._on_connected = on_connected
         self._channels: dict[int, Channel] = {}
         self._brokers: tuple[int, ...] = ()
-        self._topic_ids: dict[str, int] = {}
+        self.topic_ids: dict[str, int] = {}
         self._refresh = Alarm(process, self._send)
+        self._all_topics = False
         self._updating = False
         self._update_again = False
         self._not_before = LONG_AGO
@@ -91,10 +92,15 @@ class ClusterClient:
                 self._not_before = LONG_AGO
                 self.request_update()
 
+    def find_topics(self, everywhere: bool) -> None:
+        """Ask again, to learn the name behind a topic id. A pattern's topics could be any."""
+        self._all_topics = everywhere
+        self.request_update()
+
     def request_update(self) -> None:
         if self._updating:
             self._update_again = True
-        elif self.topics:
+        elif self.topics or self._all_topics:
             self._refresh.no_later_than(max(self._not_before, self._process.clock.now))
 
     def take_hint(self, partition: str, leader: int, epoch: int) -> None:
@@ -118,7 +124,9 @@ class ClusterClient:
 
     def _send(self) -> None:
         self._updating, self._update_again = True, False
-        request = MetadataRequest(tuple(self.topics), self._auto_create)
+        request = MetadataRequest(
+            None if self._all_topics else tuple(self.topics), self._auto_create
+        )
         self.least_loaded().send(request, self._config.request_timeout_ms, self._on_response)
 
     def _on_response(self, response: MetadataResponse) -> None:
@@ -138,8 +146,8 @@ class ClusterClient:
     def _update_topic(self, topic: TopicMetadata, alive: set[int]) -> bool:
         self.topics[topic.name] = topic.error
         # A topic that is made again has a new id (KIP-516), and its epochs start over.
-        if topic.topic_id != self._topic_ids.get(topic.name):
-            self._topic_ids[topic.name] = topic.topic_id
+        if topic.topic_id != self.topic_ids.get(topic.name):
+            self.topic_ids[topic.name] = topic.topic_id
             for name in self.partitions.pop(topic.name, ()):
                 del self.leaders[name]
         if topic.error:

@@ -41,14 +41,18 @@ class CoordinatorLink:
         self._lookup: anyio.Event | None = None
         self._failures = 0
 
-    async def request(self, request: Request[R], timeout_ms: int | None = None) -> R:
-        """Waits as long as it takes to find a coordinator, then makes one attempt."""
+    async def found(self) -> Channel:
+        """Waits as long as it takes to find a coordinator."""
         while self._channel is None:
             if self._lookup is None:
                 self._lookup = anyio.Event()
                 self._find_after_backoff()
             await self._lookup.wait()
-        channel = self._channel
+        return self._channel
+
+    async def request(self, request: Request[R], timeout_ms: int | None = None) -> R:
+        """Makes one attempt, once there is a coordinator."""
+        channel = await self.found()
         response = await channel.request(request, timeout_ms or self._config.request_timeout_ms)
         self._note(channel, response.error)
         return response

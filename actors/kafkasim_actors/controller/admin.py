@@ -20,7 +20,13 @@ from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlte
 from kafkasim_protocol.messages.unregister_broker import UnregisterBrokerRequest
 from kafkasim_protocol.metadata.records import ConfigRecord, MetadataRecord, UnregisterBrokerRecord
 from kafkasim_protocol.names import topic_of
-from kafkasim_protocol.settings import ConfigError, broker_config, is_dynamic, topic_config
+from kafkasim_protocol.settings import (
+    ConfigError,
+    broker_config,
+    check_group_config,
+    is_dynamic,
+    topic_config,
+)
 
 MIN_ISR = "min.insync.replicas"
 
@@ -63,11 +69,14 @@ def _alter_configs(view: View, request: IncrementalAlterConfigsRequest) -> list[
         if kind == "topic":
             topic_config(view.config, values)
             topics.existing_topic(view, name)
+        elif kind == "group":
+            check_group_config(view.config, values)
         else:
             broker_config(view.static | values)
             _check_broker_change(request, view.zookeeper)
     except ConfigError as error:
-        code = Error.INVALID_CONFIG if kind == "topic" else Error.INVALID_REQUEST  # KAFKA-13609.
+        # KAFKA-13609.
+        code = Error.INVALID_CONFIG if kind in ("topic", "group") else Error.INVALID_REQUEST
         raise ApiError(code, str(error)) from None
     records: list[MetadataRecord] = [ConfigRecord(resource, values)]
     if MIN_ISR in request.configs:

@@ -14,7 +14,7 @@ from kafkasim.spec.reading.configs import (
     read_config,
     refusing_config,
 )
-from kafkasim.spec.reading.fields import Index, TopicName
+from kafkasim.spec.reading.fields import Index, Name, TopicName
 from kafkasim.spec.reading.problems import FieldError, within
 from kafkasim.spec.reading.targets import Targets
 from kafkasim.spec.topics import TopicSpec, check_partition_limit
@@ -74,11 +74,13 @@ class AddPartitions(Change):
 
 
 class SetConfig(Change):
-    """Change the settings of a topic, or of the nodes in a target."""
+    """Change the settings of a topic, of a group, or of the nodes in a target."""
 
     action: Literal["set_config"] = "set_config"
     topic: TopicName | None = None
     """The topic whose settings change."""
+    group: Name | None = None
+    """The group whose own settings change, in place of topic."""
     target: Targets | None = None
     """The nodes whose settings change, in place of topic."""
     config: SettingChanges
@@ -87,10 +89,12 @@ class SetConfig(Change):
     @field_validator("config", mode="before")
     @classmethod
     def _read_config(cls, value: object, info: ValidationInfo) -> dict[str, str | None]:
-        if info.data.get("topic") is not None:
-            config = read_config(value, "topic")
-            check_each("topic", given(config))
-            return config
+        kinds: tuple[Kind, ...] = ("topic", "group")
+        for kind in kinds:
+            if info.data.get(kind) is not None:
+                config = read_config(value, kind)
+                check_each(kind, given(config))
+                return config
         if info.data.get("target") is None:
             return {}  # Refused below, with the real cause.
         # Only the running simulation knows what kind of node a target is.
@@ -98,7 +102,9 @@ class SetConfig(Change):
 
     @model_validator(mode="after")
     def _check_choice(self) -> Self:
-        self._require_any("topic", "target")
+        self._require_any("topic", "target", "group")
+        self._refuse_both("topic", "group")
+        self._refuse_both("group", "target")
         self._refuse_both("topic", "target")
         if not self.config:
             raise FieldError(("config",), "must name at least one setting")
@@ -118,4 +124,5 @@ class SetConfig(Change):
 
     def summary(self) -> str:
         changes = (f"{name}={'default' if v is None else v}" for name, v in self.config.items())
-        return f"set {listing(changes)} on {self.topic or listing(self.target or ())}"
+        subject = f"group {self.group}" if self.group else self.topic or listing(self.target or ())
+        return f"set {listing(changes)} on {subject}"

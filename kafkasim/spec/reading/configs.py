@@ -68,6 +68,7 @@ BrokerSettings = Annotated[dict[str, str], BeforeValidator(_reader("broker")), _
 TopicSettings = Annotated[dict[str, str], BeforeValidator(_reader("topic")), _SCHEMA]
 ProducerSettings = Annotated[dict[str, str], BeforeValidator(_reader("producer")), _SCHEMA]
 ConsumerSettings = Annotated[dict[str, str], BeforeValidator(_reader("consumer")), _SCHEMA]
+GroupSettings = Annotated[dict[str, str], BeforeValidator(_reader("group")), _SCHEMA]
 SettingChanges = Annotated[dict[str, str | None], _SCHEMA]
 
 

@@ -10,6 +10,8 @@ from kafkasim_protocol.messages.alter_partition_reassignments import (
 from kafkasim_protocol.messages.api_versions import ApiVersionsRequest
 from kafkasim_protocol.messages.broker_heartbeat import BrokerHeartbeatRequest
 from kafkasim_protocol.messages.broker_registration import BrokerRegistrationRequest
+from kafkasim_protocol.messages.consumer_group_describe import ConsumerGroupDescribeRequest
+from kafkasim_protocol.messages.consumer_group_heartbeat import ConsumerGroupHeartbeatRequest
 from kafkasim_protocol.messages.controlled_shutdown import ControlledShutdownRequest
 from kafkasim_protocol.messages.create_partitions import CreatePartitionsRequest
 from kafkasim_protocol.messages.create_topics import CreateTopicsRequest
@@ -92,6 +94,8 @@ REQUESTS = (
     ListGroupsRequest,
     DescribeGroupsRequest,
     DeleteGroupsRequest,
+    ConsumerGroupHeartbeatRequest,
+    ConsumerGroupDescribeRequest,
     CreateTopicsRequest,
     DeleteTopicsRequest,
     CreatePartitionsRequest,
@@ -145,6 +149,8 @@ GROUP_REQUESTS = (
     OffsetDeleteRequest,
     DescribeGroupsRequest,
     DeleteGroupsRequest,
+    ConsumerGroupHeartbeatRequest,
+    ConsumerGroupDescribeRequest,
 )
 
 
@@ -178,6 +184,6 @@ def topics_named(request: object) -> list[str]:
         return [topic_of(name) for marker in request.markers for name in marker.partitions]
     if isinstance(request, _WITH_ONE_TOPIC):
         return [request.topic]
-    if isinstance(request, MetadataRequest):
+    if isinstance(request, MetadataRequest | ConsumerGroupHeartbeatRequest):
         return list(request.topics or ())
     return []

@@ -5,11 +5,18 @@ from typing import NamedTuple
 from kafkasim_protocol.codec import message
 
 Assignment = tuple[tuple[int, ...], ...]
+# A topic's id and a partition's number. A topic that is made again has other partitions (KIP-516).
+TopicIdPartition = tuple[int, int]
+TopicIdPartitions = tuple[TopicIdPartition, ...]
 CLUSTER_DEFAULT = "brokers"
 
 
 def topic_resource(topic: str) -> str:
     return f"topic:{topic}"
+
+
+def group_resource(group: str) -> str:
+    return f"group:{group}"
 
 
 def broker_resource(broker_id: int) -> str:

@@ -9,6 +9,7 @@ class ListedGroup(NamedTuple):
     group: str
     protocol_type: str
     state: str
+    type: str  # classic or consumer.
 
 
 @message

@@ -18,6 +18,9 @@ class OffsetFetchRequest(NamedTuple):
     group: str
     wanted: tuple[str, ...] | None  # None asks for all.
     require_stable: bool = False  # Refuse an offset that an open transaction may replace.
+    # A member of a consumer group says who it is, so that it can be fenced (KIP-848).
+    member_id: str | None = None
+    member_epoch: int = -1
 
     def refuse(self, error: int) -> OffsetFetchResponse:
         return OffsetFetchResponse(error)

@@ -5,8 +5,15 @@ from functools import lru_cache
 from typing import NamedTuple, assert_never
 
 from kafkasim_protocol.hashing import offsets_partition_for
-from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, broker_resource, topic_resource
+from kafkasim_protocol.messages.common import (
+    CLUSTER_DEFAULT,
+    TopicIdPartition,
+    TopicIdPartitions,
+    broker_resource,
+    topic_resource,
+)
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
+from kafkasim_protocol.metadata.consumer_group_image import ConsumerGroupImage
 from kafkasim_protocol.metadata.records import (
     BrokerRecord,
     ConfigRecord,
@@ -18,6 +25,8 @@ from kafkasim_protocol.metadata.records import (
     OffsetCommitRecord,
     PartitionRecord,
     ProducerIdsRecord,
+    RemoveClassicGroupRecord,
+    RemoveConsumerGroupRecord,
     RemoveGroupRecord,
     RemoveOffsetsRecord,
     RemoveTopicRecord,
@@ -25,7 +34,7 @@ from kafkasim_protocol.metadata.records import (
     TopicRecord,
     UnregisterBrokerRecord,
 )
-from kafkasim_protocol.names import OFFSETS_TOPIC, partition_name
+from kafkasim_protocol.names import OFFSETS_TOPIC, partition_name, split_partition
 from kafkasim_protocol.settings import BrokerConfig, TopicConfig, broker_config, topic_config
 
 
@@ -43,6 +52,7 @@ class MetadataImage:
         self.controller = ControllerEpochRecord("", 0)
         self.brokers: dict[int, BrokerRecord] = {}
         self.topics: dict[str, TopicRecord] = {}
+        self.topic_names: dict[int, str] = {}  # By id.
         self.partitions: dict[str, PartitionRecord] = {}
         self.configs: dict[str, dict[str, str]] = {}
         self.next_producer_id = 0
@@ -58,10 +68,11 @@ class MetadataImage:
                 del self.brokers[record.broker_id]
             case TopicRecord():
                 self.topics[record.name] = record
+                self.topic_names[record.topic_id] = record.name
             case RemoveTopicRecord():
                 for partition in self.partitions_of(record.name):
                     del self.partitions[partition.name]
-                del self.topics[record.name]
+                del self.topic_names[self.topics.pop(record.name).topic_id]
                 self.configs.pop(topic_resource(record.name), None)
             case ConfigRecord():
                 self.configs[record.resource] = record.values
@@ -94,6 +105,16 @@ class MetadataImage:
         number = offsets_partition_for(group, topic.partitions)
         return self.partitions.get(partition_name(OFFSETS_TOPIC, number))
 
+    def with_ids(self, partitions: Iterable[str]) -> TopicIdPartitions:
+        """These partitions by topic id, leaving out those whose topic does not exist."""
+        split = map(split_partition, partitions)
+        return tuple(sorted((self.topics[t].topic_id, n) for t, n in split if t in self.topics))
+
+    def with_names(self, partitions: Iterable[TopicIdPartition]) -> tuple[str, ...]:
+        """The reverse of `with_ids`."""
+        names = self.topic_names
+        return tuple(partition_name(names[t], number) for t, number in partitions if t in names)
+
     def is_active(self, broker_id: int) -> bool:
         broker = self.brokers.get(broker_id)
         return broker is not None and broker.active
@@ -121,6 +142,7 @@ class GroupImage:
 
     def __init__(self) -> None:
         self.groups: dict[str, GroupRecord] = {}
+        self.consumer_groups: dict[str, ConsumerGroupImage] = {}
         self.offsets: dict[str, dict[str, StoredOffset]] = {}
 
     def apply(self, record: CoordinatorRecord) -> None:
@@ -139,16 +161,25 @@ class GroupImage:
                 self.groups.pop(record.group, None)
                 if not self.offsets.get(record.group):  # They have tombstones of their own.
                     self.offsets.pop(record.group, None)
+            case RemoveClassicGroupRecord():
+                self.groups.pop(record.group, None)
+            case RemoveConsumerGroupRecord():
+                self.consumer_groups.pop(record.group, None)
             case _:
-                assert_never(record)
+                if record.group not in self.consumer_groups:
+                    self.consumer_groups[record.group] = ConsumerGroupImage(record.group)
+                self.consumer_groups[record.group].apply(record)
 
     def forget(self, group: str) -> None:
         """As if none of its records had been written."""
         self.groups.pop(group, None)
+        self.consumer_groups.pop(group, None)
         self.offsets.pop(group, None)
 
     def snapshot(self) -> Iterator[CoordinatorRecord]:
         yield from self.groups.values()
+        for consumer_group in self.consumer_groups.values():
+            yield from consumer_group.snapshot()
         for group, offsets in self.offsets.items():
             for stored in offsets.values():
                 yield OffsetCommitRecord(group, (stored.committed,), stored.timestamp)

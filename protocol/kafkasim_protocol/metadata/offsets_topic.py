@@ -5,7 +5,6 @@ tombstone, which lets compaction forget its key.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import assert_never
 
 from kafkasim_protocol.fields import (
     NO_TAGS,
@@ -19,11 +18,13 @@ from kafkasim_protocol.fields import (
 )
 from kafkasim_protocol.messages.join_group import GroupProtocol
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
+from kafkasim_protocol.metadata import consumer_group_format
 from kafkasim_protocol.metadata.records import (
     CoordinatorRecord,
     GroupRecord,
     MemberRecord,
     OffsetCommitRecord,
+    RemoveClassicGroupRecord,
     RemoveGroupRecord,
     RemoveOffsetsRecord,
 )
@@ -36,7 +37,7 @@ _OFFSET_COMMIT, _GROUP_METADATA = 1, 2
 _OFFSET_COMMIT_VERSION, _GROUP_METADATA_VERSION = 4, 3
 
 
-def to_log(record: CoordinatorRecord) -> list[KeyValue]:
+def to_log(record: CoordinatorRecord, epoch_ms: int = 0) -> list[KeyValue]:
     match record:
         case OffsetCommitRecord():
             return [
@@ -47,10 +48,10 @@ def to_log(record: CoordinatorRecord) -> list[KeyValue]:
             return [(_offset_key(record.group, name), None) for name in record.partitions]
         case GroupRecord():
             return [(_group_key(record.group), _group_value(record))]
-        case RemoveGroupRecord():
+        case RemoveGroupRecord() | RemoveClassicGroupRecord():
             return [(_group_key(record.group), None)]
         case _:
-            assert_never(record)
+            return consumer_group_format.entries(record, epoch_ms)
 
 
 def from_log(key: bytes, value: bytes | None) -> CoordinatorRecord:
@@ -166,4 +167,5 @@ def _read_member(value: Reader, protocol: str) -> MemberRecord:
 _READERS: dict[int, Callable[[Reader, Reader | None], CoordinatorRecord]] = {
     _OFFSET_COMMIT: _read_offset,
     _GROUP_METADATA: _read_group,
+    **consumer_group_format.READERS,
 }

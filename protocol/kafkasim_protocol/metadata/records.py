@@ -1,8 +1,10 @@
 """The entries of the controller's log. Each holds the whole new state of one thing."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 from kafkasim_protocol.codec import message
+from kafkasim_protocol.messages.common import TopicIdPartitions
 from kafkasim_protocol.messages.join_group import GroupProtocol
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
 
@@ -105,6 +107,114 @@ class RemoveGroupRecord(NamedTuple):
 
 
 @message
+class RemoveClassicGroupRecord(NamedTuple):
+    """It has become a consumer group, which keeps its offsets."""
+
+    group: str
+
+
+@message
+class GroupEpochRecord(NamedTuple):
+    """Kafka's ConsumerGroupMetadata."""
+
+    group: str
+    epoch: int = 0
+    metadata_hash: int = 0  # Of the subscribed topics, to tell when they have changed.
+
+
+@message
+class AssignmentEpochRecord(NamedTuple):
+    """Kafka's ConsumerGroupTargetAssignmentMetadata: the group epoch that the target is for."""
+
+    group: str
+    epoch: int
+
+
+@message
+class SubscriptionRecord(NamedTuple):
+    """Kafka's ConsumerGroupMemberMetadata."""
+
+    group: str
+    member_id: str
+    instance_id: str | None = None
+    rack: str | None = None
+    client_id: str = ""
+    topics: tuple[str, ...] = ()
+    regex: str = ""
+    rebalance_timeout_ms: int = -1
+    assignor: str | None = None
+    # Only a member that speaks the classic protocol has these.
+    session_timeout_ms: int = -1
+    protocols: tuple[GroupProtocol, ...] = ()
+
+    @property
+    def classic(self) -> bool:
+        return bool(self.protocols)
+
+
+@message
+class TargetAssignmentRecord(NamedTuple):
+    """Kafka's ConsumerGroupTargetAssignmentMember: what a member is to end up with."""
+
+    group: str
+    member_id: str
+    partitions: TopicIdPartitions
+
+
+class MemberState(IntEnum):
+    """Records carry these as plain integers, so compare them with `==`."""
+
+    STABLE = 0
+    UNREVOKED_PARTITIONS = 1  # It has yet to confirm that it has given some up.
+    UNRELEASED_PARTITIONS = 2  # It waits for some that others have yet to give up.
+
+
+@message
+class CurrentAssignmentRecord(NamedTuple):
+    """Kafka's ConsumerGroupCurrentMemberAssignment: how far a member is on the way there."""
+
+    group: str
+    member_id: str
+    epoch: int = 0
+    previous_epoch: int = -1
+    state: int = MemberState.STABLE
+    assigned: TopicIdPartitions = ()
+    revoking: TopicIdPartitions = ()
+
+
+@message
+class RemoveMemberRecord(NamedTuple):
+    """Its subscription, its target and its current assignment."""
+
+    group: str
+    member_id: str
+
+
+@message
+class RegularExpressionRecord(NamedTuple):
+    """Kafka's ConsumerGroupRegularExpression: the topics that matched, as of a metadata offset."""
+
+    group: str
+    regex: str
+    topics: tuple[str, ...]
+    version: int
+    timestamp: int
+
+
+@message
+class RemoveRegularExpressionRecord(NamedTuple):
+    group: str
+    regex: str
+
+
+@message
+class RemoveConsumerGroupRecord(NamedTuple):
+    """Its epochs. Its members and expressions have been removed before, and its offsets stay."""
+
+    group: str
+
+
+@message
 class OffsetCommitRecord(NamedTuple):
     group: str
     offsets: tuple[CommittedOffset, ...]
@@ -146,5 +256,23 @@ MetadataRecord = (
     | ProducerIdsRecord
     | SnapshotFooterRecord
 )
-CoordinatorRecord = GroupRecord | RemoveGroupRecord | OffsetCommitRecord | RemoveOffsetsRecord
+ConsumerGroupRecord = (
+    GroupEpochRecord
+    | AssignmentEpochRecord
+    | SubscriptionRecord
+    | TargetAssignmentRecord
+    | CurrentAssignmentRecord
+    | RemoveMemberRecord
+    | RegularExpressionRecord
+    | RemoveRegularExpressionRecord
+)
+CoordinatorRecord = (
+    GroupRecord
+    | RemoveGroupRecord
+    | RemoveClassicGroupRecord
+    | ConsumerGroupRecord
+    | RemoveConsumerGroupRecord
+    | OffsetCommitRecord
+    | RemoveOffsetsRecord
+)
 LogRecord = MetadataRecord | CoordinatorRecord

@@ -4,24 +4,39 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote, unquote
 
-from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, broker_resource, topic_resource
+from kafkasim_protocol.messages.common import (
+    CLUSTER_DEFAULT,
+    broker_resource,
+    group_resource,
+    topic_resource,
+)
 from kafkasim_protocol.messages.join_group import GroupProtocol
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.messages.zookeeper import Op, Verb, Znode
 from kafkasim_protocol.metadata.image import MetadataImage
 from kafkasim_protocol.metadata.records import (
+    AssignmentEpochRecord,
     BrokerRecord,
     ConfigRecord,
     ControllerEpochRecord,
+    CurrentAssignmentRecord,
+    GroupEpochRecord,
     GroupRecord,
     LogRecord,
     MemberRecord,
     OffsetCommitRecord,
     PartitionRecord,
     ProducerIdsRecord,
+    RegularExpressionRecord,
+    RemoveClassicGroupRecord,
+    RemoveConsumerGroupRecord,
     RemoveGroupRecord,
+    RemoveMemberRecord,
     RemoveOffsetsRecord,
+    RemoveRegularExpressionRecord,
     RemoveTopicRecord,
+    SubscriptionRecord,
+    TargetAssignmentRecord,
     TopicRecord,
 )
 from kafkasim_protocol.metadata.ztree import Tree
@@ -33,6 +48,7 @@ BROKER_IDS = "/brokers/ids"
 _TOPICS = "/brokers/topics"
 _PRODUCER_IDS = "/latest_producer_id_block"
 _DEFAULT = "<default>"
+_UPGRADED = {"type": "consumer"}  # All that is left of a classic group at its node.
 
 
 def broker_data(broker_id: int, rack: str | None, offline: Sequence[str]) -> dict[str, Any]:
@@ -87,11 +103,21 @@ def _topic_data(image: MetadataImage, topic: str) -> dict[str, Any]:
 
 
 def _group_path(group: str) -> str:
-    return f"/consumers/{quote(group, safe='') or '%'}"
+    return f"/consumers/{_quoted(group)}"
+
+
+def _consumer_group_path(group: str, *below: str) -> str:
+    return "/".join(["/consumer_groups", *map(_quoted, (group, *below))])
+
+
+def _quoted(name: str) -> str:
+    return quote(name, safe="") or "%"
 
 
 def config_path(resource: str) -> str:
     kind, _, name = resource.partition(":")
+    if kind == "group":
+        return f"/config/groups/{_quoted(name)}"
     return f"/config/topics/{name}" if kind == "topic" else f"/config/brokers/{name or _DEFAULT}"
 
 
@@ -119,9 +145,8 @@ def _ops(record: LogRecord, controller_epoch: int) -> Iterator[Op]:
             path = _group_path(record.group)
             yield Op(Verb.DELETE, f"{path}/ids")
             for member in record.members:
-                protocols = {offer.name: offer.metadata.hex() for offer in member.protocols}
                 data = member._asdict() | {
-                    "protocols": protocols,
+                    "protocols": _in_hex(member.protocols),
                     "assignment": member.assignment.hex(),
                 }
                 yield Op(Verb.PUT, f"{path}/ids/{quote(member.member_id, safe='')}", data)
@@ -140,6 +165,35 @@ def _ops(record: LogRecord, controller_epoch: int) -> Iterator[Op]:
         case RemoveOffsetsRecord():
             for partition in record.partitions:
                 yield Op(Verb.DELETE, f"{_group_path(record.group)}/offsets/{partition}")
+        case RemoveClassicGroupRecord():
+            yield Op(Verb.DELETE, f"{_group_path(record.group)}/ids")
+            yield Op(Verb.PUT, _group_path(record.group), _UPGRADED)
+        case _:
+            yield from _consumer_group_ops(record)
+
+
+def _consumer_group_ops(record: LogRecord) -> Iterator[Op]:
+    path, data = _consumer_group_path, record._asdict()
+    match record:
+        case GroupEpochRecord():
+            yield Op(Verb.PUT, path(record.group), data)
+        case AssignmentEpochRecord():
+            yield Op(Verb.PUT, path(record.group, "target"), data)
+        case SubscriptionRecord():
+            data["protocols"] = _in_hex(record.protocols)
+            yield Op(Verb.PUT, path(record.group, "members", record.member_id), data)
+        case TargetAssignmentRecord():
+            yield Op(Verb.PUT, path(record.group, "members", record.member_id, "target"), data)
+        case CurrentAssignmentRecord():
+            yield Op(Verb.PUT, path(record.group, "members", record.member_id, "current"), data)
+        case RemoveMemberRecord():
+            yield Op(Verb.DELETE, path(record.group, "members", record.member_id))
+        case RegularExpressionRecord():
+            yield Op(Verb.PUT, path(record.group, "regexes", record.regex), data)
+        case RemoveRegularExpressionRecord():
+            yield Op(Verb.DELETE, path(record.group, "regexes", record.regex))
+        case RemoveConsumerGroupRecord():
+            yield Op(Verb.DELETE, path(record.group))
 
 
 def record_at(tree: Tree, path: str) -> LogRecord | None:
@@ -174,8 +228,14 @@ def record_at(tree: Tree, path: str) -> LogRecord | None:
         case ["config", "brokers", broker]:
             resource = CLUSTER_DEFAULT if broker == _DEFAULT else broker_resource(int(broker))
             return ConfigRecord(resource, data["config"])
+        case ["config", "groups", group]:
+            return ConfigRecord(group_resource(_group(group)), data["config"])
         case ["latest_producer_id_block"]:
             return ProducerIdsRecord(data["block_end"] + 1)
+        case ["consumer_groups", _, *below]:
+            return _consumer_group_record(below, data)
+        case ["consumers", group] if data == _UPGRADED:
+            return RemoveClassicGroupRecord(_group(group))
         case ["consumers", _]:
             members = tuple(_member(tree.data(child)) for child in tree.children(f"{path}/ids"))
             return GroupRecord(members=members, **data)
@@ -189,6 +249,21 @@ def record_at(tree: Tree, path: str) -> LogRecord | None:
     return None
 
 
+def _consumer_group_record(below: list[str], data: dict[str, Any]) -> LogRecord:
+    match below:
+        case ["target"]:
+            return AssignmentEpochRecord(**data)
+        case ["members", _]:
+            return SubscriptionRecord(**data)._replace(protocols=_from_hex(data["protocols"]))
+        case ["members", _, "target"]:
+            return TargetAssignmentRecord(**data)
+        case ["members", _, "current"]:
+            return CurrentAssignmentRecord(**data)
+        case ["regexes", _]:
+            return RegularExpressionRecord(**data)
+    return GroupEpochRecord(**data)
+
+
 def record_of_deletion(path: str) -> LogRecord | None:
     match path.split("/")[1:]:
         case ["brokers", "topics", topic]:
@@ -197,6 +272,12 @@ def record_of_deletion(path: str) -> LogRecord | None:
             return RemoveGroupRecord(_group(group))
         case ["consumers", group, "offsets", topic, number]:
             return RemoveOffsetsRecord(_group(group), (f"{topic}/{number}",))
+        case ["consumer_groups", group]:
+            return RemoveConsumerGroupRecord(_group(group))
+        case ["consumer_groups", group, "members", member_id]:
+            return RemoveMemberRecord(_group(group), unquote(member_id))
+        case ["consumer_groups", group, "regexes", regex]:
+            return RemoveRegularExpressionRecord(_group(group), unquote(regex))
     return None
 
 
@@ -204,11 +285,17 @@ def _group(name: str) -> str:
     return "" if name == "%" else unquote(name)
 
 
+def _in_hex(protocols: Sequence[GroupProtocol]) -> dict[str, str]:
+    return {offer.name: offer.metadata.hex() for offer in protocols}
+
+
+def _from_hex(offered: dict[str, str]) -> tuple[GroupProtocol, ...]:
+    return tuple(GroupProtocol(name, bytes.fromhex(metadata)) for name, metadata in offered.items())
+
+
 def _member(data: dict[str, Any]) -> MemberRecord:
-    offered = data["protocols"].items()
-    protocols = tuple(GroupProtocol(name, bytes.fromhex(metadata)) for name, metadata in offered)
     fields: dict[str, Any] = {
-        "protocols": protocols,
+        "protocols": _from_hex(data["protocols"]),
         "assignment": bytes.fromhex(data["assignment"]),
     }
     return MemberRecord(**data | fields)

@@ -3,6 +3,7 @@
 from kafkasim_protocol.settings.broker import BrokerConfig, broker_config
 from kafkasim_protocol.settings.client import ClientConfig
 from kafkasim_protocol.settings.consumer import ConsumerConfig, consumer_config
+from kafkasim_protocol.settings.group import GroupConfig, check_group_config, group_config
 from kafkasim_protocol.settings.listing import (
     check_each,
     check_spelling,
@@ -20,15 +21,18 @@ __all__ = [
     "ClientConfig",
     "ConfigError",
     "ConsumerConfig",
+    "GroupConfig",
     "Kind",
     "ProducerConfig",
     "TopicConfig",
     "as_strings",
     "broker_config",
     "check_each",
+    "check_group_config",
     "check_spelling",
     "consumer_config",
     "describe",
+    "group_config",
     "is_dynamic",
     "is_list",
     "is_modelled",

@@ -13,10 +13,12 @@ from kafkasim_protocol.settings.values import (
     integer,
     items,
     long,
+    one_of,
     optional,
     parse_given,
     ratio,
     require_at_most,
+    require_below,
 )
 
 # Kafka 4.1 wants 1 MiB. Its older minimum lets a small example roll segments.
@@ -49,6 +51,14 @@ def _directories(text: str) -> tuple[str, ...]:
     if len({directory.rstrip("/") for directory in directories}) < len(directories):
         raise ValueError("must not list a directory twice")
     return directories
+
+
+def _server_assignors(text: str) -> tuple[str, ...]:
+    package = "org.apache.kafka.coordinator.group.assignor."
+    names = [name.removeprefix(package).removesuffix("assignor") for name in items(text.lower())]
+    if not set(names) <= {"uniform", "range"}:
+        raise ValueError("only uniform and range are simulated")
+    return tuple(dict.fromkeys(names))
 
 
 @dataclass(frozen=True)
@@ -129,6 +139,20 @@ class BrokerConfig:
     group_max_session_timeout_ms: Annotated[int, integer(0)] = 1_800_000
     group_max_size: Annotated[int, integer(1)] = INT_MAX
 
+    # Groups of the consumer protocol (KIP-848)
+    group_consumer_session_timeout_ms: Annotated[int, integer(1)] = 45_000
+    group_consumer_min_session_timeout_ms: Annotated[int, integer(1)] = 45_000
+    group_consumer_max_session_timeout_ms: Annotated[int, integer(1)] = 60_000
+    group_consumer_heartbeat_interval_ms: Annotated[int, integer(1)] = 5000
+    group_consumer_min_heartbeat_interval_ms: Annotated[int, integer(1)] = 5000
+    group_consumer_max_heartbeat_interval_ms: Annotated[int, integer(1)] = 15_000
+    group_consumer_max_size: Annotated[int, integer(1)] = INT_MAX
+    group_consumer_assignors: Annotated[tuple[str, ...], _server_assignors] = ("uniform", "range")
+    group_consumer_migration_policy: Annotated[
+        str, one_of("bidirectional", "upgrade", "downgrade", "disabled")
+    ] = "bidirectional"
+    group_consumer_regex_refresh_interval_ms: Annotated[int, integer(10_000)] = 600_000
+
     # Requests
     num_io_threads: Annotated[int, integer(1)] = 8
     request_timeout_ms: Annotated[int, integer(1)] = 30_000
@@ -153,8 +177,15 @@ def broker_config(values: Mapping[str, object]) -> BrokerConfig:
         ("replica.fetch.wait.max.ms", "replica.socket.timeout.ms"),
         ("replica.fetch.wait.max.ms", "replica.lag.time.max.ms"),
         ("log.cleaner.min.compaction.lag.ms", "log.cleaner.max.compaction.lag.ms"),
+        ("group.consumer.min.session.timeout.ms", "group.consumer.session.timeout.ms"),
+        ("group.consumer.session.timeout.ms", "group.consumer.max.session.timeout.ms"),
+        ("group.consumer.min.heartbeat.interval.ms", "group.consumer.heartbeat.interval.ms"),
+        ("group.consumer.heartbeat.interval.ms", "group.consumer.max.heartbeat.interval.ms"),
     ):
         require_at_most(config, low, high, values)
+    require_below(
+        config, "group.consumer.heartbeat.interval.ms", "group.consumer.session.timeout.ms", values
+    )
     return config
 
 

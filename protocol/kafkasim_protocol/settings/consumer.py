@@ -7,7 +7,15 @@ from decimal import Decimal
 from typing import Annotated
 
 from kafkasim_protocol.settings.client import ClientConfig, parse_client
-from kafkasim_protocol.settings.values import ConfigError, boolean, integer, items
+from kafkasim_protocol.settings.values import (
+    ConfigError,
+    boolean,
+    integer,
+    items,
+    one_of,
+    optional,
+    require_below,
+)
 
 _ASSIGNORS = {
     "range": "range",
@@ -16,6 +24,15 @@ _ASSIGNORS = {
     "roundrobinassignor": "roundrobin",
     "cooperative-sticky": "cooperative-sticky",
     "cooperativestickyassignor": "cooperative-sticky",
+}
+# ConsumerConfig.checkUnsupportedConfigsPostProcess: what each protocol refuses, and what to use.
+_UNSUPPORTED = {
+    "classic": {"group.remote.assignor": "partition.assignment.strategy"},
+    "consumer": {
+        "partition.assignment.strategy": "group.remote.assignor",
+        "heartbeat.interval.ms": "the group's consumer.heartbeat.interval.ms",
+        "session.timeout.ms": "the group's consumer.session.timeout.ms",
+    },
 }
 _BY_DURATION = re.compile(
     r"by_duration:P(?=.)(?:(\d{1,15})D)?"
@@ -50,12 +67,6 @@ def _instance_id(text: str) -> str:
     return text
 
 
-def _group_protocol(text: str) -> str:
-    if text.lower() != "classic":
-        raise ValueError("must be classic, as the consumer protocol of KIP-848 is not simulated")
-    return "classic"
-
-
 @dataclass(frozen=True)
 class ConsumerConfig(ClientConfig):
     """A consumer's settings. Assignors go by their protocol names."""
@@ -76,7 +87,8 @@ class ConsumerConfig(ClientConfig):
         "cooperative-sticky",
     )
     group_instance_id: Annotated[str | None, _instance_id] = None
-    group_protocol: Annotated[str, _group_protocol] = "classic"
+    group_protocol: Annotated[str, one_of("classic", "consumer")] = "classic"
+    group_remote_assignor: Annotated[str | None, optional(str)] = None
     allow_auto_create_topics: Annotated[bool, boolean] = True
     default_api_timeout_ms: Annotated[int, integer(0)] = 60_000
 
@@ -93,17 +105,11 @@ class ConsumerConfig(ClientConfig):
 def consumer_config(values: Mapping[str, object]) -> ConsumerConfig:
     """Validate consumer settings and fill in the defaults. Raises ConfigError."""
     config = ConsumerConfig(**parse_client("consumer", ConsumerConfig, values))
-    if "group.remote.assignor" in values:
-        raise ConfigError("group.remote.assignor", "cannot be set with the classic group protocol")
-    heartbeat, session = config.heartbeat_interval_ms, config.session_timeout_ms
-    if heartbeat < session:
-        return config
-    if "heartbeat.interval.ms" in values:
-        raise ConfigError(
-            "heartbeat.interval.ms",
-            f"must be below session.timeout.ms, which is {session} (got {heartbeat})",
-        )
-    raise ConfigError(
-        "session.timeout.ms",
-        f"must be above heartbeat.interval.ms, which is {heartbeat} (got {session})",
-    )
+    protocol = config.group_protocol
+    for name, instead in _UNSUPPORTED[protocol].items():
+        if values.get(name, "") != "":
+            raise ConfigError(
+                name, f"cannot be set with the {protocol} group protocol; use {instead}"
+            )
+    require_below(config, "heartbeat.interval.ms", "session.timeout.ms", values)
+    return config

@@ -7,6 +7,7 @@ from typing import get_origin, get_type_hints
 from kafkasim_protocol.settings.broker import BrokerConfig
 from kafkasim_protocol.settings.client import ClientConfig
 from kafkasim_protocol.settings.consumer import ConsumerConfig
+from kafkasim_protocol.settings.group import GroupConfig
 from kafkasim_protocol.settings.names import Kind
 from kafkasim_protocol.settings.producer import ProducerConfig
 from kafkasim_protocol.settings.topic import TopicConfig
@@ -24,6 +25,7 @@ _CLASSES: dict[Kind, type] = {
     "topic": TopicConfig,
     "producer": ProducerConfig,
     "consumer": ConsumerConfig,
+    "group": GroupConfig,
 }
 
 
@@ -50,7 +52,7 @@ def is_list(kind: Kind, name: str) -> bool:
     return get_origin(_type(kind, name)) is tuple
 
 
-def describe(config: BrokerConfig | TopicConfig | ClientConfig) -> dict[str, str]:
+def describe(config: BrokerConfig | TopicConfig | GroupConfig | ClientConfig) -> dict[str, str]:
     """Every modelled setting's value in Kafka's string form; empty where it is unset."""
     config_class: type = type(config)
     values = {name: getattr(config, attribute(name)) for name in parsers(config_class)}

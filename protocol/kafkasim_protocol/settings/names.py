@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, get_args
 
-Kind = Literal["broker", "topic", "producer", "consumer"]
+Kind = Literal["broker", "topic", "producer", "consumer", "group"]
 
 # Each modelled topic setting, and the broker setting that gives its default.
 TOPIC_SYNONYMS = {
@@ -25,8 +25,14 @@ TOPIC_SYNONYMS = {
     "flush.ms": "log.flush.interval.ms",
     "message.timestamp.after.max.ms": "log.message.timestamp.after.max.ms",
 }
+GROUP_SYNONYMS = {
+    "consumer.session.timeout.ms": "group.consumer.session.timeout.ms",
+    "consumer.heartbeat.interval.ms": "group.consumer.heartbeat.interval.ms",
+}
 _SYNONYMS = {
-    "broker": TOPIC_SYNONYMS,
+    "broker": TOPIC_SYNONYMS | GROUP_SYNONYMS,
+    "group": {broker: group for group, broker in GROUP_SYNONYMS.items()}
+    | {name.removeprefix("consumer."): name for name in GROUP_SYNONYMS},
     "topic": {broker: topic for topic, broker in TOPIC_SYNONYMS.items()},
 }
 
@@ -34,6 +40,7 @@ _SYNONYMS = {
 _PREFIXES = {
     "broker": ("listener.name.", "rsm.config.", "rlmm.config.", "config.providers"),
     "topic": (),
+    "group": (),
     "producer": ("config.providers",),
     "consumer": ("config.providers",),
 }

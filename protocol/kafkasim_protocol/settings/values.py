@@ -98,6 +98,17 @@ def boolean(text: str) -> bool:
     return text.lower() == "true"
 
 
+def one_of(*choices: str) -> Parser:
+    """A parser for a word in any letter case."""
+
+    def parse(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError(f"must be {', '.join(choices[:-1])} or {choices[-1]}")
+        return text.lower()
+
+    return parse
+
+
 def optional(parser: Parser) -> Parser:
     """A parser for which empty text means unset."""
     return lambda text: parser(text) if text else None
@@ -153,3 +164,13 @@ def require_at_most(config: object, low: str, high: str, values: Mapping[str, ob
     if low in values:
         raise ConfigError(low, f"must not exceed {high}, which is {large} (got {small})")
     raise ConfigError(high, f"must be at least {low}, which is {small} (got {large})")
+
+
+def require_below(config: object, low: str, high: str, values: Mapping[str, object]) -> None:
+    """Like `require_at_most`, where the two may not be equal either."""
+    small, large = getattr(config, attribute(low)), getattr(config, attribute(high))
+    if small < large:
+        return
+    if low in values:
+        raise ConfigError(low, f"must be below {high}, which is {large} (got {small})")
+    raise ConfigError(high, f"must be above {low}, which is {small} (got {large})")

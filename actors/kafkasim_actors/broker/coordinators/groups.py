@@ -35,6 +35,7 @@ class GroupShards(ShardKind[GroupCoordinatorShard]):
     def __init__(self, context: BrokerContext) -> None:
         config = context.config
         self._emit = context.process.emit
+        self._epoch_ms = context.process.loop.epoch_ms
         self.linger_ms = config.group_coordinator_append_linger_ms
         self.write_timeout_ms = config.offsets_commit_timeout_ms
         # All else comes from the brokers' defaults, min.insync.replicas among it.
@@ -54,7 +55,7 @@ class GroupShards(ShardKind[GroupCoordinatorShard]):
         return GroupCoordinatorShard(runtime)
 
     def to_log(self, record: CoordinatorRecord) -> Iterable[offsets_topic.KeyValue]:
-        return offsets_topic.to_log(record)
+        return offsets_topic.to_log(record, self._epoch_ms)
 
     def records_in(self, batches: Iterable[Batch]) -> Iterable[CoordinatorRecord]:
         return offsets_topic.records_in(batches)

@@ -3,8 +3,10 @@
 from anyio.abc import TaskGroup
 
 from kafkasim_actors.clients.cluster_client import Bootstrap, ClusterClient
+from kafkasim_actors.clients.consumer.classic_membership import ClassicMembership
+from kafkasim_actors.clients.consumer.consumer_membership import ConsumerMembership
 from kafkasim_actors.clients.consumer.fetcher import Fetcher
-from kafkasim_actors.clients.consumer.membership import Membership
+from kafkasim_actors.clients.consumer.membership import ConsumerParts, Membership
 from kafkasim_actors.clients.consumer.offset_fetcher import OffsetFetcher
 from kafkasim_actors.clients.consumer.subscriptions import Records, Subscriptions
 from kafkasim_actors.clients.coordinator_link import CoordinatorLink
@@ -21,6 +23,7 @@ class ConsumerClient:
         group: str,
         topics: tuple[str, ...],
         bootstrap: Bootstrap,
+        pattern: str | None = None,
     ) -> None:
         self._process = process
         self._clock = process.clock
@@ -36,11 +39,16 @@ class ConsumerClient:
         )
         cluster.want(topics)
         coordinator = CoordinatorLink(process, config, cluster, group)
-        offsets = OffsetFetcher(process, config, group, cluster, coordinator, subscriptions)
-        self._fetcher = Fetcher(process, config, cluster, subscriptions, offsets, self._on_fetched)
-        self.membership = Membership(
-            process, config, group, topics, cluster, coordinator, subscriptions, wake
+        parts = ConsumerParts(
+            process, config, group, topics, pattern, cluster, coordinator, subscriptions, wake
         )
+        self.membership: Membership = (
+            ClassicMembership(parts)
+            if config.group_protocol == "classic"
+            else process.seam(ConsumerMembership)(parts)
+        )
+        offsets = OffsetFetcher(parts, self.membership)
+        self._fetcher = Fetcher(process, config, cluster, subscriptions, offsets, self._on_fetched)
 
     def start(self, tasks: TaskGroup) -> None:
         """Begin the work that goes on beside the application's calls."""

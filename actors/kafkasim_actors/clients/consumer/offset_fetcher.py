@@ -3,36 +3,26 @@
 from collections.abc import Callable
 from functools import partial
 
-from kafkasim_actors.clients.cluster_client import ClusterClient
-from kafkasim_actors.clients.consumer.subscriptions import FetchState, Position, Subscriptions
-from kafkasim_actors.clients.coordinator_link import CoordinatorLink
+from kafkasim_actors.clients.consumer.membership import ConsumerParts, Membership
+from kafkasim_actors.clients.consumer.subscriptions import FetchState, Position
 from kafkasim_actors.events import OffsetReset, TruncationDetected
 from kafkasim_actors.kernel.time import MS
-from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.messages.common import OffsetAnswer, OffsetQuery, OffsetsResponse
 from kafkasim_protocol.messages.list_offsets import EARLIEST, LATEST, ListOffsetsRequest
-from kafkasim_protocol.messages.offset_fetch import OffsetFetchRequest, OffsetFetchResponse
+from kafkasim_protocol.messages.offset_fetch import OffsetFetchResponse
 from kafkasim_protocol.messages.offset_for_leader_epoch import OffsetForLeaderEpochRequest
 from kafkasim_protocol.names import NO_LEADER
-from kafkasim_protocol.settings import ConsumerConfig
 
 
 class OffsetFetcher:
-    def __init__(
-        self,
-        process: Process,
-        config: ConsumerConfig,
-        group: str,
-        cluster: ClusterClient,
-        coordinator: CoordinatorLink,
-        subscriptions: Subscriptions,
-    ) -> None:
-        self._process = process
-        self._config = config
-        self._group = group
-        self._cluster = cluster
-        self._coordinator = coordinator
-        self._subscriptions = subscriptions
+    def __init__(self, parts: ConsumerParts, membership: Membership) -> None:
+        self._process = parts.process
+        self._config = parts.config
+        self._group = parts.group
+        self._cluster = parts.cluster
+        self._coordinator = parts.coordinator
+        self._subscriptions = parts.subscriptions
+        self._membership = membership
 
     def resolve(self, positions: list[Position]) -> None:
         lookups: dict[tuple[FetchState, int], list[Position]] = {}
@@ -55,7 +45,7 @@ class OffsetFetcher:
         self._process.call_later(backoff, self._subscriptions.resume, *positions)
 
     def _fetch_committed(self, positions: list[Position]) -> None:
-        request = OffsetFetchRequest(self._group, tuple(p.partition for p in positions))
+        request = self._membership.offset_fetch_request(tuple(p.partition for p in positions))
         if not self._coordinator.send(request, partial(self._on_committed, positions)):
             self.retry_later(*positions)
 

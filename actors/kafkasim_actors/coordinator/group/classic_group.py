@@ -15,6 +15,7 @@ from kafkasim_actors.coordinator.group.members import (
 from kafkasim_actors.coordinator.runtime import OnWritten
 from kafkasim_actors.events import Event, GroupJoined, GroupRebalancing, MemberRemoved
 from kafkasim_actors.kernel.time import MS, NEVER
+from kafkasim_actors.snapshots import GroupSnapshot
 from kafkasim_actors.states import Moves
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.describe_groups import DescribedMember, DescribeGroupsResponse
@@ -180,6 +181,9 @@ class ClassicGroup:
             members=members,
         )
 
+    def snapshot(self) -> GroupSnapshot:
+        return GroupSnapshot(str(self.state), self.generation, len(self.members), "classic")
+
     def expire(self) -> None:
         now = self._shard.now()
         self._pending = {member: ends for member, ends in self._pending.items() if ends > now}
@@ -225,7 +229,7 @@ class ClassicGroup:
         self.protocol_type = request.protocol_type
         self.leader = self.leader or member_id
         self._newcomer = True
-        self._rebalance(f"{request.client_id} joined")
+        self.rebalance(f"{request.client_id} joined")
 
     def _rejoin(self, member: Member, request: JoinGroupRequest, respond: OnJoin) -> None:
         # A leader that rejoins a stable group wants a new assignment, perhaps for new partitions.
@@ -236,7 +240,7 @@ class ClassicGroup:
             respond(self._join_response(member))
         else:
             self._update(member, request, respond)
-            self._rebalance(f"{member.client_id} rejoined")
+            self.rebalance(f"{member.client_id} rejoined")
 
     def _replace_static(self, member: Member, request: JoinGroupRequest, respond: OnJoin) -> None:
         """KIP-345. One that returns in time gets a new id and its old assignment.
@@ -260,7 +264,7 @@ class ClassicGroup:
             response = self._join_response(member)._replace(skip_assignment=True)
             self._store(lambda error: respond(request.refuse(error) if error else response))
         else:
-            self._rebalance(f"{member.client_id} came back")
+            self.rebalance(f"{member.client_id} came back")
 
     def _update(self, member: Member, request: JoinGroupRequest, respond: OnJoin) -> None:
         member.answer_join(JoinGroupResponse(Error.REBALANCE_IN_PROGRESS, member.member_id))
@@ -272,7 +276,7 @@ class ClassicGroup:
     def _evict(self, members: list[Member], reason: str) -> None:
         self._remove(members, reason)
         if members:
-            self._rebalance(f"{members[0].client_id} is gone")
+            self.rebalance(f"{members[0].client_id} is gone")
 
     def _remove(self, members: list[Member], reason: str) -> None:
         for member in members:
@@ -280,7 +284,7 @@ class ClassicGroup:
             member.refuse_what_it_awaits(Error.UNKNOWN_MEMBER_ID)
             self._shard.emit(MemberRemoved(self.name, member.client_id, reason))
 
-    def _rebalance(self, reason: str) -> None:
+    def rebalance(self, reason: str) -> None:
         if self.state is not GroupState.PREPARING_REBALANCE:
             self._shard.emit(GroupRebalancing(self.name, reason))
             wait = self._rebalance_timeout()
@@ -358,7 +362,7 @@ class ClassicGroup:
                 member.answer_sync(SyncGroupResponse(error, member.assignment))
                 self._renew_session(member)
         if error:
-            self._rebalance(f"its assignment could not be stored: {Error(error).name}")
+            self.rebalance(f"its assignment could not be stored: {Error(error).name}")
         else:
             self._move_to(GroupState.STABLE)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from kafkasim_actors.coordinator.group.classic_group import ClassicGroup, GroupState
+from kafkasim_actors.coordinator.group.consumer_group import ConsumerGroup
 from kafkasim_actors.coordinator.runtime import CoordinatorRuntime
 from kafkasim_actors.events import OffsetsExpired
 from kafkasim_protocol.consumer_protocol import PROTOCOL_TYPE, decode_subscription
@@ -59,12 +60,15 @@ class OffsetManager:
 
     def delete(
         self,
-        group: ClassicGroup,
+        group: ClassicGroup | ConsumerGroup,
         request: OffsetDeleteRequest,
         respond: Callable[[OffsetDeleteResponse], None],
     ) -> None:
         """KIP-496. Offsets that are in use stay, or the next rebalance would reset them."""
-        in_use = _subscribed(group, (m.protocols[0].metadata for m in group.members.values()))
+        if isinstance(group, ConsumerGroup):
+            in_use: set[str] | None = group.subscribed_topics()
+        else:
+            in_use = _subscribed(group, (m.protocols[0].metadata for m in group.members.values()))
         if in_use is None:
             respond(request.refuse(Error.NON_EMPTY_GROUP))
             return
@@ -80,7 +84,7 @@ class OffsetManager:
         response = OffsetDeleteResponse(0, tuple(refused.items()))
         self._runtime.write_and_reply(records, request, response, respond)
 
-    def expire(self, group: ClassicGroup) -> None:
+    def expire(self, group: ClassicGroup | ConsumerGroup) -> None:
         runtime = self._runtime
         cutoff = runtime.timestamp - runtime.config.offsets_retention_minutes * _MINUTE_MS
         if expired := expired_offsets(group, self._stored, cutoff):
@@ -100,7 +104,9 @@ class OffsetManager:
         ]
 
 
-def expired_offsets(group: ClassicGroup, stored: GroupImage, cutoff: int) -> tuple[str, ...]:
+def expired_offsets(
+    group: ClassicGroup | ConsumerGroup, stored: GroupImage, cutoff: int
+) -> tuple[str, ...]:
     """The partitions whose offsets have been out of use since the timestamp `cutoff`.
 
     ClassicGroup.offsetExpirationCondition (KIP-211). If only the time of the commit counted, a
@@ -108,6 +114,10 @@ def expired_offsets(group: ClassicGroup, stored: GroupImage, cutoff: int) -> tup
     """
     offsets = stored.offsets.get(group.name, {})
     old = tuple(partition for partition, offset in offsets.items() if offset.timestamp <= cutoff)
+    if isinstance(group, ConsumerGroup):
+        # Here only the commit counts, so offsets that are old enough go as the last member leaves.
+        topics = group.subscribed_topics()
+        return tuple(partition for partition in old if topic_of(partition) not in topics)
     if group.state is GroupState.EMPTY:
         if group.name not in stored.groups:
             return old  # It has only ever been used to store offsets.

@@ -2,16 +2,30 @@
 
 import uuid
 from collections.abc import Callable, Sequence
+from functools import partial
 
+from kafkasim_actors.coordinator.group import classic_members, consumer_members
 from kafkasim_actors.coordinator.group.classic_group import ClassicGroup, GroupState
+from kafkasim_actors.coordinator.group.consumer_group import ConsumerGroup
+from kafkasim_actors.coordinator.group.migration import downgraded, upgraded
 from kafkasim_actors.coordinator.group.offsets import OffsetManager
 from kafkasim_actors.coordinator.runtime import CoordinatorRuntime, OnWritten
-from kafkasim_actors.events import Event
+from kafkasim_actors.events import Event, GroupConverted
 from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.kernel.timers import Alarm
+from kafkasim_actors.seams import Rule
 from kafkasim_actors.snapshots import GroupSnapshot
-from kafkasim_protocol.errors import Error
+from kafkasim_protocol.errors import ApiError, Error
 from kafkasim_protocol.messages.common import GroupResponse
+from kafkasim_protocol.messages.consumer_group_describe import (
+    ConsumerGroupDescribeRequest,
+    ConsumerGroupDescribeResponse,
+)
+from kafkasim_protocol.messages.consumer_group_heartbeat import (
+    JOIN_EPOCH,
+    ConsumerGroupHeartbeatRequest,
+    ConsumerGroupHeartbeatResponse,
+)
 from kafkasim_protocol.messages.delete_groups import DeleteGroupsRequest
 from kafkasim_protocol.messages.describe_groups import DescribeGroupsRequest
 from kafkasim_protocol.messages.heartbeat import HeartbeatRequest
@@ -26,8 +40,15 @@ from kafkasim_protocol.messages.offset_commit import OffsetCommitRequest
 from kafkasim_protocol.messages.offset_delete import OffsetDeleteRequest
 from kafkasim_protocol.messages.offset_fetch import OffsetFetchRequest
 from kafkasim_protocol.messages.sync_group import SyncGroupRequest
-from kafkasim_protocol.metadata.image import GroupImage
-from kafkasim_protocol.metadata.records import CoordinatorRecord, GroupRecord, RemoveGroupRecord
+from kafkasim_protocol.metadata.consumer_group_image import ConsumerGroupState
+from kafkasim_protocol.metadata.image import GroupImage, MetadataImage
+from kafkasim_protocol.metadata.records import (
+    CoordinatorRecord,
+    GroupRecord,
+    RemoveClassicGroupRecord,
+    RemoveGroupRecord,
+)
+from kafkasim_protocol.names import random_uuid
 from kafkasim_protocol.settings import BrokerConfig
 
 GroupRequest = (
@@ -41,36 +62,58 @@ GroupRequest = (
     | DescribeGroupsRequest
     | DeleteGroupsRequest
     | ListGroupsRequest
+    | ConsumerGroupHeartbeatRequest
+    | ConsumerGroupDescribeRequest
 )
 
 
+Group = ClassicGroup | ConsumerGroup
+ClassicMemberRequest = JoinGroupRequest | SyncGroupRequest | HeartbeatRequest | LeaveGroupRequest
+Respond = Callable[[object], None]
+
+
 class GroupCoordinatorShard:
-    """Only settled generations and offsets are stored. Sessions and rebalances start afresh."""
+    """A classic group stores only settled generations, and a consumer group every step.
+
+    Sessions and other timeouts start afresh with each coordinator.
+    """
 
     def __init__(self, runtime: CoordinatorRuntime) -> None:
         self._runtime = runtime
         self._stored = GroupImage()
         self._offsets = OffsetManager(runtime, self._stored)
-        self._new_group = runtime.seam(ClassicGroup)
+        self._classic_group = runtime.seam(ClassicGroup)
+        self._consumer_group = runtime.seam(ConsumerGroup)
         self._alarms: dict[str, Alarm] = {}
-        self.groups: dict[str, ClassicGroup] = {}
+        self.groups: dict[str, Group] = {}
 
-    def handle(self, request: GroupRequest, respond: Callable[[object], None]) -> None:
+    def handle(self, request: GroupRequest, respond: Respond) -> None:
         if isinstance(request, ListGroupsRequest):
-            listed = (ListedGroup(g.name, g.protocol_type, g.state) for g in self.groups.values())
+            listed = (
+                ListedGroup(group.name, group.protocol_type, group.state, group.snapshot().protocol)
+                for group in self.groups.values()
+            )
             respond(ListGroupsResponse(0, tuple(listed)))
             return
         group = self.groups.get(request.group)
         match request:
-            case HeartbeatRequest() if group and request.group:
+            case HeartbeatRequest() if isinstance(group, ClassicGroup) and request.group:
                 respond(GroupResponse(group.heartbeat(request)))
+            case ConsumerGroupHeartbeatRequest():
+                self._consumer_heartbeat(request, respond)
             case OffsetCommitRequest():
                 self._offsets.commit(request, self._check_commit, respond)
+            case OffsetFetchRequest() if isinstance(group, ConsumerGroup) and (
+                error := group.check_fetch(request)
+            ):
+                respond(request.refuse(error))
             case OffsetFetchRequest():
                 self._offsets.fetch(request, respond)
-            case DescribeGroupsRequest() if group:
+            case DescribeGroupsRequest() if isinstance(group, ClassicGroup):
                 respond(group.describe())
-            case DeleteGroupsRequest() if group and group.state is GroupState.EMPTY:
+            case ConsumerGroupDescribeRequest() if request.group:
+                respond(self._describe_consumer_group(request.group))
+            case DeleteGroupsRequest() if group and _is_empty(group):
                 records = self._remove(group)
                 self._runtime.write_and_reply(records, request, GroupResponse(0), respond)
             case DeleteGroupsRequest() if group:
@@ -79,26 +122,29 @@ class GroupCoordinatorShard:
                 respond(request.refuse(Error.GROUP_ID_NOT_FOUND))
             case _ if not request.group:  # Only the requests above may name the group "".
                 respond(request.refuse(Error.INVALID_GROUP_ID))
-            case JoinGroupRequest() if not self._allows_session(request.session_timeout_ms):
-                respond(request.refuse(Error.INVALID_SESSION_TIMEOUT))
-            case JoinGroupRequest() if group or not request.member_id:
-                self._get_or_create(request.group).join(request, respond)
-            case SyncGroupRequest() if group:
-                group.sync(request, respond)
-            case LeaveGroupRequest() if group:
-                respond(GroupResponse(group.leave(request)))
             case OffsetDeleteRequest() if group:
                 self._offsets.delete(group, request, respond)
-            case OffsetDeleteRequest():
+            case OffsetDeleteRequest() | ConsumerGroupDescribeRequest():
                 respond(request.refuse(Error.GROUP_ID_NOT_FOUND))
+            case JoinGroupRequest() if not self._allows_session(request.session_timeout_ms):
+                respond(request.refuse(Error.INVALID_SESSION_TIMEOUT))
+            case _ if isinstance(group, ConsumerGroup) and group.members:
+                self._serve_classic_member(group, request, respond)
+            case JoinGroupRequest() if isinstance(group, ClassicGroup):
+                group.join(request, respond)
+            case JoinGroupRequest() if not request.member_id:
+                if isinstance(group, ConsumerGroup):  # An empty group takes either protocol.
+                    self._runtime.write(group.tombstones())
+                self._new_classic_group(GroupRecord(request.group)).join(request, respond)
+            case SyncGroupRequest() if isinstance(group, ClassicGroup):
+                group.sync(request, respond)
+            case LeaveGroupRequest() if isinstance(group, ClassicGroup):
+                respond(GroupResponse(group.leave(request)))
             case _:
                 respond(request.refuse(Error.UNKNOWN_MEMBER_ID))
 
     def snapshot(self) -> dict[str, GroupSnapshot]:
-        return {
-            name: GroupSnapshot(str(group.state), group.generation, len(group.members))
-            for name, group in self.groups.items()
-        }
+        return {name: group.snapshot() for name, group in self.groups.items()}
 
     # What the runtime calls.
 
@@ -106,15 +152,17 @@ class GroupCoordinatorShard:
         self._stored.apply(record)
 
     def on_loaded(self) -> None:
-        for name in (*self._stored.groups, *self._stored.offsets):
-            self._get_or_create(name)
+        stored = self._stored
+        for name in dict.fromkeys((*stored.groups, *stored.consumer_groups, *stored.offsets)):
+            self._load(name)
         self._runtime.every(self.config.offsets_retention_check_interval_ms * MS, self._clean_up)
 
     def on_unloaded(self) -> None:
         """GroupMetadataManager.onUnloaded: those who wait are sent to find the new coordinator."""
         for group in self.groups.values():
-            for member in group.members.values():
-                member.refuse_what_it_awaits(Error.NOT_COORDINATOR)
+            if isinstance(group, ClassicGroup):
+                for member in group.members.values():
+                    member.refuse_what_it_awaits(Error.NOT_COORDINATOR)
 
     def on_topic_deleted(self, topic: str) -> Sequence[CoordinatorRecord]:
         return self._offsets.forget_topic(topic)
@@ -125,6 +173,13 @@ class GroupCoordinatorShard:
     def config(self) -> BrokerConfig:
         return self._runtime.config
 
+    @property
+    def metadata(self) -> MetadataImage:
+        return self._runtime.metadata
+
+    def seam(self, rule: Rule) -> Rule:
+        return self._runtime.seam(rule)
+
     def now(self) -> int:
         return self._runtime.clock.now
 
@@ -134,6 +189,9 @@ class GroupCoordinatorShard:
     def new_member_id(self, prefix: str) -> str:
         return f"{prefix}-{uuid.UUID(int=self._runtime.random.getrandbits(128), version=4)}"
 
+    def random_id(self) -> str:
+        return random_uuid(self._runtime.random)
+
     def emit(self, event: Event) -> None:
         self._runtime.emit(event)
 
@@ -141,7 +199,92 @@ class GroupCoordinatorShard:
         self._runtime.write([record], then)
 
     def wake(self, group: str, when: int) -> None:
+        if group not in self._alarms:
+            self._alarms[group] = self._runtime.alarm(partial(self._expire, group))
         self._alarms[group].no_later_than(when)
+
+    # Consumer groups
+
+    def _consumer_heartbeat(self, request: ConsumerGroupHeartbeatRequest, respond: Respond) -> None:
+        old = self.groups.get(request.group)
+        try:
+            consumer_members.check_request(request, self.config)
+            group = old if isinstance(old, ConsumerGroup) else self._take_over(old, request)
+            response = consumer_members.heartbeat(group, request)
+        except ApiError as error:
+            respond(ConsumerGroupHeartbeatResponse(error.code, error.message))
+            return
+        self.groups[group.name] = group
+        tombstone: list[CoordinatorRecord] = []
+        if isinstance(old, ClassicGroup):
+            tombstone = [RemoveClassicGroupRecord(old.name)]
+            for member in old.members.values():
+                member.refuse_what_it_awaits(Error.REBALANCE_IN_PROGRESS)
+        self._store_changes(
+            group, lambda e: respond(request.refuse(e) if e else response), tombstone
+        )
+
+    def _take_over(
+        self, old: ClassicGroup | None, request: ConsumerGroupHeartbeatRequest
+    ) -> ConsumerGroup:
+        """GroupMetadataManager.getOrMaybeCreateConsumerGroup. It is not yet the shard's own."""
+        if request.member_epoch != JOIN_EPOCH:
+            raise ApiError(Error.GROUP_ID_NOT_FOUND, self._why_not_found(request.group))
+        group = self._consumer_group(self, request.group)
+        if old and old.state is not GroupState.EMPTY:
+            group.adopt(upgraded(old, self.config, self.metadata))
+            group.check_room(request.member_id)
+            self.emit(GroupConverted(old.name, "consumer"))
+        return group
+
+    def _serve_classic_member(
+        self, group: ConsumerGroup, request: ClassicMemberRequest, respond: Respond
+    ) -> None:
+        response: object
+        try:
+            match request:
+                case JoinGroupRequest():
+                    response = classic_members.join(group, request)
+                case SyncGroupRequest():
+                    response = classic_members.sync(group, request)
+                case HeartbeatRequest():
+                    response = classic_members.heartbeat(group, request)
+                case LeaveGroupRequest():
+                    response = classic_members.leave(group, request)
+        except ApiError as error:
+            respond(request.refuse(error.code))
+            return
+        self._store_changes(group, lambda e: respond(request.refuse(e) if e else response))
+
+    def _store_changes(
+        self, group: ConsumerGroup, then: OnWritten, first: Sequence[CoordinatorRecord] = ()
+    ) -> None:
+        """Write what the group has just done, and downgrade it if only classic members are left."""
+        records = [*first, *group.take_records()]
+        if (reason := group.leaving_for_classic) is not None:
+            record = downgraded(group, self.metadata, self.timestamp())
+            records += [*group.tombstones(), record]
+            self.emit(GroupConverted(group.name, "classic"))
+            classic = self._new_classic_group(record)
+            if reason:
+                classic.rebalance(reason)
+
+        def on_written(error: int) -> None:
+            if error == Error.UNKNOWN_SERVER_ERROR:  # The log refused them, so they never happened.
+                self._load(group.name)
+            then(error)
+
+        self._runtime.write(records, on_written)
+
+    def _describe_consumer_group(self, name: str) -> ConsumerGroupDescribeResponse:
+        if isinstance(group := self.groups.get(name), ConsumerGroup):
+            return group.describe()
+        return ConsumerGroupDescribeResponse(Error.GROUP_ID_NOT_FOUND, self._why_not_found(name))
+
+    def _why_not_found(self, name: str) -> str:
+        return f"group {name} {'is a classic group' if name in self.groups else 'does not exist'}"
+
+    # Either kind
 
     def _allows_session(self, timeout_ms: int) -> bool:
         config = self.config
@@ -149,29 +292,47 @@ class GroupCoordinatorShard:
             config.group_min_session_timeout_ms <= timeout_ms <= config.group_max_session_timeout_ms
         )
 
-    def _get_or_create(self, name: str) -> ClassicGroup:
-        if name not in self.groups:
-            self._alarms[name] = self._runtime.alarm(lambda: self.groups[name].expire())
-            stored = self._stored.groups.get(name) or GroupRecord(name)
-            self.groups[name] = self._new_group(self, stored)
-        return self.groups[name]
+    def _load(self, name: str) -> None:
+        if stored := self._stored.consumer_groups.get(name):
+            self.groups[name] = self._consumer_group(self, name, stored.snapshot())
+        else:
+            self._new_classic_group(self._stored.groups.get(name) or GroupRecord(name))
+
+    def _new_classic_group(self, record: GroupRecord) -> ClassicGroup:
+        self.groups[record.group] = group = self._classic_group(self, record)
+        return group
+
+    def _expire(self, name: str) -> None:
+        if group := self.groups.get(name):
+            group.expire()
+        if isinstance(group, ConsumerGroup):
+            self._store_changes(group, lambda error: None)
 
     def _check_commit(self, request: OffsetCommitRequest) -> int:
         # OffsetMetadataManager.validateOffsetCommit. A client that assigns partitions to itself
         # gets a group made for its offsets. One with a generation has outlived its group.
-        if request.group not in self.groups and request.generation >= 0:
-            return Error.ILLEGAL_GENERATION
-        return self._get_or_create(request.group).check_commit(request)
+        if request.group not in self.groups:
+            if request.generation >= 0:
+                return Error.GROUP_ID_NOT_FOUND
+            self._load(request.group)
+        return self.groups[request.group].check_commit(request)
 
-    def _remove(self, group: ClassicGroup) -> list[CoordinatorRecord]:
+    def _remove(self, group: Group) -> list[CoordinatorRecord]:
         """Drop a group, and return the records that make that last."""
-        self._alarms.pop(group.name).clear()
+        if alarm := self._alarms.pop(group.name, None):
+            alarm.clear()
         del self.groups[group.name]
-        return [*self._offsets.forget_group(group.name), RemoveGroupRecord(group.name)]
+        epochs = group.tombstones() if isinstance(group, ConsumerGroup) else []
+        return [*self._offsets.forget_group(group.name), *epochs, RemoveGroupRecord(group.name)]
 
     def _clean_up(self) -> None:
         """GroupCoordinatorShard.cleanupGroupMetadata: an empty group goes with its last offset."""
         for group in list(self.groups.values()):
             self._offsets.expire(group)
-            if group.state is GroupState.EMPTY and not self._stored.offsets.get(group.name):
+            if _is_empty(group) and not self._stored.offsets.get(group.name):
                 self._runtime.write(self._remove(group))
+
+
+def _is_empty(group: Group) -> bool:
+    """A classic group that has just lost its last member may still be waiting for a new one."""
+    return group.state in (GroupState.EMPTY, ConsumerGroupState.EMPTY)
