@@ -77,7 +77,7 @@ def nodes() -> list[Panel]:
             "Who is in charge",
             "The active controller. Under ZooKeeper it is one of the brokers.",
             {"{{node}}": series("kafkasim_controller_active", "node")},
-            {0: ("standby", GREY), 1: ("in charge", "green")},
+            {0: ("not in charge", GREY), 1: ("in charge", "green")},
             height=5,
         ),
         timeline(

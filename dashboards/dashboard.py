@@ -14,13 +14,14 @@ from grafana_foundation_sdk.builders.dashboard import (
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 from grafana_foundation_sdk.models import dashboard as model
 
-from dashboards import cluster_rows, health_row, traffic_rows
+from dashboards import cluster_rows, harm_row, health_row, traffic_rows
 from dashboards.panels import PROMETHEUS, web_view
 from dashboards.promql import JOBS, series
 
 ROWS = {
     "Health": health_row.health,
     "Nodes": cluster_rows.nodes,
+    "Harm to clients": harm_row.harm,
     "Leaders and replicas": cluster_rows.partitions,
     "Throughput": traffic_rows.throughput,
     "Latency": traffic_rows.latency,

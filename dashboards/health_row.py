@@ -69,6 +69,12 @@ def _clients() -> list[Panel]:
     processed = rate("kafkasim_group_records_processed_total", "consumergroup")
     return [
         number(
+            "Unwritable partitions",
+            "Partitions where no acks=all write from the scenario's clients could be acknowledged.",
+            or_zero(total(series("kafkasim_partition_unwritable", PARTITIONS))),
+            colours=RED_IF_ANY,
+        ),
+        number(
             "Records acked",
             "Records acknowledged to all producers, for each simulated second.",
             per_second(or_zero(total(acked))),
@@ -98,7 +104,14 @@ def _clients() -> list[Panel]:
             or_zero(series("kafkasim_group_lag_seconds")),
             colours={None: "green", 30: "orange"},
             unit="s",
-        ).span(8),
+        ),
+        number(
+            "Worst pause",
+            "How long a group has now made no progress on a partition that has records waiting.",
+            or_zero(series("kafkasim_group_pause_seconds")),
+            colours={None: "green", 30: "orange"},
+            unit="s",
+        ),
     ]
 
 
@@ -133,7 +146,5 @@ def _run() -> list[Panel]:
             "Simulated seconds for each real second, as reached.",
             f"{series('kafkasim_clock_actual_speed')} * (1 - {series('kafkasim_clock_paused')})",
             unit="suffix:x",
-        )
-        .decimals(2)
-        .span(8),
+        ).decimals(2),
     ]

@@ -76,12 +76,10 @@ def throughput() -> list[Panel]:
             width=12,
         ),
         graph(
-            "Failed requests",
-            "Requests that a broker answered with an error, for each simulated second.",
-            {
-                "{{node}} fetch": _broker_rate("failedfetchrequests", "node"),
-                "{{node}} produce": _broker_rate("failedproducerequests", "node"),
-            },
+            "Failed produce requests",
+            "Appends that a broker refused, as for too few in-sync replicas, for each simulated "
+            "second. Kafka leaves out those that time out or go to the wrong broker.",
+            {"{{node}}": _broker_rate("failedproducerequests", "node")},
             unit="reqps",
             harm=True,
             width=12,

@@ -11,14 +11,17 @@ from tests.programs import require
 
 @pytest.fixture
 def assert_shows(tmp_path):
-    def check(title, series, expected):
-        """Given each series' values a second apart, the panel shows `expected` at 10s."""
-        (expr,) = [query.expr for query in dashboard_queries() if query.title == title]
-        samples = [{"labels": labels, "value": value} for labels, value in expected.items()]
+    def check(title, series, *expected):
+        """Given each series' values a second apart, the panel's queries give `expected` at 10s."""
+        exprs = [query.expr for query in dashboard_queries() if query.title == title]
+        samples = [[{"labels": k, "value": v} for k, v in each.items()] for each in expected]
         test = {
             "interval": "1s",
             "input_series": [{"series": name, "values": v} for name, v in series.items()],
-            "promql_expr_test": [{"expr": expr, "eval_time": "10s", "exp_samples": samples}],
+            "promql_expr_test": [
+                {"expr": expr, "eval_time": "10s", "exp_samples": given}
+                for expr, given in zip(exprs, samples, strict=True)
+            ],
         }
         path = tmp_path / "test.yaml"
         path.write_text(json.dumps({"evaluation_interval": "1s", "tests": [test]}))
@@ -79,6 +82,17 @@ def test_a_series_that_two_targets_give_counts_once(assert_shows):
             series[f'{counter}{{{node},topic="{topic}"}}'] = "0+5x10"
     assert_shows("Active controllers", series, {"{}": 1})
     assert_shows("Records into each broker", series, {'{node="broker-1"}': 10})
+
+
+def test_failed_sends_are_shown_by_error_beside_their_total(assert_shows):
+    series = {
+        'kafkasim_records_failed_total{producer="app",error="NOT_ENOUGH_REPLICAS"}': "3x10",
+        'kafkasim_records_failed_total{producer="app",error="MESSAGE_TOO_LARGE"}': "4x10",
+    }
+    each = {
+        name.removeprefix("kafkasim_records_failed_total"): int(v[0]) for name, v in series.items()
+    }
+    assert_shows("Why sends failed", series, {"{}": 7}, each)
 
 
 def test_a_partition_that_two_brokers_claim_to_lead_counts_once(assert_shows):

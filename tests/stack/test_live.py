@@ -58,6 +58,7 @@ def play(service, prometheus, step):
 
     crash("broker-2")
     crash("broker-3")
+    until(firing("KafkaOfflinePartitions"))
     until(
         "count(kafkasim_broker_fenced == 1) == 3 and sum(kafka_cluster_partition_underminisr) > 0"
     )
@@ -66,6 +67,7 @@ def play(service, prometheus, step):
 
     service.http.delete("/api/faults").raise_for_status()
     until(f"{UNDER_REPLICATED} == 0 unless on() {firing('KafkaUnderReplicatedPartitions')}")
+    until("count(kafka_server_replicamanager_leadercount) == 4")
     scraped(2)
     yield "healed"
 
@@ -189,6 +191,27 @@ def test_partitions_with_no_leader_are_counted_and_named(run):
     assert page.tile("Under min ISR")[1] == "red"
 
 
+def test_harm_to_clients_shows_while_it_lasts_and_its_total_stays(run):
+    def seconds(page, title):
+        return {line["name"]: line["values"][-1] for line in page[title]["series"]}
+
+    assert set(run.healthy.now("Writable").values()) == {"writable"}
+    assert set(seconds(run.healthy, "Time under-replicated").values()) == {0}
+
+    writable = run.outage.now("Writable")
+    unwritable = {name for name, state in writable.items() if state == "unwritable"}
+    offline = {name for name, leader in run.outage.now("Leader").items() if leader == "no leader"}
+    assert offline < unwritable  # One live broker is too few for the orders that it leads.
+    assert run.outage.tile("Unwritable partitions") == (str(len(unwritable)), "red")
+
+    assert run.healed.tile("Unwritable partitions") == ("0", "green")
+    for title in ("Time unwritable", "Time under min ISR", "Time under-replicated"):
+        assert seconds(run.healed, title)["orders"] > 0
+    for title, name in [("Group pauses", "billing longest"), ("Peak lag", "billing")]:
+        assert seconds(run.healed, title)[name] >= seconds(run.healthy, title)[name]
+        assert seconds(run.healed, title)[name] > 0
+
+
 def test_what_is_healed_is_green_again_and_stays_on_record(run):
     page = run.healed
     assert not alarming(page) & {"Brokers down", "Under-replicated", "Faults in force"}
@@ -257,7 +280,9 @@ def test_bands_of_partitions_are_in_the_order_of_their_names(run):
 
 
 def test_no_line_that_counts_harm_is_green(run):
-    harm = re.compile("lost|skipped|duplicated|reordered|redelivered|failed|at risk", re.I)
+    harm = re.compile(
+        "lost|skipped|duplicated|reordered|redelivered|failed|at risk|time un|pause|peak", re.I
+    )
     lines = [(t, line) for t, line in all_series(run.down, "timeseries") if harm.search(t)]
     assert lines
     assert [(title, line["name"]) for title, line in lines if hue(line["colour"]) == "green"] == []
