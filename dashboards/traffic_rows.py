@@ -21,6 +21,9 @@ GROUP_STATE_COLOURS = {
     "PreparingRebalance": "orange",
     "CompletingRebalance": "yellow",
     "Stable": "green",
+    # With group.protocol=consumer:
+    "Assigning": "orange",
+    "Reconciling": "yellow",
 }
 
 

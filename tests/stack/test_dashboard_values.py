@@ -65,9 +65,10 @@ def test_a_group_shows_only_its_current_state(assert_shows):
         'kafkasim_group_state{consumergroup="billing",state="Empty"}': "0x10",
         'kafkasim_group_state{consumergroup="billing",state="Stable"}': "1x10",
         'kafkasim_group_state{consumergroup="audit",state="PreparingRebalance"}': "1x10",
+        'kafkasim_group_state{consumergroup="modern",state="Reconciling"}': "1x10",
         'kafkasim_group_state{consumergroup="odd",state="Unlisted"}': "1x10",
     }
-    positions = {"billing": 4, "audit": 2, "odd": 0}
+    positions = {"billing": 4, "audit": 2, "modern": 6, "odd": 0}
     expected = {f'{{consumergroup="{group}"}}': n for group, n in positions.items()}
     assert_shows("Group state", series, expected)
 
