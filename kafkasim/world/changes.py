@@ -10,6 +10,7 @@ from kafkasim.spec.actions.client_changes import (
     CONSOLE_PRODUCER,
     AddConsumer,
     AddProducer,
+    DeleteGroup,
     Produce,
     RemoveClient,
     ResetOffsets,
@@ -57,7 +58,7 @@ class Changes:
         world = self._world
         if isinstance(change, Produce):
             self._check_produce(change)
-        elif isinstance(change, ResetOffsets):
+        elif isinstance(change, ResetOffsets | DeleteGroup):
             groups = world.committed.groups
             stored = groups.groups.get(change.group) or groups.consumer_groups.get(change.group)
             if stored and stored.members:
@@ -82,6 +83,9 @@ class Changes:
             case ResetOffsets():
                 job = partial(reset_offsets, change.group, change.topic, change.to)
                 world.admin.submit(job, done)
+                return
+            case DeleteGroup():
+                world.admin.submit(lambda admin: admin.delete_group(change.group), done)
                 return
             case Heal():
                 self._heal(change)

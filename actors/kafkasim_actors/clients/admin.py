@@ -11,6 +11,7 @@ from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.errors import NO_REPLY, RETRIABLE, ApiError, Error
 from kafkasim_protocol.messages.apis import AdminRequest
 from kafkasim_protocol.messages.common import OffsetQuery
+from kafkasim_protocol.messages.delete_groups import DeleteGroupsRequest
 from kafkasim_protocol.messages.join_group import NO_GENERATION
 from kafkasim_protocol.messages.list_offsets import ListOffsetsRequest
 from kafkasim_protocol.messages.metadata import MetadataRequest, MetadataResponse
@@ -89,6 +90,18 @@ class AdminClient:
         if error:
             occupied = error == Error.UNKNOWN_MEMBER_ID
             raise ApiError(error, f"group {group} still has members" if occupied else "")
+
+    async def delete_group(self, group: str) -> None:
+        coordinator = CoordinatorLink(self._process, self._config, self._cluster, group)
+        request = DeleteGroupsRequest(group)
+        with self.deadline():
+            while (error := (await coordinator.request(request)).error) in RETRIABLE:
+                await self._back_off()
+        if error == Error.NON_EMPTY_GROUP:
+            raise ApiError(error, f"group {group} still has members")
+        if error:
+            unknown = error == Error.GROUP_ID_NOT_FOUND
+            raise ApiError(error, f"there is no group {group}" if unknown else "")
 
     async def _back_off(self) -> None:
         await anyio.sleep(self._config.retry_backoff_ms / 1000)

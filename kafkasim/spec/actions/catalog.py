@@ -8,6 +8,7 @@ from kafkasim.spec.actions.base import Action
 from kafkasim.spec.actions.client_changes import (
     AddConsumer,
     AddProducer,
+    DeleteGroup,
     Produce,
     RemoveClient,
     ResetOffsets,
@@ -34,7 +35,8 @@ AnyChange = Annotated[
     | UpdateClient
     | RemoveClient
     | Produce
-    | ResetOffsets,
+    | ResetOffsets
+    | DeleteGroup,
     Field(discriminator="action"),
 ]
 

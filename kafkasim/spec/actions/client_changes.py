@@ -158,3 +158,14 @@ class ResetOffsets(Change):
 
     def summary(self) -> str:
         return f"reset group {self.group} to {self.to} in {self.topic}"
+
+
+class DeleteGroup(Change):
+    """Delete a group and its committed offsets. As in Kafka, the group must be empty."""
+
+    action: Literal["delete_group"] = "delete_group"
+    group: Name
+    """The group id."""
+
+    def summary(self) -> str:
+        return f"delete group {self.group}"
