@@ -16,7 +16,7 @@ from kafkasim.observe.recorder import Recorder
 from kafkasim.observe.report import Data
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim.spec.actions.base import Action, Change, Fault
-from kafkasim.spec.actions.client_changes import ResetOffsets
+from kafkasim.spec.actions.client_changes import DeleteGroup, ResetOffsets
 from kafkasim.spec.expectations import Expected, check
 from kafkasim.spec.preflight import check_timeline, late_steps_warning
 from kafkasim.spec.recording import Recording
@@ -189,7 +189,7 @@ class Engine:
                 causes.change_failed(cause)
                 self._action_failed(action, receipt.error)
             elif summary := action.summary():
-                group = action.group if isinstance(action, ResetOffsets) else None
+                group = action.group if isinstance(action, ResetOffsets | DeleteGroup) else None
                 self.world.emit(ChangeApplied(action.action, summary, group))
 
         try:

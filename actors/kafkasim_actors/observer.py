@@ -7,7 +7,12 @@ from kafkasim_actors.events import Event
 from kafkasim_actors.snapshots import LogSnapshot
 from kafkasim_protocol.messages.common import TopicIdPartitions
 from kafkasim_protocol.messages.fetch import AbortedTransaction
-from kafkasim_protocol.metadata.records import LogRecord, PartitionRecord, TransactionRecord
+from kafkasim_protocol.metadata.records import (
+    CoordinatorRecord,
+    LogRecord,
+    PartitionRecord,
+    TransactionRecord,
+)
 from kafkasim_protocol.metadata.ztree import Tree
 from kafkasim_protocol.records.batch import Batch
 
@@ -128,6 +133,31 @@ class Observer:
 
     def compacted(self, broker: int, log: LogView, before: Sequence[SegmentView]) -> None:
         """The cleaner changed a log, which had these segments before."""
+
+    def coordinator_wrote(
+        self, node: str, shard: str, records: Sequence[CoordinatorRecord]
+    ) -> None:
+        """A shard is named for its partition of an internal topic, or is "" on the controller."""
+
+    def coordinator_acknowledged(
+        self, node: str, shard: str, records: Sequence[CoordinatorRecord]
+    ) -> None:
+        """A coordinator takes these for committed, and answers whoever still waits for them."""
+
+    def offsets_loaded(
+        self, node: str, shard: str, offset_of: Callable[[str, str], int | None]
+    ) -> None:
+        """A coordinator has read its log. `offset_of` takes a group and a partition."""
+
+    def offsets_fetched(
+        self,
+        node: str,
+        shard: str,
+        group: str,
+        wanted: Sequence[str] | None,
+        offsets: Mapping[str, int],
+    ) -> None:
+        """A coordinator has looked up a group's commits for a client."""
 
     def sent(self, producer: str, count: int) -> None:
         """An application handed records to its producer."""

@@ -6,6 +6,7 @@ and its own reading of the settings. Nothing reads any of that: violations are a
 
 from collections.abc import Callable, Mapping, Sequence
 
+from kafkasim.check.commits import CommitAudit
 from kafkasim.check.control_plane import ControlPlaneAudit
 from kafkasim.check.deletions import DeletionAudit
 from kafkasim.check.groups import GroupAudit, OwnershipAudit
@@ -34,6 +35,7 @@ from kafkasim_protocol.messages.produce import ACKS_ALL
 from kafkasim_protocol.metadata.records import (
     BrokerRecord,
     ConfigRecord,
+    CoordinatorRecord,
     CurrentAssignmentRecord,
     GroupRecord,
     LogRecord,
@@ -48,7 +50,7 @@ from kafkasim_protocol.metadata.records import (
     UnregisterBrokerRecord,
 )
 from kafkasim_protocol.metadata.ztree import Tree
-from kafkasim_protocol.names import topic_of
+from kafkasim_protocol.names import OFFSETS_TOPIC, topic_of
 from kafkasim_protocol.records.batch import Batch
 
 
@@ -71,6 +73,7 @@ class Checker(Observer):
         self._deletions = DeletionAudit(self._settings, violate)
         self._idempotence = IdempotenceAudit(loop, self._settings, violate)
         self._groups = GroupAudit(violate)
+        self._commits = CommitAudit(self._partitions, self._control_plane.controller, violate)
         self._ownership = OwnershipAudit(violate)
         self._recovery = RecoveryAudit(
             scenario.network, self._settings, self._brokers, self._partitions, violate
@@ -103,7 +106,7 @@ class Checker(Observer):
                 self._replication.unclean_requested.update(event.partitions)
             case LogTruncated() | LogRestarted():
                 self._replication.check_in_sync_replicas(self._partitions[event.partition])
-            case PartitionsAssigned():
+            case PartitionsAssigned() if not self._commits.may_have_lost_records(event.group):
                 self._groups.assigned(event)
             case GroupJoined():
                 self._recovery.rebalances[event.group] += 1
@@ -161,9 +164,12 @@ class Checker(Observer):
                 self._ownership.removed(record.group, record.member_id)
             case TopicRecord():
                 self._ownership.topics[record.topic_id] = record.name
+                if record.name == OFFSETS_TOPIC and record.name in self._topics:
+                    self._recovery.offsets_topic_grew = True
 
     def owns(self, group: str, member_id: str, partitions: TopicIdPartitions) -> None:
-        self._ownership.owns(group, member_id, partitions)
+        if not self._commits.may_have_lost_records(group):
+            self._ownership.owns(group, member_id, partitions)
 
     # Brokers and their logs
 
@@ -187,6 +193,7 @@ class Checker(Observer):
     def became_leader(self, broker: int, log: LogView, epoch: int) -> None:
         partition = self._partitions[log.partition]
         self._replication.became_leader(partition, partition.replicas[broker], epoch)
+        self._follow_offsets_topic(partition)
 
     def appended(self, log: LogView, batch: Batch) -> None:
         partition = self._partitions[log.partition]
@@ -202,7 +209,9 @@ class Checker(Observer):
             self._idempotence.refused(known, known.leader, batch, error)
 
     def high_watermark_moved(self, log: LogView) -> None:
-        self._replication.high_watermark_moved(self._partitions[log.partition], log)
+        self._replication.high_watermark_moved(partition := self._partitions[log.partition], log)
+        if log.partition in self._commits.shards:
+            self._follow_offsets_topic(partition)
 
     def served(self, log: LogView, end_offset: int) -> None:
         self._replication.served(self._partitions[log.partition], log, end_offset)
@@ -218,6 +227,42 @@ class Checker(Observer):
     def compacted(self, broker: int, log: LogView, before: Sequence[SegmentView]) -> None:
         if (partition := self._partitions[log.partition]).is_current(log):
             self._deletions.compacted(partition, broker, log, before, self._loop.timestamp)
+
+    # Coordinators
+
+    def coordinator_wrote(
+        self, node: str, shard: str, records: Sequence[CoordinatorRecord]
+    ) -> None:
+        self._commits.written(node, shard, records)
+        # The offsets topic does not keep a commit's generation, so it is looked at on its way in.
+        for record in records if shard and self._commits.in_charge(node, shard) else ():
+            lost = self._commits.may_have_lost_records(record.group)
+            if isinstance(record, OffsetCommitRecord) and not lost:
+                self._groups.offsets_committed(record)
+
+    def coordinator_acknowledged(
+        self, node: str, shard: str, records: Sequence[CoordinatorRecord]
+    ) -> None:
+        self._commits.acknowledged(node, shard, records)
+
+    def offsets_loaded(
+        self, node: str, shard: str, offset_of: Callable[[str, str], int | None]
+    ) -> None:
+        self._commits.loaded(node, shard, offset_of)
+
+    def offsets_fetched(
+        self,
+        node: str,
+        shard: str,
+        group: str,
+        wanted: Sequence[str] | None,
+        offsets: Mapping[str, int],
+    ) -> None:
+        self._commits.fetched(node, shard, group, wanted, offsets)
+
+    def _follow_offsets_topic(self, partition: Partition) -> None:
+        for record in self._commits.newly_committed(partition):
+            self._commit(record)
 
     # Clients
 

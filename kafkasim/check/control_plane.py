@@ -50,6 +50,9 @@ class ControlPlaneAudit:
     def zookeeper(self) -> bool:
         return self._controller.zookeeper
 
+    def controller(self) -> str:
+        return self._controller.controller
+
     def took_charge(self, node: str, epoch: int) -> None:
         if (first := self._in_charge.setdefault(epoch, node)) != node:
             detail = f"{first} and {node} were both active in epoch {epoch}"

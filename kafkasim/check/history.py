@@ -41,6 +41,10 @@ class History:
             return bool(_identity(self.batches[position]) == _identity(batch))
         return batch.base_offset < min(self.exact_from, self.end)
 
+    def between(self, start: int, end: int) -> list[Batch]:
+        first = bisect_right(self.batches, start, key=_end_offset)
+        return self.batches[first : bisect_right(self.batches, end, key=_end_offset)]
+
     def agrees_until(self, log: LogView) -> int:
         """The offset from which a log's tail is not part of this history."""
         offset = log.end_offset

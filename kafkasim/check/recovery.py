@@ -11,7 +11,7 @@ from kafkasim.spec.cluster import NetworkSpec
 from kafkasim_actors.kernel.time import MS, SECOND
 from kafkasim_actors.snapshots import ConsumerSnapshot
 from kafkasim_protocol.metadata.records import BrokerRecord
-from kafkasim_protocol.names import NO_LEADER
+from kafkasim_protocol.names import NO_LEADER, OFFSETS_TOPIC
 
 # TCP's longest wait between retransmissions, and a request timeout on either side of it.
 RECOVERY_TIME = 180 * SECOND
@@ -49,6 +49,7 @@ class RecoveryAudit:
         self._brokers = brokers
         self._partitions = partitions
         self._violate = violate
+        self.offsets_topic_grew = False
         self.rebalances = Counter[str]()  # By group.
         # Kafka promises nothing on a network that its timeouts cannot cope with.
         self._workable = (
@@ -102,6 +103,8 @@ class RecoveryAudit:
 
     def _consumers(self, cluster: ClusterSnapshot) -> Iterator[Ailment]:
         """One that sits in poll() with records there to be read, unless it waits for another."""
+        if cluster.coordinator == "brokers" and not self._groups_can_work(cluster):
+            return
         for name, node in cluster.consumers.items():
             state = node.state
             if node.up and state and state.polling and (self._behind(state) or not state.in_group):
@@ -109,6 +112,18 @@ class RecoveryAudit:
                 waits_ms = sum(setting(*wait) for wait in _CONSUMER_WAITS.items())
                 mark = (tuple(state.positions.items()), self.rebalances[node.setup.group])
                 yield "it still makes no progress", name, mark, waits_ms * MS
+
+    def _groups_can_work(self, cluster: ClusterSnapshot) -> bool:
+        """Kafka waits for ever for enough brokers to create the offsets topic. If that is given
+        more partitions, brokers that have started since disagree with the rest on a group's.
+        """
+        prefix = f"{OFFSETS_TOPIC}/"
+        states = [p.state for name, p in self._partitions.items() if name.startswith(prefix)]
+        if any(states):
+            return not self.offsets_topic_grew
+        files = (Settings({}, node.setup.config) for node in cluster.brokers.values())
+        wanted = max(file.of_node("offsets.topic.replication.factor", 3) for file in files)
+        return wanted <= len(self._brokers)
 
     def _behind(self, consumer: ConsumerSnapshot) -> bool:
         behind = False

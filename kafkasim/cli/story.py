@@ -13,7 +13,13 @@ FOLD_SECONDS = 1.0
 _SCRIPTED = ("note", "fault_started", "fault_healed", "change_applied", "action_failed")
 _SCRIPTED_WEIGHT = 0.25
 # These go on all through a run, so each is told once.
-_ROUTINE = ("segments_deleted", "log_compacted", "commit_failed", "registration_refused")
+_ROUTINE = (
+    "segments_deleted",
+    "log_compacted",
+    "commit_failed",
+    "registration_refused",
+    "internal_topic_refused",
+)
 _SEVERAL = {
     ("leader_elected", False): "New leaders were elected for {subjects}.",
     ("leader_elected", True): "Unclean elections chose leaders for {subjects}.",

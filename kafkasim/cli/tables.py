@@ -12,12 +12,14 @@ from kafkasim.cli.render import (
     alarm,
     indent,
     more,
+    plural,
     seconds,
     section,
     table,
     text,
 )
 from kafkasim.errors import listing
+from kafkasim_protocol.names import is_internal
 
 Data = dict[str, Any]
 
@@ -38,7 +40,10 @@ def _broker_state(broker: Data) -> Text:
 
 
 def partitions(report: Data) -> Blocks:
-    found = _worst_first({name: (_isr(p), p) for name, p in report["partitions"].items()})
+    """Those of internal topics come last, and only if something has been written to them."""
+    states = sorted(report["partitions"].items(), key=lambda item: is_internal(item[0]))
+    shown = {name: p for name, p in states if p["log_end_offset"] or not is_internal(name)}
+    found = _worst_first({name: (_isr(p), p) for name, p in shown.items()})
     rows: list[list[Cell]] = [
         [
             name,
@@ -52,7 +57,11 @@ def partitions(report: Data) -> Blocks:
         for name, isr, p in found
     ]
     headings = ("Partition", "Leader", "Replicas", "In sync", "Log start", "High watermark")
-    return table((*headings, "Unwritable"), rows, left=4)
+    yield from table((*headings, "Unwritable"), rows, left=4)
+    if empty := len(states) - len(shown):
+        yield text(
+            f"Internal topics have {plural(empty, 'more partition')}, with no records.", "dim"
+        )
 
 
 def _isr(partition: Data) -> Text:

@@ -17,15 +17,22 @@ def leaderless(recorder: Recorder, now: int) -> Iterator[Finding]:
     """Partitions that last went offline together make one finding, which counts them."""
     together: dict[int, list[Outage]] = {}
     for outage in recorder.evidence.outages.values():
-        together.setdefault(outage.at, []).append(outage)
+        if not recorder.offsets_topic.is_idle(outage.state.name):
+            together.setdefault(outage.at, []).append(outage)
     for outages in together.values():
         names = [outage.state.name for outage in outages]
         longest = max(recorder.ledger.partitions[name].leaderless.total(now) for name in names)
         up_to = "up to " if len(names) > 1 else ""
         harm = f"{listing(names)} had no leader for {up_to}{seconds(longest)} in all"
-        text = explanation(harm, _why_leaderless(outages[0]))
+        text = explanation(harm, [*_why_leaderless(outages[0]), *_groups_hit(recorder, names)])
         partition = names[0] if len(names) == 1 else None
         yield Finding("leaderless", len(names), text, partition, at=outages[0].at / SECOND)
+
+
+def _groups_hit(recorder: Recorder, names: list[str]) -> list[str]:
+    groups = [group for name in names for group in recorder.offsets_topic.groups_of(name)]
+    who = f"group{'s' if len(groups) > 1 else ''} {listing(groups)}"
+    return [f"meanwhile {who} could neither commit nor rebalance"] if groups else []
 
 
 def _why_leaderless(case: Outage) -> list[str]:
@@ -53,6 +60,8 @@ def unwritable(recorder: Recorder, now: int) -> Iterator[Finding]:
     together: dict[tuple[int, Blocker], list[tuple[int, str, Stretch]]] = {}
     for name, partition in recorder.writability.partitions.items():
         if partition.latest and (harm := partition.harm(now)):
+            if recorder.offsets_topic.is_idle(name):
+                continue
             time, worst = harm
             key = (worst.start // SECOND, worst.reason.blocker)
             together.setdefault(key, []).append((time, name, worst))
@@ -65,7 +74,8 @@ def unwritable(recorder: Recorder, now: int) -> Iterator[Finding]:
         )
         writers = recorder.writability.writers_of(name)
         causes = recorder.evidence.causes_around(name, *writers, times=(worst.start, worst.end))
-        text = explanation(harm_done, [*told(causes), *_why_unwritable(name, worst, now)])
+        chain = [*told(causes), *_why_unwritable(name, worst, now), *_groups_hit(recorder, names)]
+        text = explanation(harm_done, chain)
         only = name if len(names) == 1 else None
         yield Finding("unwritable", round(time / SECOND), text, only, at=worst.start / SECOND)
 

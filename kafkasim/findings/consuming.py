@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kafkasim.errors import listing
+from kafkasim.findings.coordinating import why_commits_were_lost
 from kafkasim.findings.wording import Finding, at, explanation, records, seconds, told
 from kafkasim.observe.cases import Redelivery, Skip, Stall
 from kafkasim.observe.events import ChangeApplied
@@ -30,6 +31,8 @@ def redelivered(recorder: Recorder) -> Iterator[Finding]:
 
 
 def _why_again(case: Redelivery) -> list[str]:
+    if case.rewind:
+        return why_commits_were_lost(case.rewind, case.partition)
     chain = told(case.causes)
     if case.trigger is None:
         return chain
@@ -44,6 +47,8 @@ def _why_again(case: Redelivery) -> list[str]:
             return [*told(others), f"{who} {reason} {when}, with work that it had not committed"]
         case MemberRemoved(reason=reason):
             return [*chain, f"{who} was put out of the group {when}, as {reason}"]
+        case ChangeApplied(action="delete_group"):
+            return [*chain, f"the group's offsets were deleted with it {when}"]
         case ChangeApplied():
             return [*chain, f"the group's offsets were moved back {when}"]
         case OffsetsExpired():
@@ -69,7 +74,7 @@ def skipped(recorder: Recorder) -> Iterator[Finding]:
 
 
 def _why_skipped(case: Skip) -> list[str]:
-    chain = told(case.causes)
+    chain = why_commits_were_lost(case.rewind, case.partition) if case.rewind else told(case.causes)
     jump = f"from offset {case.start} to {case.end} of {case.partition} {at(case.at)}"
     if case.deleted:
         chain.append(
@@ -105,9 +110,14 @@ def stalled(recorder: Recorder, now: int) -> Iterator[Finding]:
                 f"Group {name} made no progress in {listing(partitions)} from {seconds(case.since)}"
                 f" to {seconds(case.until)}, with {records(waiting)} waiting"
             )
-            causes = recorder.evidence.causes_around(
-                case.partition, *group.subscribers, group=name, times=(case.since, case.until)
+            times, evidence = (case.since, case.until), recorder.evidence
+            causes = evidence.causes_around(
+                case.partition, *group.subscribers, group=name, times=times
             )
+            home = recorder.image.metadata.offsets_partition_of(name)
+            if home in recorder.offsets_topic.partitions and home in case.reason:
+                causes += [c for c in evidence.causes_around(home, times=times) if c not in causes]
+                causes.sort(key=lambda cause: cause.at)
             text = explanation(harm, [*told(causes), case.reason.replace("{}", case.partition)])
             only = case.partition if len(stalls) == 1 else None
             yield Finding("stalled", waiting, text, only, name, at=case.since / SECOND)

@@ -3,20 +3,13 @@
 from collections.abc import Iterator
 
 from kafkasim.errors import listing
-from kafkasim.findings.wording import Finding, at, explanation, records, told, were
+from kafkasim.findings.wording import ALLOWED_BY, Finding, at, explanation, records, told, were
 from kafkasim.observe.cases import Succession, Unclean, Unconfirmed
 from kafkasim.observe.recorder import Recorder
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.produce import ACKS_ALL
 from kafkasim_protocol.names import broker_name
-
-_ALLOWED_BY = {
-    Unclean.SETTING: "unclean.leader.election.enable=true allowed that",
-    Unclean.REQUEST: "an operator forced that election",
-    Unclean.LAST_KNOWN_LEADER: "no replica was known to be whole, so the last known leader led",
-    Unclean.TRUSTED: "under ZooKeeper it still counted as in sync, whatever it had lost",
-}
 
 
 def lost(recorder: Recorder) -> Iterator[Finding]:
@@ -69,7 +62,7 @@ def _in_succession(partition: str, count: int, acks: set[int], case: Succession)
         chain.append(f"{new} became leader {at(case.at)}{how}")
     chain[-1] += f" with a log that ended at offset {case.cut}"
     if case.unclean:
-        chain.append(_ALLOWED_BY[case.unclean])
+        chain.append(ALLOWED_BY[case.unclean])
     if case.sole_copy and any(c.action == "wipe_disk" and old in c.nodes for c in case.causes):
         chain.append(f"the only full copy was on {old}, and that was wiped")
     if case.discarded:

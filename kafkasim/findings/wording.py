@@ -6,10 +6,17 @@ An explanation says what happened. What would have happened otherwise only a rer
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from kafkasim.observe.cases import Unclean
 from kafkasim.observe.causes import Cause
 from kafkasim_actors.kernel.time import SECOND
 
 _MOST_CAUSES_NAMED = 5
+ALLOWED_BY = {
+    Unclean.SETTING: "unclean.leader.election.enable=true allowed that",
+    Unclean.REQUEST: "an operator forced that election",
+    Unclean.LAST_KNOWN_LEADER: "no replica was known to be whole, so the last known leader led",
+    Unclean.TRUSTED: "under ZooKeeper it still counted as in sync, whatever it had lost",
+}
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ _QUICK = (r.shorter_broker_session, r.shorter_lag_time, r.shorter_requests)
 _PATIENT = (r.unlimited_retries, r.longer_delivery, r.longer_blocking, r.larger_buffer)
 _LARGE = (r.larger_requests, r.larger_messages)
 _KEPT = (r.longer_retention, r.unlimited_size, r.longer_offsets)
+_COMMITS_KEPT = (r.replicated_offsets, r.offsets_in_sync, r.clean_offsets, r.flush_offsets)
 _JOINING = (r.admit_members, r.from_earliest, r.prompt_fetches, r.smaller_polls, r.longer_polls)
 
 CANDIDATES = {
@@ -88,6 +89,7 @@ CANDIDATES = {
             r.controlled_shutdown,
         ],
         others=[
+            r.replicated_offsets,
             r.ample_replicas,
             r.shorter_broker_session,
             r.shorter_lag_time,
@@ -102,13 +104,29 @@ CANDIDATES = {
     ),
     "leaderless": Candidates(
         likely=[r.another_replica, r.separate_racks, r.more_controllers, r.separate_controllers],
-        others=[r.ample_replicas, r.longer_broker_session, r.kraft, r.unclean_elections],
+        others=[
+            r.replicated_offsets,
+            r.ample_replicas,
+            r.longer_broker_session,
+            r.kraft,
+            r.unclean_elections,
+        ],
         together=[(r.another_replica, r.two_in_sync), (r.another_replica, r.unclean_elections)],
         everything=_AVAILABLE,
     ),
     "redelivered": Candidates(
-        likely=[r.smaller_polls, r.longer_polls, r.commit_each, r.longer_session, r.longer_offsets],
+        likely=[
+            r.clean_offsets,
+            r.replicated_offsets,
+            r.smaller_polls,
+            r.longer_polls,
+            r.commit_each,
+            r.longer_session,
+            r.longer_offsets,
+        ],
         others=[
+            r.offsets_in_sync,
+            r.flush_offsets,
             r.commit_sooner,
             r.single_polls,
             r.static_members,
@@ -117,8 +135,13 @@ CANDIDATES = {
             r.more_controllers,
             r.separate_controllers,
         ],
-        together=[(r.single_polls, r.commit_each), (r.longer_session, r.longer_polls)],
+        together=[
+            (r.replicated_offsets, r.offsets_in_sync),
+            (r.single_polls, r.commit_each),
+            (r.longer_session, r.longer_polls),
+        ],
         everything=(
+            *_COMMITS_KEPT,
             r.commit_each,
             r.smaller_polls,
             r.longer_polls,
@@ -129,8 +152,10 @@ CANDIDATES = {
         ),
     ),
     "skipped": Candidates(
-        likely=[r.from_earliest, *_KEPT],
+        likely=[r.clean_offsets, r.replicated_offsets, r.from_earliest, *_KEPT],
         others=[
+            r.offsets_in_sync,
+            r.flush_offsets,
             r.enough_consumers,
             r.spare_consumer,
             r.commit_each,
@@ -139,11 +164,13 @@ CANDIDATES = {
             r.two_in_sync,
             r.flush,
         ],
-        together=[(r.from_earliest, *_KEPT)],
-        everything=(r.from_earliest, *_KEPT, *_DURABLE, r.flush, r.commit_each),
+        together=[(r.replicated_offsets, r.offsets_in_sync), (r.from_earliest, *_KEPT)],
+        everything=(*_COMMITS_KEPT, r.from_earliest, *_KEPT, *_DURABLE, r.flush, r.commit_each),
     ),
     "stalled": Candidates(
         likely=[
+            r.creatable_offsets,
+            r.replicated_offsets,
             *_JOINING,
             r.shorter_session,
             r.more_controllers,
@@ -152,6 +179,7 @@ CANDIDATES = {
             r.missing_topic,
         ],
         others=[
+            r.fewer_offsets_in_sync,
             r.spare_consumer,
             r.enough_consumers,
             r.commit_without_waiting,
@@ -173,6 +201,14 @@ CANDIDATES = {
             *_KEPT,
         ],
         together=[(r.shorter_session, r.spare_consumer), (r.shorter_fetches, r.shorter_session)],
-        everything=(*_JOINING, *_AVAILABLE, r.shorter_session, r.static_members, r.spare_consumer),
+        everything=(
+            r.creatable_offsets,
+            r.replicated_offsets,
+            *_JOINING,
+            *_AVAILABLE,
+            r.shorter_session,
+            r.static_members,
+            r.spare_consumer,
+        ),
     ),
 }

@@ -3,10 +3,15 @@
 from collections.abc import Callable
 
 from kafkasim.observe.report import Data
+from kafkasim_protocol.names import is_internal
 
 
 def outcomes(report: Data) -> dict[str, float]:
     """More is worse in each, except `acked`."""
+
+    # What an internal topic's trouble does to clients shows in their own figures.
+    own = {name: state for name, state in report["partitions"].items() if not is_internal(name)}
+    report = report | {"partitions": own}
 
     def worst(section: str, figure: Callable[[Data], float]) -> float:
         return max(map(figure, report[section].values()), default=0)

@@ -6,13 +6,20 @@ from itertools import count
 
 from kafkasim.lab.draft import Draft, Path
 from kafkasim.observe.report import Data
-from kafkasim_protocol.names import split_partition
+from kafkasim_protocol.names import OFFSETS_TOPIC, split_partition
+
+
+def _factor_setting(topic: str) -> str:
+    """What gives a topic its replicas when it is created on first use."""
+    internal = topic == OFFSETS_TOPIC
+    return "offsets.topic.replication.factor" if internal else "default.replication.factor"
 
 
 def replication(draft: Draft, topic: str) -> int:
     """The fewest replicas that any of its partitions ever has."""
     default = min(draft.brokers().values("default.replication.factor"))
-    sizes = [default] if draft.layout.creates_itself(topic) else []
+    automatic = draft.layout.creates_itself(topic)
+    sizes = draft.brokers().values(_factor_setting(topic)) if automatic else []
     for path in draft.layout.topics.get(topic, ()):
         factor = draft.get(*path, "replication_factor") or default
         sizes += [len(replicas) for replicas in draft.get(*path, "assignment") or ()] or [factor]
@@ -36,7 +43,7 @@ def replicate(draft: Draft, topic: str, replicas: int) -> None:
         return
     _add_brokers(draft, replicas - len(_racks(draft)))
     if draft.layout.creates_itself(topic):
-        draft.brokers().at_least("default.replication.factor", replicas)
+        draft.brokers().at_least(_factor_setting(topic), replicas)
     for path in draft.layout.topics.get(topic, ()):
         if assignment := draft.get(*path, "assignment"):
             _assign(draft, path, _filled(draft, assignment, replicas))
@@ -45,6 +52,11 @@ def replicate(draft: Draft, topic: str, replicas: int) -> None:
             draft.set((*path, "replication_factor"), factor)
     for path in _reassignments(draft, topic):
         draft.set(path, _filled(draft, [draft.get(*path)], replicas)[0])
+
+
+def fit_offsets_topic(draft: Draft) -> None:
+    """No more replicas than there are brokers."""
+    draft.brokers().at_most(_factor_setting(OFFSETS_TOPIC), len(_racks(draft)))
 
 
 def spread(draft: Draft, topic: str) -> None:

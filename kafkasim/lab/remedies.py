@@ -10,7 +10,7 @@ from kafkasim.lab.harm import Harm
 from kafkasim.spec.actions.base import Fault
 from kafkasim.spec.clients import ConsumerSpec, ProducerSpec
 from kafkasim_actors.kernel.time import MS, SECOND
-from kafkasim_protocol.names import topic_of
+from kafkasim_protocol.names import OFFSETS_TOPIC, topic_of
 from kafkasim_protocol.settings.broker import mode_of
 from kafkasim_protocol.settings.values import INT_MAX
 
@@ -42,7 +42,7 @@ class Case:
         elif finding.get("producer") and producers:
             topics = {topic for spec in producers.values() for topic in spec.topics}
         else:
-            topics = layout.inventory.topics
+            topics = layout.inventory.topics - set(layout.scenario.cluster.internal_topics)
         self.topics = sorted(topics)
         self.reading = harm.kind in ("redelivered", "skipped", "stalled")
         self.producers = {p: s for p, s in producers.items() if not topics.isdisjoint(s.topics)}
@@ -322,6 +322,52 @@ def missing_topic(draft: Draft, case: Case) -> None:
             draft.set(("topics", name, "replication_factor"), min(brokers, 3))
 
 
+# The offsets topic
+
+
+def _offsets_topic(case: Case) -> bool:
+    """Whether the harm may have to do with it."""
+    return case.layout.scenario.cluster.coordinator == "brokers" and bool(case.consumers)
+
+
+@remedy("give the offsets topic no more replicas than there are brokers")
+def creatable_offsets(draft: Draft, case: Case) -> None:
+    if _offsets_topic(case) and f"{OFFSETS_TOPIC}/0" not in case.base.report["partitions"]:
+        placement.fit_offsets_topic(draft)
+
+
+@remedy("give the offsets topic more replicas")
+def replicated_offsets(draft: Draft, case: Case) -> None:
+    if _offsets_topic(case) and case.struck("broker"):
+        now = placement.replication(draft, OFFSETS_TOPIC)
+        placement.replicate(draft, OFFSETS_TOPIC, max(3, now + 1))
+
+
+@remedy("forbid unclean elections in the offsets topic")
+def clean_offsets(draft: Draft, case: Case) -> None:
+    if _offsets_topic(case):
+        draft.topic(OFFSETS_TOPIC).put("unclean.leader.election.enable", False)
+
+
+@remedy("require two in-sync replicas of the offsets topic")
+def offsets_in_sync(draft: Draft, case: Case) -> None:
+    if _offsets_topic(case) and placement.replication(draft, OFFSETS_TOPIC) > 1:
+        draft.topic(OFFSETS_TOPIC).at_least("min.insync.replicas", 2)
+
+
+@remedy("require fewer in-sync replicas of the offsets topic", "A commit then has fewer copies.")
+def fewer_offsets_in_sync(draft: Draft, case: Case) -> None:
+    if _offsets_topic(case):
+        topic = draft.topic(OFFSETS_TOPIC)
+        topic.at_most("min.insync.replicas", max(1, max(topic.values("min.insync.replicas")) - 1))
+
+
+@remedy("flush every commit to disk")
+def flush_offsets(draft: Draft, case: Case) -> None:
+    if _offsets_topic(case) and "power_loss" in case.faults:
+        draft.topic(OFFSETS_TOPIC).put("flush.messages", 1)
+
+
 # The cluster
 
 
@@ -341,6 +387,7 @@ def separate_controllers(draft: Draft, case: Case) -> None:
 def coordinate_on_brokers(draft: Draft, case: Case) -> None:
     if case.struck("controller", "zookeeper"):
         draft.set(("cluster", "coordinator"), "brokers")
+        placement.fit_offsets_topic(draft)
 
 
 @remedy("move from ZooKeeper to KRaft")

@@ -23,6 +23,9 @@ _LENGTHS = [(0.2, 3), (3, 12), (3, 12), (12, 35), (12, 35), (35, 60)]
 # What befalls a whole zone. Disks and requests fail on one node at a time.
 _RACK_FAULTS = ("crash", "stop", "freeze", "isolate", "slow_network", "power_loss")
 _SHARE_ON_RACKS = 0.3
+_SHARE_ON_COORDINATORS = 0.25
+_GROUP_APIS = ["OffsetCommit", "OffsetCommit", "OffsetFetch", "Heartbeat", "JoinGroup", "SyncGroup"]
+_GROUP_ERRORS = ["NOT_COORDINATOR", "COORDINATOR_NOT_AVAILABLE", "COORDINATOR_LOAD_IN_PROGRESS"]
 _ERRORS = ["REQUEST_TIMED_OUT", "NOT_LEADER_OR_FOLLOWER", "disconnect"]
 
 
@@ -69,6 +72,16 @@ class Storm:
             target = f"rack:{random.choice(racks)}"
             # A zone that is cut off keeps the links within it.
             details = {} if kind == "isolate" else _details(kind, target, inventory, random)
+            return {"action": kind, "target": target} | details
+        groups = sorted(inventory.groups()) if inventory.coordinator == "brokers" else []
+        if groups and kind != "fail_disk" and random.random() < _SHARE_ON_COORDINATORS:
+            target = f"coordinator:{random.choice(groups)}"
+            details = _details(kind, target, inventory, random)
+            if kind == "fail_requests":
+                details |= {
+                    "api": random.choice(_GROUP_APIS),
+                    "error": random.choice(_GROUP_ERRORS),
+                }
             return {"action": kind, "target": target} | details
         roles = [role for role in FAULTS[kind].roles if inventory.with_role(role)]
         if kind == "fail_requests":

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from kafkasim.observe.causes import Cause
+from kafkasim.observe.events import CommitsLost
 from kafkasim.observe.ranges import RecordSet
 from kafkasim_actors.events import Event, LogTruncated
 from kafkasim_protocol.metadata.records import PartitionRecord
@@ -43,6 +44,16 @@ class Succession:
     discarded: tuple[int, LogTruncated] | None = None
 
 
+class Rewind(NamedTuple):
+    """A group's acknowledged commits went from the offsets topic."""
+
+    at: int
+    lost: CommitsLost
+    succession: Succession | None  # None if the topic was deleted.
+    replicas: int
+    causes: list[Cause]
+
+
 @dataclass
 class Misplacement:
     """The first duplicate or late batch in one partition."""
@@ -65,6 +76,7 @@ class Redelivery:
     previous: str
     trigger: TimedEvent | None
     causes: list[Cause]
+    rewind: Rewind | None
     count: int = 0
 
 
@@ -78,6 +90,7 @@ class Skip:
     from_outside: bool  # Somebody who is no member committed the new offset.
     reset: TimedEvent | None
     expired: TimedEvent | None
+    rewind: Rewind | None
     causes: list[Cause]
     records: dict[str, RecordSet] = field(default_factory=dict)
 

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 
 from kafkasim.observe.events import FaultStarted
 from kafkasim.spec.actions.base import Change
-from kafkasim.spec.actions.client_changes import AddConsumer, ResetOffsets, UpdateClient
+from kafkasim.spec.actions.client_changes import (
+    AddConsumer,
+    DeleteGroup,
+    ResetOffsets,
+    UpdateClient,
+)
 from kafkasim.spec.actions.cluster_changes import ElectLeaders, Reassign, RemoveBroker
 from kafkasim.spec.actions.topic_changes import AddPartitions, CreateTopic, DeleteTopic, SetConfig
 from kafkasim_actors.kernel.time import NEVER, SECOND
@@ -101,7 +106,7 @@ _LASTING = (
 
 def _subject(change: Change) -> str | None:
     match change:
-        case ResetOffsets():
+        case ResetOffsets() | DeleteGroup():
             return f"group:{change.group}"
         case AddConsumer():
             return f"group:{change.group or change.name}"

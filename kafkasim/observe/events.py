@@ -82,6 +82,29 @@ class RecordsFailed(Event):
 
 
 @dataclass(frozen=True)
+class CommitsLost(Event):
+    group: str
+    partition: str  # Of the offsets topic.
+    before: dict[str, int]  # The commits that changed, by the partition that they are for.
+    after: dict[str, int | None]
+
+    def sentence(self, node: str) -> str:
+        furthest = max(self.before, key=lambda name: self.before[name] - (self.after[name] or 0))
+        others = len(self.before) - 1
+        more = f", and {others:,} more changed" if others else ""
+        return (
+            f"{self.partition} lost commits of group {self.group}:"
+            f" the one in {self.movement(furthest)}{more}."
+        )
+
+    def movement(self, partition: str) -> str:
+        before, after = self.before[partition], self.after[partition]
+        if after is None:
+            return f"{partition}, which was at offset {before}, is gone"
+        return f"{partition} went from offset {before} to {after}"
+
+
+@dataclass(frozen=True)
 class ControllerElected(Event):
     epoch: int
 

@@ -8,6 +8,7 @@ from kafkasim.observe.cases import (
     Misplacement,
     Outage,
     Redelivery,
+    Rewind,
     Skip,
     Succession,
     TimedEvent,
@@ -15,7 +16,7 @@ from kafkasim.observe.cases import (
     Unconfirmed,
 )
 from kafkasim.observe.causes import AFTERMATH, Cause, Causes
-from kafkasim.observe.events import ChangeApplied, FaultHealed, FaultStarted
+from kafkasim.observe.events import ChangeApplied, CommitsLost, FaultHealed, FaultStarted
 from kafkasim.observe.history import Span
 from kafkasim.observe.ledger import PartitionLedger
 from kafkasim.observe.ranges import RecordSet
@@ -24,6 +25,7 @@ from kafkasim_actors.events import (
     CommitFailed,
     Event,
     GroupRebalancing,
+    InternalTopicRefused,
     LogTruncated,
     MemberRemoved,
     NodeDown,
@@ -64,6 +66,7 @@ class Evidence:
         self._retries: dict[tuple[str, str], tuple[int, int]] = {}
         self._unclean: dict[str, Unclean] = {}
         self._resets: dict[tuple[str, str], TimedEvent] = {}
+        self._rewinds: dict[tuple[str, str], Rewind] = {}  # By group and partition.
         self._stretches: dict[str, int] = {}
         self.recent_events: dict[str, deque[TimedEvent]] = {}  # By consumer, and by "group:NAME".
         self.successions: dict[str, list[Succession]] = {}
@@ -97,6 +100,8 @@ class Evidence:
                         break
             case OffsetReset():
                 self._resets[event.group, event.partition] = entry
+            case InternalTopicRefused():
+                self._remember(f"topic:{event.topic}", entry)
             case PollTimeout() | CommitFailed():
                 self._remember(node, entry)
             case MemberRemoved():
@@ -105,6 +110,7 @@ class Evidence:
                 self._remember(f"group:{event.group}", entry)
             case ChangeApplied() if event.group is not None:
                 self._remember(f"group:{event.group}", entry)
+                self._rewinds = {k: v for k, v in self._rewinds.items() if k[0] != event.group}
 
     def causes_around(
         self,
@@ -192,6 +198,21 @@ class Evidence:
             )
         )
 
+    def commits_lost(self, lost: CommitsLost, deleted: bool) -> None:
+        name = lost.partition
+        succession = None if deleted else self.successions[name][-1]
+        replicas = len(self._image.metadata.partitions[name].replicas)
+        causes = succession.causes if succession else self.causes_around(name)
+        rewind = Rewind(self._loop.now, lost, succession, replicas, causes)
+        self._rewinds |= {(lost.group, partition): rewind for partition in lost.before}
+
+    def caught_up(self, group: str, partition: str) -> None:
+        """A group is processing new records, so a lost commit explains nothing more."""
+        if self._rewinds and (rewind := self._rewinds.get((group, partition))):
+            stored = self._image.groups.offsets.get(group, {}).get(partition)
+            if stored and stored.committed.offset > rewind.lost.before[partition]:
+                del self._rewinds[group, partition]
+
     def written_by_deposed_leader(self, partition: PartitionLedger, batch: Batch) -> None:
         for succession in self.successions.get(partition.name, ()):
             if succession.epoch > batch.leader_epoch:
@@ -236,14 +257,15 @@ class Evidence:
         self, group: str, partition: str, consumer: str, previous: str, offset: int, count: int
     ) -> None:
         trigger = self._why_read_again(group, previous)
-        key = (group, trigger.event.type if trigger else "")
+        rewind = self._rewinds.get((group, partition))
+        key = (group, CommitsLost.type if rewind else trigger.event.type if trigger else "")
         if key not in self.redeliveries:
             now = self._loop.now
             causes = self.causes.around(
                 [previous], min(trigger.at, now) if trigger else now, now, group=group
             )
             self.redeliveries[key] = Redelivery(
-                now, partition, offset, consumer, previous, trigger, causes
+                now, partition, offset, consumer, previous, trigger, causes, rewind
             )
         self.redeliveries[key].count += count
 
@@ -261,7 +283,8 @@ class Evidence:
         ):
             reset = None
         deleted = partition.log is not None and offsets.start < partition.log.start_offset
-        key = (group, f"{from_outside} {reset is not None} {deleted}")
+        rewind = self._rewinds.get((group, partition.name))
+        key = (group, f"{from_outside} {reset is not None} {deleted} {rewind is not None}")
         if key not in self.skips:
             readers = [reset.node] if reset else []
             self.skips[key] = Skip(
@@ -273,6 +296,7 @@ class Evidence:
                 from_outside=from_outside,
                 reset=reset,
                 expired=self.latest(f"group:{group}", OffsetsExpired),
+                rewind=rewind,
                 causes=self.causes_around(partition.name, *readers, group=group),
             )
         self.skips[key].records.setdefault(partition.name, RecordSet()).include(passed)

@@ -58,6 +58,7 @@ class Readers:
         else:
             reading.reader = consumer
             progress.repeating.discard(consumer)
+            self._evidence.caught_up(group, partition)
         self._progress.reached(progress, partition, offset + count, self._loop.now)
 
     def offsets_committed(self, record: OffsetCommitRecord) -> None:

@@ -10,7 +10,7 @@ from kafkasim.observe.evidence import Evidence
 from kafkasim.observe.journal import Journal
 from kafkasim.observe.ledger import Ledger, PartitionLedger
 from kafkasim.observe.obstacles import Obstacles
-from kafkasim.observe.offsets_topic import OffsetsPartition
+from kafkasim.observe.offsets_topic import OffsetsTopic
 from kafkasim.observe.progress import Progress
 from kafkasim.observe.ranges import RecordSet
 from kafkasim.observe.readers import Readers
@@ -27,6 +27,7 @@ from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.metadata.records import (
     BrokerRecord,
     ConfigRecord,
+    CoordinatorRecord,
     GroupRecord,
     LogRecord,
     OffsetCommitRecord,
@@ -35,7 +36,7 @@ from kafkasim_protocol.metadata.records import (
     RemoveTopicRecord,
 )
 from kafkasim_protocol.metadata.ztree import Tree
-from kafkasim_protocol.names import NO_LEADER, OFFSETS_TOPIC, ZOOKEEPER, broker_name, topic_of
+from kafkasim_protocol.names import NO_LEADER, OFFSETS_TOPIC, ZOOKEEPER, broker_name
 from kafkasim_protocol.records.batch import Batch
 
 _REPEAT_FAILURES_AFTER = 30 * SECOND
@@ -49,7 +50,6 @@ class Violation(NamedTuple):
 
 class Recorder(Observer):
     def __init__(self, loop: VirtualLoop, config: dict[str, str], on_brokers: bool) -> None:
-        self._on_brokers = on_brokers
         self._loop = loop
         self.image = ClusterImage()  # What is committed.
         self.journal = Journal()
@@ -57,10 +57,11 @@ class Recorder(Observer):
         self.evidence = Evidence(loop, self.image, config)
         self.violations: list[Violation] = []
         self._partitions = self.ledger.partitions
-        self._offsets: dict[str, OffsetsPartition] = {}  # Where brokers coordinate groups.
         self.writability = Writability(self.image.metadata)
         self.progress = Progress(self.image, self._partitions)
         self._readers = Readers(loop, self.ledger, self.evidence, self.progress)
+        commit = partial(self._commit, OFFSETS_TOPIC)
+        self.offsets_topic = OffsetsTopic(on_brokers, self.image, self.progress.groups, commit)
         self._obstacles = Obstacles()
         self._calm = False  # No fault was in force at the last look.
         self._broker_ids: dict[str, int] = {}
@@ -108,7 +109,8 @@ class Recorder(Observer):
             self._readers.offsets_committed(record)
         else:
             self._metadata_committed(record)
-            for event in metadata_events(self.image.metadata, record):
+            idle = isinstance(record, PartitionRecord) and self.offsets_topic.is_idle(record.name)
+            for event in () if idle else metadata_events(self.image.metadata, record):
                 self.event(node, event)
         removed = self._removed_by(record)
         self.image.apply(record)
@@ -172,10 +174,21 @@ class Recorder(Observer):
                 reading.frontier = min(reading.frontier, cut)
         partition.leader, partition.epoch, partition.log = broker, epoch, log
         partition.committed = max(min(partition.committed, cut), log.high_watermark)
-        if offsets := self._offsets.get(partition.name):
-            offsets.rewind(log, cut)
-            offsets.catch_up(log, partition.committed)
+        if partition.name in self.offsets_topic.partitions:
+            self._rewind_commits(partition.name, broker_name(broker), log, cut)
+            self.offsets_topic.catch_up(partition)
         self.progress.truncated(partition.name, cut, self._loop.now)
+
+    def _rewind_commits(self, name: str, node: str, log: LogView | None, offset: int) -> None:
+        for lost in self.offsets_topic.rewind(name, log, offset):
+            self.event(node, lost)
+            self.evidence.commits_lost(lost, deleted=log is None)
+
+    def coordinator_wrote(
+        self, node: str, shard: str, records: Sequence[CoordinatorRecord]
+    ) -> None:
+        if shard:
+            self.offsets_topic.written(records)
 
     def replica_changed(
         self, broker: int, partition: str, state: PartitionRecord | None, min_isr: int
@@ -205,8 +218,8 @@ class Recorder(Observer):
         partition = self._partitions[log.partition]
         if log is partition.log and log.high_watermark > partition.committed:
             partition.committed = log.high_watermark
-            if offsets := self._offsets.get(partition.name):
-                offsets.catch_up(log, partition.committed)
+            if partition.name in self.offsets_topic.partitions:
+                self.offsets_topic.catch_up(partition)
             if partition.name in self.progress.caught_up:
                 self.progress.records_committed(partition.name, self._loop.now)
 
@@ -343,9 +356,7 @@ class Recorder(Observer):
     def _partition_changed(self, old: PartitionRecord | None, new: PartitionRecord) -> None:
         if new.name not in self._partitions:
             self._partitions[new.name] = PartitionLedger(new.name)
-            if self._on_brokers and topic_of(new.name) == OFFSETS_TOPIC:
-                commit = partial(self._commit, OFFSETS_TOPIC)
-                self._offsets[new.name] = OffsetsPartition(self.image.groups, commit)
+            self.offsets_topic.partition_exists(new.name)
             self.writability.partitions[new.name] = PartitionWrites()
         partition, now = self._partitions[new.name], self._loop.now
         partition.topic_id = new.topic_id
@@ -378,8 +389,8 @@ class Recorder(Observer):
                 partition.trusted_after_loss |= {broker}
 
     def _end_topic(self, partition: PartitionLedger) -> None:
-        if offsets := self._offsets.get(partition.name):
-            offsets.rewind(None, 0)
+        if partition.name in self.offsets_topic.partitions:
+            self._rewind_commits(partition.name, self.image.metadata.controller.controller, None, 0)
         now = self._loop.now
         self.progress.topic_deleted(partition.name, now)
         partition.end_topic(now)

@@ -110,7 +110,7 @@ class ClusterSnapshot:
         """The node that answers for a group. There is none while its partition is being loaded."""
         if self.coordinator == "controller":
             return self.active.name if self.active else None
-        state = committed.offsets_partition(group)
+        state = committed.partitions.get(committed.offsets_partition_of(group))
         if state and self._shards(state.leader).get(state.name) is not None:
             return self.brokers[state.leader].name
         return None

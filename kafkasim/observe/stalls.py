@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 
 from kafkasim.errors import listing
 from kafkasim.observe.evidence import Evidence
@@ -9,9 +10,11 @@ from kafkasim.observe.obstacles import Obstacles
 from kafkasim.observe.progress import GroupProgress, Place, Progress
 from kafkasim.observe.snapshot import ClusterSnapshot, ConsumerNode
 from kafkasim.observe.writability import Writability
-from kafkasim_actors.events import NodeDown, PollTimeout
+from kafkasim_actors.events import InternalTopicRefused, NodeDown, PollTimeout
 from kafkasim_actors.kernel.time import SECOND
+from kafkasim_actors.snapshots import GroupSnapshot
 from kafkasim_protocol.metadata.image import ClusterImage
+from kafkasim_protocol.names import OFFSETS_TOPIC
 
 _WORTH_A_LOOK = 5 * SECOND
 
@@ -119,8 +122,7 @@ class StallPatrol:
         for node in running:
             if node.name in group.repeating and (why := self._overran(node)):
                 return why
-        active = self._cluster.active
-        coordinated = active.groups.get(group.name) if active else None
+        coordinated = self._groups.get(group.name)
         if coordinated and coordinated.state.endswith("Rebalance"):
             return "nobody owned {}, because the group was waiting for a rebalance to end"
         if down := [node.name for node in members if not node.up]:
@@ -129,14 +131,30 @@ class StallPatrol:
             return "nobody read {}, because the member that had it had yet to give it up"
         return "no member of the group had been assigned {}"
 
+    @cached_property
+    def _groups(self) -> dict[str, GroupSnapshot]:
+        return self._cluster.groups(self._image.metadata)
+
     def _without_coordinator(self, node: ConsumerNode, waiting: str) -> str | None:
         problem, brokers = self._obstacles.no_controller, self._cluster.brokers.values()
+        if self._cluster.coordinator == "brokers":
+            problem = self._offsets_topic_problem(node)
         reachable = (b.up and not self._obstacles.cut(node.name, b.name) for b in brokers)
         if not problem and not any(reachable):
             problem = "it could reach no broker"
         if not problem:
             return None
         return f"{node.name} stood still: {waiting} the group's coordinator, while {problem}"
+
+    def _offsets_topic_problem(self, node: ConsumerNode) -> str:
+        name = self._image.metadata.offsets_partition_of(node.setup.group)
+        if not name:
+            refusal = self._evidence.latest(f"topic:{OFFSETS_TOPIC}", InternalTopicRefused)
+            why = self._obstacles.no_controller
+            if not why and refusal and isinstance(refusal.event, InternalTopicRefused):
+                why = refusal.event.reason
+            return f"{OFFSETS_TOPIC} could not be created{': ' if why else ''}{why}"
+        return self._writability.uncoordinated(name, node.name).replace("{}", name)
 
     def _overran(self, node: ConsumerNode) -> str | None:
         overrun = self._evidence.latest(node.name, PollTimeout)

@@ -248,6 +248,17 @@ class Writability:
             return self._no_leader(state).text
         return None
 
+    def uncoordinated(self, name: str, consumer: str) -> str:
+        """What keeps the leader of a partition of the offsets topic from answering a consumer."""
+        state, partition = self._metadata.partitions[name], self.partitions[name]
+        if state.leader == NO_LEADER or not (leaders := self._leaders(state, partition)):
+            return self._no_leader(state).text
+        leader = broker_name(leaders[0].leader)
+        if self._obstacles.cut(consumer, leader):
+            return f"it could not reach {leader}, the leader of {{}}"
+        reason = self._replication_blocker(leaders[0], partition)
+        return reason.text if reason else ""
+
     def _leaders(self, state: PartitionRecord, partition: PartitionWrites) -> list[PartitionRecord]:
         """The view of each broker that acts as the leader, the latest first."""
         obstacles = self._obstacles
@@ -298,6 +309,11 @@ class Writability:
                 return Reason(
                     Blocker.UNREACHABLE, f"{leader} failed every write to {{}} with {error}"
                 )
+        return self._replication_blocker(view, partition)
+
+    def _replication_blocker(
+        self, view: PartitionRecord, partition: PartitionWrites
+    ) -> Reason | None:
         min_isr = partition.min_isr[view.leader]
         if len(view.isr) < min(min_isr, len(view.replicas)):
             text = (

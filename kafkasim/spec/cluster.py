@@ -22,7 +22,7 @@ from kafkasim.spec.reading.fields import (
 from kafkasim.spec.reading.problems import FieldError, within
 from kafkasim.spec.reading.units import read_bandwidth
 from kafkasim.spec.topics import check_partition_limit
-from kafkasim_protocol.names import ZOOKEEPER, broker_name, controller_name
+from kafkasim_protocol.names import INTERNAL_TOPICS, ZOOKEEPER, broker_name, controller_name
 from kafkasim_protocol.settings import broker_config, check_each
 from kafkasim_protocol.settings.broker import check_mode
 
@@ -165,7 +165,12 @@ class ClusterSpec(Model):
     def inventory(self, topics: Iterable[str]) -> Inventory:
         plane = self.control_plane()
         brokers = {broker_name(spec.id): spec.node_info(self.config) for spec in self.brokers}
-        return Inventory(plane | brokers | plane, set(topics), self.config, voters=plane)
+        nodes, names = plane | brokers | plane, {*topics, *self.internal_topics}
+        return Inventory(nodes, names, self.config, voters=plane, coordinator=self.coordinator)
+
+    @property
+    def internal_topics(self) -> tuple[str, ...]:
+        return INTERNAL_TOPICS if self.coordinator == "brokers" else ()
 
     def control_plane(self) -> dict[str, NodeInfo]:
         """A combined node goes by its broker's name."""

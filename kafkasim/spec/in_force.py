@@ -409,7 +409,8 @@ class InForce:
         found = dict.fromkeys(name for target in targets for name in self._candidates(target))
         if names := [name for name in found if name in self.brokers.configs]:
             by_role = any(
-                t.startswith(("leader:", "follower:")) or t == "controller" for t in targets
+                t.startswith(("leader:", "follower:", "coordinator:")) or t == "controller"
+                for t in targets
             )
             self.brokers.configure(names, changes, by_role)
             if any(TOPIC_SYNONYMS[setting] in changes for setting in _FOLLOWED):

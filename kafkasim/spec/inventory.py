@@ -58,6 +58,11 @@ class Inventory:
     leaving: set[str] = field(default_factory=set)
     # The control plane is fixed, so a combined node that is removed is still one of these.
     voters: dict[str, NodeInfo] = field(default_factory=dict)
+    coordinator: str = "controller"  # The scenario's `cluster.coordinator`.
+    stored_groups: set[str] = field(default_factory=set)  # They may have no consumer left.
+
+    def groups(self) -> set[str]:
+        return self.stored_groups.union(info.group for info in self.nodes.values() if info.group)
 
     def staying(self) -> dict[str, NodeInfo]:
         return {name: info for name, info in self.nodes.items() if name not in self.leaving}
@@ -96,12 +101,17 @@ class Inventory:
         if selector in ("leader", "follower") and colon:
             self.check_partition(argument)
             return self.with_role("broker")
+        if selector == "coordinator" and colon:
+            if self.groups():  # Or the scenario may be meant for real clients.
+                self.check_group(argument)
+            on_brokers = self.coordinator == "brokers"
+            return self.with_role("broker") if on_brokers else self.candidates("controller")
         if selector == "client" and colon:
             return [self._real_client(argument)]
         if not colon:
             selector, argument = "family", target
         elif selector not in ("rack", "group"):
-            known = "leader:, follower:, rack:, group: and client:"
+            known = "leader:, follower:, coordinator:, rack:, group: and client:"
             raise InputError(f"target: {selector}: is no selector; the selectors are {known}")
         if found := [n for n, info in self.nodes.items() if getattr(info, selector) == argument]:
             able = [name for name in found if self.nodes[name].acts_as(*roles)]
@@ -154,6 +164,12 @@ class Inventory:
         if topic not in self.topics:
             hint = suggestion(topic, sorted(self.topics))
             raise InputError(f"UNKNOWN_TOPIC_OR_PARTITION: there is no topic {topic}{hint}")
+
+    def check_group(self, group: str) -> None:
+        if not self.real_clients and group not in (groups := self.groups()):
+            raise InputError(
+                f"target: there is no group {group}{suggestion(group, sorted(groups))}"
+            )
 
     def check_partition(self, partition: str) -> None:
         if not re.fullmatch(r".+/[0-9]+", partition):

@@ -8,21 +8,27 @@ from typing import NamedTuple
 from kafkasim.errors import InputError, escape, listing
 from kafkasim.spec.actions.client_changes import ResetOffsets
 from kafkasim.spec.actions.cluster_changes import AddBroker
+from kafkasim.spec.actions.topic_changes import AddPartitions
 from kafkasim.spec.cluster import BrokerSpec, ClusterSpec
 from kafkasim.spec.in_force import MIN_ISR, AnyClient, Consumer, InForce, Producer, Topic
 from kafkasim.spec.reading.units import format_duration
 from kafkasim.spec.timeline import Step
 from kafkasim_actors.clients.producer.accumulator import size_upper_bound
 from kafkasim_actors.kernel.time import MS
-from kafkasim_protocol.names import broker_name
+from kafkasim_protocol.names import OFFSETS_TOPIC, broker_name
 from kafkasim_protocol.records.batch import Run, batch_size, content_size
 from kafkasim_protocol.settings import (
     ConfigError,
     broker_config,
 )
+from kafkasim_protocol.settings.broker import OFFSETS_TOPIC_SETTINGS
 from kafkasim_protocol.settings.names import TOPIC_SYNONYMS
 
 MOST_OF_A_KIND = 10
+_THE_SWITCH = (
+    "the controller coordinates groups; with cluster.coordinator: brokers, they use"
+    f" {OFFSETS_TOPIC} as in Kafka"
+)
 _TOO_LARGE = "producers whose records are too large"
 
 
@@ -48,6 +54,7 @@ def self_defeating(scenario: InForce) -> list[str]:
 
 def _problems(scenario: InForce) -> Iterator[tuple[str, Problem]]:
     yield from _of_brokers(scenario.cluster, scenario.timeline)
+    yield from _of_offsets_topic(scenario)
     groups = Groups(scenario)
     routes: dict[tuple[AnyClient, str], str] = {}
     for moment in scenario.moments():
@@ -75,17 +82,44 @@ def _at(place: str, problems: Iterator[Problem]) -> Iterator[tuple[str, Problem]
     return ((place, problem) for problem in problems)
 
 
-def _of_brokers(cluster: ClusterSpec, timeline: Sequence[Step]) -> Iterator[tuple[str, Problem]]:
-    if cluster.metadata != "kraft":
-        return
+def _broker_specs(cluster: ClusterSpec, timeline: Sequence[Step]) -> dict[str, BrokerSpec]:
     specs: dict[str, BrokerSpec] = {
         f"cluster.brokers.{number}": spec for number, spec in enumerate(cluster.brokers)
     }
     for number, step in enumerate(timeline):
         if isinstance(step.action, AddBroker):
             specs[f"timeline.{number}"] = step.action
+    return specs
+
+
+def _of_offsets_topic(scenario: InForce) -> Iterator[tuple[str, Problem]]:
+    cluster, specs = scenario.cluster, _broker_specs(scenario.cluster, scenario.timeline)
+    if cluster.coordinator == "controller":
+        configs = {"cluster": cluster.config} | {
+            place: spec.config for place, spec in specs.items()
+        }
+        for place, config in configs.items():
+            for name in filter(config.__contains__, OFFSETS_TOPIC_SETTINGS):
+                cause = f"{name} has no effect, because {_THE_SWITCH}"
+                yield f"{place}.config", Problem("settings of the offsets topic", cause)
+        if OFFSETS_TOPIC in scenario.topics:
+            cause = f"this topic holds no commits, because {_THE_SWITCH}"
+            yield f"topics.{OFFSETS_TOPIC}", Problem("settings of the offsets topic", cause)
+        return
+    for number, step in enumerate(scenario.timeline):
+        if isinstance(step.action, AddPartitions) and step.action.topic == OFFSETS_TOPIC:
+            cause = (
+                f"a broker that starts after {OFFSETS_TOPIC} has grown looks for most groups in"
+                " another partition than before, where they have no commits"
+            )
+            yield f"timeline.{number}", Problem("offsets topics that grow", cause)
+
+
+def _of_brokers(cluster: ClusterSpec, timeline: Sequence[Step]) -> Iterator[tuple[str, Problem]]:
+    if cluster.metadata != "kraft":
+        return
     controller = broker_config(cluster.config)
-    for place, spec in specs.items():
+    for place, spec in _broker_specs(cluster, timeline).items():
         try:
             config = broker_config(spec.settings(cluster.config))
         except ConfigError:
@@ -211,7 +245,10 @@ def _missing(scenario: InForce, client: AnyClient, name: str) -> Iterator[Proble
 def _no_offsets_topic(scenario: InForce) -> Iterator[Problem]:
     brokers = scenario.brokers
     factor = min(brokers.values("offsets.topic.replication.factor"))
-    if scenario.cluster.coordinator == "brokers" and factor > brokers.most:
+    on_first_use = (
+        scenario.cluster.coordinator == "brokers" and OFFSETS_TOPIC not in scenario.declared
+    )
+    if on_first_use and factor > brokers.most:
         yield Problem(
             "clusters with no group coordinator",
             f"offsets.topic.replication.factor ({factor}) is above the number of brokers"

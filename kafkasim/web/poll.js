@@ -5,9 +5,11 @@ import { get, Refusal } from "./api.js";
 import { tailLength } from "./canvas/strips.js";
 import { loadDetail } from "./details/load.js";
 import { askForToken } from "./dialogs/token.js";
+import { topicOf } from "./lib/format.js";
 import { densityOf } from "./picture/density.js";
 import { redraw, signals, store } from "./store.js";
 
+const OFFSETS_TOPIC = "__consumer_offsets";
 const POLL_MS = 250;
 const LEAST_REST_MS = 100;
 const LARGE = 200; // Partitions and clients.
@@ -68,10 +70,22 @@ function disconnect(error) {
   return null;
 }
 
+/**
+ * Most of the offsets topic holds no group. It is drawn whole only when it is the chosen topic.
+ * @param {Report} report
+ */
+function hideEmptyInternalPartitions({ partitions }) {
+  for (const [name, { log_end_offset: end }] of Object.entries(partitions)) {
+    const topic = topicOf(name);
+    if (!end && topic === OFFSETS_TOPIC && topic !== store.topic) delete partitions[name];
+  }
+}
+
 async function fetchPicture() {
   /** @type {Report} */
   const report = await get("state");
   if (store.topic !== null && !report.partitions[`${store.topic}/0`]) store.topic = null;
+  hideEmptyInternalPartitions(report);
   const drawsLogs = densityOf(report) !== "overview";
   const { selected } = store;
   const [clock, traffic, logs, detail] = await Promise.all([

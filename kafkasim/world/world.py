@@ -26,7 +26,7 @@ from kafkasim_actors.runtime.node import Node, Runtime
 from kafkasim_actors.seams import Seams
 from kafkasim_protocol.messages.apis import AdminRequest
 from kafkasim_protocol.metadata.image import ClusterImage
-from kafkasim_protocol.names import NO_LEADER, broker_name
+from kafkasim_protocol.names import NO_LEADER, OFFSETS_TOPIC, broker_name
 
 OPERATOR = "admin"
 Done = Callable[[Exception | None], None]  # Called when a change has ended, with any error.
@@ -67,6 +67,7 @@ class World:
     def inventory(self) -> Inventory:
         nodes = {name: host.info for name, host in self.hosts.items()}
         clients: list[AnyHost] = [*self.producers.values(), *self.consumers.values()]
+        stored = self.committed.groups
         # A client's topic may be created for it at any moment.
         awaited = {topic for host in clients for topic in host.setup.topics}
         return Inventory(
@@ -76,6 +77,8 @@ class World:
             bool(self.addresses),
             leaving=set(map(broker_name, self.leaving)) & self.control_plane.nodes.keys(),
             voters=self.control_plane.nodes,
+            coordinator=self.coordinator,
+            stored_groups={*stored.groups, *stored.consumer_groups, *stored.offsets},
         )
 
     def emit(self, event: Event) -> None:
@@ -130,7 +133,10 @@ class World:
             selector, _, partition = target.partition(":")
             if partition and selector in ("leader", "follower"):
                 found = [self._replica(selector, partition)]
-            elif target == "controller" and len(found) > 1:
+            elif selector == "coordinator" and self.coordinator == "brokers" and partition:
+                inventory.check_group(partition)
+                found = [self._coordinator_of(partition)]
+            elif len(found) > 1 and (target == "controller" or target.startswith("coordinator:")):
                 active = self.control_plane.active
                 found = [active.name] if active else []
             if not found or not all(name in inventory.nodes for name in found):
@@ -173,6 +179,13 @@ class World:
         if host.info.role == "consumer" and self.hosts.get(host.name) is host:
             self._observer.subscribed(host.name, host.setup.group, ())
         host.retire(then)
+
+    def _coordinator_of(self, group: str) -> str:
+        if not (partition := self.committed.metadata.offsets_partition_of(group)):
+            raise InputError(
+                f"target: group {group} has no coordinator, as there is no {OFFSETS_TOPIC}"
+            )
+        return self._replica("leader", partition)
 
     def _replica(self, role: str, partition: str) -> str:
         state = self.committed.metadata.partitions.get(partition)

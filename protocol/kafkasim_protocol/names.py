@@ -27,6 +27,10 @@ def split_partition(partition: str) -> tuple[str, int]:
     return topic, int(number)
 
 
+def is_internal(partition: str) -> bool:
+    return topic_of(partition) in INTERNAL_TOPICS
+
+
 def broker_name(broker_id: int) -> str:
     return f"broker-{broker_id}"
 

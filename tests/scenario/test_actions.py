@@ -42,6 +42,7 @@ EXAMPLES = {
     "update_client": ("target: p, rate: 0", {"rate": 0, "interval": None}),
     "remove_client": ("target: p", {"target": ("p",)}),
     "produce": ("topic: t, key: 007", {"key": "007", "value": None}),
+    "delete_group": ("group: 007", {"group": "007"}),
     "reset_offsets": ("group: g, topic: t, to: '12'", {"to": 12}),
 }
 

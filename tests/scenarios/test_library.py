@@ -37,8 +37,10 @@ HARMS = {
     "hot-partition": Harm("groups.worker.lag", 10),
     "idle-consumers": Harm("consumers.consumer-1.processed", 100),  # More than its third.
     "isolated-leader": Harm("records.lost"),
+    "lost-commits": Harm("groups.billing.redelivered"),
     "not-enough-replicas": Harm("records.failed"),
     "offset-reset": Harm("groups.billing.skipped"),
+    "offsets-one-replica": Harm("groups.billing.longest_pause_seconds", 30),
     "overtaken-by-retention": Harm("groups.billing.skipped"),
     "power-cut": Harm("records.lost"),
     "quick-leader-changes": Harm("records.lost"),

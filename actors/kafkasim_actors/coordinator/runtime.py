@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from kafkasim_actors.kernel.time import NEVER
 from kafkasim_actors.kernel.timers import Alarm, every
+from kafkasim_actors.observer import Observer
 from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages import Request
@@ -64,13 +65,17 @@ class CoordinatorRuntime:
 
     _shard: CoordinatorShard
 
-    def __init__(self, host: CoordinatorHost, thread: Process, write_timeout: int = NEVER) -> None:
+    def __init__(
+        self, host: CoordinatorHost, thread: Process, name: str = "", write_timeout: int = NEVER
+    ) -> None:
         self._host = host
         self._thread = thread
         self._writes = 0
         self._write_timeout = write_timeout
         self._uncommitted: dict[int, _Write] = {}  # By its number.
         self._timeout = Alarm(thread, self._time_out)
+        self.name = name  # Of its partition, if it has one.
+        self.node = thread.name
         self.clock = thread.clock
         self.random = thread.random
         self.seam = thread.seam
@@ -97,6 +102,7 @@ class CoordinatorRuntime:
         """Records for the host to append, which lets it commit them along with the deletion."""
         records = self._shard.on_topic_deleted(topic)
         self._replay(records)
+        self.observer.coordinator_wrote(self.node, self.name, records)
         return records
 
     def forget_topic(self, topic: str) -> None:
@@ -118,6 +124,10 @@ class CoordinatorRuntime:
     def timestamp(self) -> int:
         return self._thread.timestamp
 
+    @property
+    def observer(self) -> Observer:
+        return self._thread.observer
+
     def alarm(self, callback: Callable[[], object]) -> Alarm:
         return Alarm(self._thread, callback)
 
@@ -131,12 +141,14 @@ class CoordinatorRuntime:
                 then(error)
             return
         self._replay(records)
+        if records:
+            self.observer.coordinator_wrote(self.node, self.name, records)
         self._writes += 1
         if then:
             deadline = min(self.clock.now + self._write_timeout, NEVER)
             self._uncommitted[self._writes] = _Write(then, deadline)
             self._timeout.no_later_than(deadline)
-        self._host.append(records, partial(self._on_committed, self._writes))
+        self._host.append(records, partial(self._on_committed, self._writes, records))
 
     def write_and_reply(
         self,
@@ -156,7 +168,9 @@ class CoordinatorRuntime:
         for record in records:
             self._shard.replay(record)
 
-    def _on_committed(self, number: int) -> None:
+    def _on_committed(self, number: int, records: Sequence[CoordinatorRecord]) -> None:
+        if records:
+            self.observer.coordinator_acknowledged(self.node, self.name, records)
         if write := self._uncommitted.pop(number, None):
             write.then(0)
 

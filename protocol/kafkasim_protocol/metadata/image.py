@@ -98,12 +98,11 @@ class MetadataImage:
         numbers = range(self.topics[topic].partitions)
         return [self.partitions[partition_name(topic, number)] for number in numbers]
 
-    def offsets_partition(self, group: str) -> PartitionRecord | None:
-        """The group's partition of the offsets topic, if there is such a topic."""
+    def offsets_partition_of(self, group: str) -> str:
+        """The group's partition of the offsets topic. Empty if there is no such topic."""
         if (topic := self.topics.get(OFFSETS_TOPIC)) is None:
-            return None
-        number = offsets_partition_for(group, topic.partitions)
-        return self.partitions.get(partition_name(OFFSETS_TOPIC, number))
+            return ""
+        return partition_name(OFFSETS_TOPIC, offsets_partition_for(group, topic.partitions))
 
     def with_ids(self, partitions: Iterable[str]) -> TopicIdPartitions:
         """These partitions by topic id, leaving out those whose topic does not exist."""

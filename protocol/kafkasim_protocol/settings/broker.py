@@ -27,6 +27,14 @@ MIN_SEGMENT_BYTES = 14
 _MINUTE_MS = 60_000
 _HOUR_MS = 3_600_000
 
+# These matter only where brokers coordinate groups.
+OFFSETS_TOPIC_SETTINGS = (
+    "offsets.topic.num.partitions",
+    "offsets.topic.replication.factor",
+    "offsets.topic.segment.bytes",
+    "group.coordinator.append.linger.ms",
+)
+
 # How the names start of the settings that only one kind of control plane has.
 _ONLY_UNDER = {
     "kraft": (

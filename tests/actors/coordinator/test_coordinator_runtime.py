@@ -7,6 +7,7 @@ import pytest
 from kafkasim_actors.coordinator.group.shard import GroupCoordinatorShard
 from kafkasim_actors.coordinator.runtime import CoordinatorRuntime
 from kafkasim_actors.kernel.clock import VirtualClock
+from kafkasim_actors.observer import Observer
 from kafkasim_actors.seams import Seams
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.heartbeat import HeartbeatRequest
@@ -28,7 +29,7 @@ STABLE = GroupRecord("g", 3, "consumer", "range", "a-1", (MEMBER,))
 class Thread:
     """Its clock stands still."""
 
-    timestamp = 0
+    timestamp, name, observer = 0, "host", Observer()
 
     def __init__(self):
         self.clock, self.random, self.seam = VirtualClock(), Random(1), Seams()

@@ -63,7 +63,8 @@ class PartitionHost(Generic[Shard]):
         self._replicas = replicas
         self.partition = partition
         self.thread = context.process.fork()
-        self.runtime = CoordinatorRuntime(self, self.thread, kind.write_timeout_ms * MS)
+        timeout = kind.write_timeout_ms * MS
+        self.runtime = CoordinatorRuntime(self, self.thread, partition.name, timeout)
         self.shard: Shard | None = None  # Until it is loaded.
         self._batch: list[Run] = []  # Written, and not yet in the log.
         self._batch_size = 0

@@ -24,6 +24,13 @@ class OffsetManager:
         self._runtime = runtime
         self._stored = stored
 
+    def on_loaded(self) -> None:
+        def offset_of(group: str, partition: str) -> int | None:
+            stored = self._stored.offsets.get(group, {}).get(partition)
+            return stored.committed.offset if stored else None
+
+        self._runtime.observer.offsets_loaded(self._runtime.node, self._runtime.name, offset_of)
+
     def commit(
         self,
         request: OffsetCommitRequest,
@@ -55,6 +62,10 @@ class OffsetManager:
         stored = self._stored.offsets.get(request.group, {})
         wanted = stored if request.wanted is None else request.wanted
         offsets = tuple(stored[name].committed for name in wanted if name in stored)
+        runtime, found = self._runtime, {offset.partition: offset.offset for offset in offsets}
+        runtime.observer.offsets_fetched(
+            runtime.node, runtime.name, request.group, request.wanted, found
+        )
         # Behind the writes in flight, so that nobody sees an offset that is not yet durable.
         self._runtime.write_and_reply((), request, OffsetFetchResponse(0, offsets), respond)
 

@@ -152,6 +152,7 @@ class GroupCoordinatorShard:
         self._stored.apply(record)
 
     def on_loaded(self) -> None:
+        self._offsets.on_loaded()
         stored = self._stored
         for name in dict.fromkeys((*stored.groups, *stored.consumer_groups, *stored.offsets)):
             self._load(name)
