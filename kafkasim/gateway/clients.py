@@ -11,6 +11,7 @@ from kafkasim.world.external import ExternalHost
 from kafkasim.world.world import World
 from kafkasim_actors.observer import Observer
 from kafkasim_actors.runtime.node import Process
+from kafkasim_protocol.messages.common import TopicIdPartitions
 
 MAX_NAME_LENGTH = 100
 _THE_REST = "external-others"
@@ -24,6 +25,8 @@ class Client:
         self.process = process
         self.connections = host.setup.connections
         self.writes = Writes(process, origins)
+        # What each of its members of the consumer protocol last said it owns, by group and id.
+        self.owned: dict[tuple[str, str], TopicIdPartitions] = {}
         self._host = host
         host.after_exit.append(self._hang_up)
 

@@ -6,7 +6,8 @@ from kafkasim.addresses import with_port
 from kafkasim.gateway.wire import Struct
 from kafkasim.ids import cluster_id
 from kafkasim.world.world import World
-from kafkasim_protocol.names import topic_uuid
+from kafkasim_protocol.metadata.image import MetadataImage
+from kafkasim_protocol.names import topic_id_in, topic_uuid
 
 
 class Directory:
@@ -18,6 +19,16 @@ class Directory:
 
     def topic_id(self, number: int) -> bytes:
         return topic_uuid(self._world.loop.epoch_ms, number) if number >= 0 else bytes(16)
+
+    def topic_number(self, uuid: bytes) -> int:
+        """The reverse of `topic_id`; -1 for a UUID that is not of this run."""
+        number = topic_id_in(uuid)
+        return number if self.topic_id(number) == uuid else -1
+
+    @property
+    def metadata(self) -> MetadataImage:
+        """What the controller has committed, for the names behind topic ids."""
+        return self._world.committed.metadata
 
     def nodes(self, brokers: Iterable[int]) -> list[Struct]:
         """The endpoints of these brokers, leaving out any that has been removed."""

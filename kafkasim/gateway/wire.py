@@ -41,7 +41,7 @@ _FIXED = {
     "datetime_i64": _INT64,
     "uuid": struct.Struct("16s"),
 }
-_EMPTY = {"string": "", "bytes": b"", "records": b"", "uuid": bytes(16), "datetime_i64": -1}
+_EMPTY = {"": {}, "string": "", "bytes": b"", "records": b"", "uuid": bytes(16), "datetime_i64": -1}
 
 
 class BadRequest(Exception):

@@ -15,6 +15,7 @@ from tests.serving import PATIENCE
 
 KEYS = {api.name: key for key, api in APIS.items()}
 NOW = 1_735_689_600_123
+USUAL = {"Fetch": 12}  # The last that names topics. Any other request is sent in its newest.
 REQUIRED = {
     "ApiVersions": {"client_software_name": "raw", "client_software_version": "1"},
     "SyncGroup": {"protocol_type": "consumer", "protocol_name": "range"},
@@ -57,9 +58,9 @@ def produce_request(data, topic="orders", acks=-1):
     return {"acks": acks, "timeout": 30_000, "topic_data": topics}
 
 
-def fetch_request(offset=0, topic="orders"):
+def fetch_request(offset=0, topic="orders", topic_id=None):
     wanted = {"partition": 0, "fetch_offset": offset, "partition_max_bytes": 1 << 20}
-    return {"topics": [{"topic": topic, "partitions": [wanted]}]}
+    return {"topics": [{"topic": topic, "topic_id": topic_id, "partitions": [wanted]}]}
 
 
 class Raw:
@@ -80,7 +81,7 @@ class Raw:
 
     def send(self, api, version=None, **fields):
         key = KEYS[api]
-        self._last = (key, APIS[key].versions[-1] if version is None else version)
+        self._last = (key, USUAL.get(api, APIS[key].versions[-1]) if version is None else version)
         self.socket.sendall(frame(*self._last, REQUIRED.get(api, {}) | fields, self.client_id))
 
     def next_frame(self):
@@ -99,6 +100,11 @@ class Raw:
         assert entity_reader(schema)(body, 0)[1] == len(body)
         return codec_of(schema).read(Reader(body))
 
+    def receive_tagged(self):
+        """As kio reads it, which is with its tagged fields."""
+        data, schema = self.next_frame(), load_schemas(*self._last)[1]
+        return entity_reader(schema)(data, 5 if schema.__header_schema__.__flexible__ else 4)[0]
+
     def call(self, api, version=None, **fields):
         self.send(api, version, **fields)
         return self.receive()
@@ -110,8 +116,12 @@ class Raw:
         answer = self.call("Produce", version, **produce_request(data, **options))
         return answer["responses"][0]["partition_responses"][0]
 
+    def topic_id(self, topic="orders"):
+        return self.call("Metadata", topics=[{"name": topic}])["topics"][0]["topic_id"]
+
     def fetch(self, offset=0, version=None, topic="orders"):
-        answer = self.call("Fetch", version, **fetch_request(offset, topic))
+        topic_id = self.topic_id(topic) if version and version > USUAL["Fetch"] else None
+        answer = self.call("Fetch", version, **fetch_request(offset, topic, topic_id))
         return answer["responses"][0]["partitions"][0]
 
     def records(self, offset=0, **options):

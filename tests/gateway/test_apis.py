@@ -39,8 +39,8 @@ def test_api_versions(cluster):
     raw = cluster.connect()
     for version in versions("ApiVersions"):
         keys = raw.call("ApiVersions", version)["api_keys"]
-        assert {"api_key": 1, "min_version": 4, "max_version": 12} in keys
-        assert len(keys) == 31
+        assert {"api_key": 1, "min_version": 4, "max_version": 18} in keys
+        assert len(keys) == 32
 
     too_new = frame(18, 4, {})
     raw.socket.sendall(too_new[:6] + b"\0\x63" + too_new[8:])
@@ -51,7 +51,7 @@ def test_the_manual_lists_the_versions_that_work():
     manual = (Path(__file__).parents[2] / "docs" / "clients.md").read_text()
     listed = re.findall(r"\| (\w+) \| (\d+)-(\d+) ", manual)
     working = {api.name: api.versions for api in APIS.values()}
-    del working["SaslHandshake"], working["ConsumerGroupHeartbeat"]
+    del working["SaslHandshake"]
     assert {name: range(int(low), int(high) + 1) for name, low, high in listed} == working
 
 
@@ -169,8 +169,6 @@ def test_producer_ids_and_what_is_refused(cluster):
     assert refusal["error_message"] == "kafkasim does not support transactions"
     for version in versions("SaslHandshake"):
         assert raw.call("SaslHandshake", version, mechanism="PLAIN")["error_code"] == 34
-    for version in versions("ConsumerGroupHeartbeat"):
-        assert raw.call("ConsumerGroupHeartbeat", version)["error_code"] == 35
     raw.socket.sendall(framed(b"\0\x1a\0\0\0\0\0\1\0\0"))  # EndTxn.
     assert raw.next_frame() is None
     wait_until(lambda: "API key 26 are not supported" in cluster.log())

@@ -47,7 +47,7 @@ def test_confluent_kafka(cluster):
 
 
 def test_confluent_kafka_hears_at_once_of_what_is_refused(cluster):
-    from confluent_kafka import Consumer, KafkaException, Producer
+    from confluent_kafka import KafkaException, Producer
 
     servers = {"bootstrap.servers": cluster.bootstrap_servers}
     with pytest.raises(KafkaException, match="kafkasim does not support transactions"):
@@ -59,14 +59,6 @@ def test_confluent_kafka_hears_at_once_of_what_is_refused(cluster):
         servers | sasl | {"security.protocol": "SASL_PLAINTEXT", "error_cb": errors.append}
     )
     wait_until(lambda: producer.poll(0) and "not valid in current SASL state" in str(errors))
-
-    consumer = Consumer(servers | {"group.id": "g", "group.protocol": "consumer"})
-    consumer.subscribe(["orders"])
-    try:
-        refusal = consumer.poll(PATIENCE).error()
-    except KafkaException as error:
-        refusal = error
-    assert "version not supported" in str(refusal)
 
 
 def test_aiokafka(cluster):

@@ -21,12 +21,11 @@ def tool(cluster, name, *arguments, **options):
 def test_the_client_round_trips_under_every_codec_and_hears_of_what_is_refused(cluster):
     output = java(Path(__file__).parent / "java/RoundTrip.java", cluster.bootstrap_servers, 5)
 
-    *records, transactions, new_protocol = output.splitlines()
+    *records, transactions = output.splitlines()
     codecs = ["none", "gzip", "snappy", "lz4", "zstd"]
     assert records == [f"{n} {codec} 500 {NOW} 7" for n, codec in enumerate(codecs)]
     assert [cluster.connect().fetch(n)["records"][22] for n in range(5)] == [0, 1, 2, 3, 4]
     assert transactions == "TransactionalIdAuthorizationException"
-    assert "group.protocol=classic" in new_protocol
     assert cluster.report()["groups"]["java"]["committed"] == {"orders/0": 5}
 
 

@@ -3,6 +3,7 @@
 from kafkasim.gateway.apis import (  # noqa: F401
     alter_partition_reassignments,
     api_versions,
+    consumer_group_describe,
     consumer_group_heartbeat,
     create_partitions,
     create_topics,

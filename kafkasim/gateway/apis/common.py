@@ -12,6 +12,7 @@ from kafkasim_protocol.messages.common import (
     CLUSTER_DEFAULT,
     OffsetQuery,
     broker_resource,
+    group_resource,
     topic_resource,
 )
 from kafkasim_protocol.messages.describe_configs import DescribeConfigsRequest, DescribedConfig
@@ -26,7 +27,7 @@ MAX_RECORDS_PER_USER_OP = 10_000  # That one request may add to the metadata log
 TOO_MANY_RECORDS = (
     f"one request may make {MAX_RECORDS_PER_USER_OP:,} topics, partitions and settings in all"
 )
-TOPIC_RESOURCE, BROKER_RESOURCE = 2, 4
+TOPIC_RESOURCE, BROKER_RESOURCE, GROUP_RESOURCE = 2, 4, 32
 
 
 def each_partition(
@@ -125,7 +126,7 @@ def check_values(kind: Kind, values: Mapping[str, str | None]) -> None:
     try:
         check_spelling(kind, {name: text for name, text in values.items() if text is not None})
     except ConfigError as error:
-        code = Error.INVALID_CONFIG if kind == "topic" else Error.INVALID_REQUEST
+        code = Error.INVALID_REQUEST if kind == "broker" else Error.INVALID_CONFIG
         raise ApiError(code, str(error)) from None
 
 
@@ -139,8 +140,12 @@ def resource_of(resource: Struct) -> str:
         if problem := topic_name_problem(name):
             raise ApiError(Error.INVALID_TOPIC_EXCEPTION, problem)
         return topic_resource(name)
+    if kind == GROUP_RESOURCE:
+        if not name:
+            raise ApiError(Error.INVALID_REQUEST, "groups have no default resource")
+        return group_resource(name)
     if kind != BROKER_RESOURCE:
-        raise ApiError(Error.INVALID_REQUEST, "only topics and brokers have settings in kafkasim")
+        raise ApiError(Error.INVALID_REQUEST, "only topics, brokers and groups have settings here")
     if not re.fullmatch(r"[0-9]{0,10}", name):
         raise ApiError(Error.INVALID_REQUEST, "a broker is named by its id")
     return broker_resource(int(name)) if name else CLUSTER_DEFAULT

@@ -1,13 +1,71 @@
-"""ConsumerGroupHeartbeat, in order to refuse it."""
+"""ConsumerGroupHeartbeat."""
 
+from itertools import groupby
+from operator import itemgetter
+
+from kafkasim.gateway.clients import Client
 from kafkasim.gateway.exchange import Exchange, api, outcome
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
+from kafkasim_protocol.messages.common import TopicIdPartitions
+from kafkasim_protocol.messages.consumer_group_heartbeat import (
+    JOIN_EPOCH,
+    ConsumerGroupHeartbeatRequest,
+)
 
 
 @api("ConsumerGroupHeartbeat", key=68, oldest=0, newest=1)
 async def consumer_group_heartbeat(request: Struct, exchange: Exchange) -> Struct:
-    """Refused as by a Kafka that has it switched off. Were it unlisted, librdkafka would hang."""
-    advice = "the KIP-848 protocol, which is not supported; use group.protocol=classic"
-    exchange.warn(f"it asked for {advice}")
-    return outcome(Error.UNSUPPORTED_VERSION, f"kafkasim was asked for {advice}")
+    if exchange.version >= 1 and not request["member_id"].strip():  # KIP-1082.
+        return outcome(Error.INVALID_REQUEST, "the member id is empty")
+    client, directory = exchange.client, exchange.directory
+    topics, listed = request["subscribed_topic_names"], request["topic_partitions"]
+    owned = (
+        (directory.topic_number(t["topic_id"]), n) for t in listed or () for n in t["partitions"]
+    )
+    message = ConsumerGroupHeartbeatRequest(
+        group=request["group_id"],
+        member_id=request["member_id"],
+        instance_id=request["instance_id"],
+        client_id=client.name,
+        member_epoch=request["member_epoch"],
+        rebalance_timeout_ms=request["rebalance_timeout"],
+        topics=None if topics is None else tuple(topics),
+        regex=request.get("subscribed_topic_regex"),
+        assignor=request["server_assignor"],
+        owned=None if listed is None else tuple(owned),
+        rack=request["rack_id"],
+    )
+    # What it leaves out it has given up already. What it adds counts once the coordinator knows.
+    says = () if message.member_epoch <= JOIN_EPOCH else message.owned
+    if says is not None:
+        before = set(client.owned.get((message.group, message.member_id), ()))
+        _owns(client, message, tuple(filter(before.__contains__, says)))
+    response = await exchange.link.ask(message)
+    if says and not response.error:
+        _owns(client, message, says)
+    answer = outcome(response.error, response.message) | {
+        "member_id": response.member_id,
+        "member_epoch": response.member_epoch,
+        "heartbeat_interval": response.heartbeat_interval_ms,
+        "assignment": None,
+    }
+    if response.assignment is not None:
+        client.joins(message.group)
+        names = directory.metadata.with_names(response.assignment)
+        client.observer.assigned(client.name, message.group, names)
+        by_topic = [
+            {"topic_id": directory.topic_id(topic), "partitions": [n for _, n in partitions]}
+            for topic, partitions in groupby(response.assignment, itemgetter(0))
+        ]
+        answer["assignment"] = {"topic_partitions": by_topic}
+    return answer
+
+
+def _owns(
+    client: Client, message: ConsumerGroupHeartbeatRequest, partitions: TopicIdPartitions
+) -> None:
+    client.owned.pop((message.group, message.member_id), None)
+    if partitions:
+        client.owned[message.group, message.member_id] = partitions
+    client.observer.owns(message.group, message.member_id, partitions)

@@ -1,4 +1,4 @@
-"""DescribeConfigs, for topics and brokers."""
+"""DescribeConfigs, for topics, brokers and groups."""
 
 from kafkasim.gateway.apis.common import ask_for_configs, resource_key, resource_of
 from kafkasim.gateway.exchange import Exchange, api, outcome

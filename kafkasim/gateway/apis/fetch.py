@@ -12,31 +12,35 @@ from kafkasim_protocol.messages.fetch import (
     FetchPartition,
     FetchRequest,
 )
+from kafkasim_protocol.names import NO_LEADER, topic_of
 from kafkasim_protocol.records.batch import to_bytes
 
 MAX_RESPONSE_BYTES = 8 << 20  # The broker's fetch.max.bytes. A first batch may be larger.
+_LEADER_MOVED = (Error.NOT_LEADER_OR_FOLLOWER, Error.FENCED_LEADER_EPOCH)
 _RECORDS_IN_A_TURN = 2000
 
 
-@api("Fetch", key=1, oldest=4, newest=12)
+@api("Fetch", key=1, oldest=4, newest=18)
 async def fetch(request: Struct, exchange: Exchange) -> Struct:
     if request.get("session_epoch", -1) > 0:
         return {"error_code": Error.FETCH_SESSION_ID_NOT_FOUND}
+    topics, unknown = _named(request["topics"], exchange)
+    numbers = {topic["topic"]: topic.get("number", -1) for topic in topics}
     wanted = {
         name: FetchPartition(
             partition=name,
-            topic_id=-1,
+            topic_id=numbers[topic_of(name)],
             leader_epoch=entry.get("current_leader_epoch", -1),
             offset=entry["fetch_offset"],
             last_fetched_epoch=entry.get("last_fetched_epoch", -1),
             max_bytes=entry["partition_max_bytes"],
         )
-        for name, entry in each_partition(request["topics"], "topic", "partition").items()
+        for name, entry in each_partition(topics, "topic", "partition").items()
     }
     message = FetchRequest(
         replica_id=CONSUMER,
         replica_epoch=-1,
-        max_wait_ms=request["max_wait"],
+        max_wait_ms=0 if unknown else request["max_wait"],
         min_bytes=min(request["min_bytes"], MAX_RESPONSE_BYTES),
         max_bytes=min(request["max_bytes"], MAX_RESPONSE_BYTES),
         full=True,
@@ -54,7 +58,37 @@ async def fetch(request: Struct, exchange: Exchange) -> Struct:
             exchange.client.observer.fetched(
                 exchange.client.name, name, wanted[name].offset, fetched.batches
             )
-    return {"responses": by_topic(entries, "topic", "partition_index")}
+    leaders = set()
+    for fetched in partitions if exchange.version >= 16 else ():
+        if fetched.error in _LEADER_MOVED and fetched.leader != NO_LEADER:  # KIP-951.
+            leaders.add(fetched.leader)
+            hint = {"leader_id": fetched.leader, "leader_epoch": fetched.leader_epoch}
+            entries[fetched.partition]["current_leader"] = hint
+    responses = [
+        topic | {"topic_id": exchange.directory.topic_id(numbers[topic["topic"]])}
+        for topic in by_topic(entries, "topic", "partition_index")
+    ]
+    return {
+        "responses": responses + unknown,
+        "node_endpoints": exchange.directory.nodes(sorted(leaders)),
+    }
+
+
+def _named(topics: list[Struct], exchange: Exchange) -> tuple[list[Struct], list[Struct]]:
+    """From version 13, topics go by id. Returns them with names, and refusals for the unknown."""
+    if exchange.version < 13:
+        return topics, []
+    directory = exchange.directory
+    known, unknown = [], []
+    refusal = {"error_code": Error.UNKNOWN_TOPIC_ID, "high_watermark": -1, "records": b""}
+    for topic in topics:
+        number = directory.topic_number(topic["topic_id"])
+        if name := directory.metadata.topic_names.get(number):
+            known.append(topic | {"topic": name, "number": number})
+        else:
+            refused = [refusal | {"partition_index": p["partition"]} for p in topic["partitions"]]
+            unknown.append(topic | {"partitions": refused})
+    return known, unknown
 
 
 async def _entry(fetched: FetchedPartition) -> Struct:

@@ -1,8 +1,9 @@
-"""IncrementalAlterConfigs, for topics and brokers."""
+"""IncrementalAlterConfigs, for topics, brokers and groups."""
 
 from collections import Counter
 
 from kafkasim.gateway.apis.common import (
+    GROUP_RESOURCE,
     TOPIC_RESOURCE,
     ask_for_configs,
     check_values,
@@ -22,6 +23,7 @@ from kafkasim_protocol.settings import (
 )
 
 _SET, _DELETE, _APPEND, _SUBTRACT = range(4)
+_KINDS: dict[int, Kind] = {TOPIC_RESOURCE: "topic", GROUP_RESOURCE: "group"}
 
 
 @api("IncrementalAlterConfigs", key=44, oldest=0, newest=1)
@@ -42,7 +44,7 @@ async def _alter(resource: Struct, validate_only: bool, exchange: Exchange) -> S
     if resource_key(resource) == (TOPIC_RESOURCE, ""):
         raise ApiError(Error.INVALID_REQUEST, "topics have no default resource")
     name, changes = resource_of(resource), resource["configs"]
-    kind: Kind = "topic" if resource["resource_type"] == TOPIC_RESOURCE else "broker"
+    kind = _KINDS.get(resource["resource_type"], "broker")
     if kind == "broker" and name not in (CLUSTER_DEFAULT, broker_resource(exchange.broker)):
         raise ApiError(Error.INVALID_REQUEST, f"broker {exchange.broker} can change only itself")
     if len({change["name"] for change in changes}) < len(changes):

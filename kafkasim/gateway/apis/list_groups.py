@@ -4,8 +4,6 @@ from kafkasim.gateway.exchange import Exchange, api
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.messages.list_groups import ListGroupsRequest
 
-_GROUP_TYPE = "classic"
-
 
 @api("ListGroups", key=16, oldest=0, newest=5)
 async def list_groups(request: Struct, exchange: Exchange) -> Struct:
@@ -17,9 +15,9 @@ async def list_groups(request: Struct, exchange: Exchange) -> Struct:
             "group_id": listed.group,
             "protocol_type": listed.protocol_type,
             "group_state": listed.state,
-            "group_type": _GROUP_TYPE,
+            "group_type": listed.type,
         }
         for listed in response.groups
-        if (not states or listed.state.lower() in states) and (not types or _GROUP_TYPE in types)
+        if (not states or listed.state.lower() in states) and (not types or listed.type in types)
     ]
     return {"error_code": response.error, "groups": groups}

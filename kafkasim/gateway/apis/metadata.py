@@ -10,7 +10,7 @@ from kafkasim_protocol.messages.metadata import MetadataRequest, TopicMetadata
 from kafkasim_protocol.names import INTERNAL_TOPICS, NO_LEADER
 
 
-@api("Metadata", key=3, oldest=0, newest=12)
+@api("Metadata", key=3, oldest=0, newest=13)
 async def metadata(request: Struct, exchange: Exchange) -> Struct:
     asked = request["topics"]
     if exchange.version == 0 and not asked:
@@ -27,7 +27,7 @@ async def metadata(request: Struct, exchange: Exchange) -> Struct:
     brokers = exchange.directory.nodes(response.brokers)
     live = {broker["node_id"] for broker in brokers}
     topics = [_topic(topic, live, exchange) for topic in response.topics]
-    if response.error:  # These versions have no place for an error but the topics.
+    if response.error:  # Clients look for it in the topics.
         topics = [{"error_code": response.error, "name": name} for name in names]
     elif ids:
         known = {topic["topic_id"]: topic for topic in topics}

@@ -11,7 +11,7 @@ from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.offset_commit import CommittedOffset, OffsetCommitRequest
 
 
-@api("OffsetCommit", key=8, oldest=2, newest=8)
+@api("OffsetCommit", key=8, oldest=2, newest=9)
 async def offset_commit(request: Struct, exchange: Exchange) -> Struct:
     offsets = tuple(
         CommittedOffset(
@@ -30,7 +30,10 @@ async def offset_commit(request: Struct, exchange: Exchange) -> Struct:
     response = await exchange.link.ask(
         OffsetCommitRequest(**identity(request), generation=generation, partitions=offsets)
     )
-    errors = {offset.partition: response.error for offset in offsets}
+    error = response.error
+    if error == Error.GROUP_ID_NOT_FOUND and exchange.version < 9:
+        error = Error.ILLEGAL_GENERATION
+    errors = {offset.partition: error for offset in offsets}
     errors |= dict.fromkeys(response.unknown_partitions, Error.UNKNOWN_TOPIC_OR_PARTITION)
     errors |= dict.fromkeys(response.metadata_too_large, Error.OFFSET_METADATA_TOO_LARGE)
     return {"topics": errors_by_topic(errors)}

@@ -7,7 +7,7 @@ from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.messages.offset_fetch import OffsetFetchRequest
 
 
-@api("OffsetFetch", key=9, oldest=1, newest=8)
+@api("OffsetFetch", key=9, oldest=1, newest=9)
 async def offset_fetch(request: Struct, exchange: Exchange) -> Struct:
     if exchange.version < 8:
         return await _committed(request, exchange)
@@ -18,7 +18,14 @@ async def offset_fetch(request: Struct, exchange: Exchange) -> Struct:
 async def _committed(group: Struct, exchange: Exchange) -> Struct:
     topics = group["topics"]
     wanted = None if topics is None else partition_names(topics, "name", "partition_indexes")
-    response = await exchange.link.ask(OffsetFetchRequest(group["group_id"], wanted))
+    response = await exchange.link.ask(
+        OffsetFetchRequest(
+            group=group["group_id"],
+            wanted=wanted,
+            member_id=group.get("member_id"),
+            member_epoch=group.get("member_epoch", -1),
+        )
+    )
     offsets = {name: CommittedOffset(name, -1) for name in wanted or ()}
     offsets |= {offset.partition: offset for offset in response.partitions}
     if response.error and exchange.version > 1:  # Version 1 has errors only for partitions.

@@ -6,6 +6,7 @@ from kafkasim_protocol.codec import message
 
 # Where a setting's value comes from, by Kafka's numbers.
 TOPIC_CONFIG, DYNAMIC_BROKER_CONFIG, DYNAMIC_DEFAULT_CONFIG, STATIC_CONFIG, DEFAULT = range(1, 6)
+DYNAMIC_GROUP_CONFIG = 8
 
 
 class ConfigValue(NamedTuple):

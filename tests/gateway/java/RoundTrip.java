@@ -50,10 +50,5 @@ public class RoundTrip {
         } catch (KafkaException refusal) {
             System.out.println(refusal.getClass().getSimpleName());
         }
-        try (var consumer = consumer("consumer")) {
-            consumer.poll(Duration.ofSeconds(30));
-        } catch (KafkaException refusal) {
-            System.out.println(refusal.getMessage());
-        }
     }
 }

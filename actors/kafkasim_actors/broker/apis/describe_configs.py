@@ -8,6 +8,7 @@ from kafkasim_protocol.messages.describe_configs import (
     DEFAULT,
     DYNAMIC_BROKER_CONFIG,
     DYNAMIC_DEFAULT_CONFIG,
+    DYNAMIC_GROUP_CONFIG,
     STATIC_CONFIG,
     TOPIC_CONFIG,
     ConfigValue,
@@ -15,7 +16,7 @@ from kafkasim_protocol.messages.describe_configs import (
     DescribeConfigsResponse,
     DescribedConfig,
 )
-from kafkasim_protocol.settings import describe, is_dynamic, is_modelled
+from kafkasim_protocol.settings import describe, group_config, is_dynamic, is_modelled
 from kafkasim_protocol.settings.names import TOPIC_SYNONYMS
 
 
@@ -26,6 +27,8 @@ def describe_configs(context: BrokerContext, request: DescribeConfigsRequest, ca
     elif kind == "topic":
         problem = f"there is no topic {name}"
         call.reply(DescribeConfigsResponse(Error.UNKNOWN_TOPIC_OR_PARTITION, problem))
+    elif kind == "group":
+        call.reply(DescribeConfigsResponse(0, "", _group_configs(context, request.resource)))
     elif request.resource == CLUSTER_DEFAULT:
         shared = context.image.configs.get(CLUSTER_DEFAULT, {})
         values = (_broker_value(key, text, DYNAMIC_DEFAULT_CONFIG) for key, text in shared.items())
@@ -49,6 +52,17 @@ def _topic_configs(context: BrokerContext, topic: str) -> tuple[DescribedConfig,
             + inherited.get(TOPIC_SYNONYMS.get(name, ""), ()),
         )
         for name in sorted({*TOPIC_SYNONYMS, *own})
+    )
+
+
+def _group_configs(context: BrokerContext, resource: str) -> tuple[DescribedConfig, ...]:
+    """Any group has them, whether or not it exists. What it inherits counts as the default."""
+    own = context.image.configs.get(resource, {})
+    values = describe(group_config(context.config, {})) | own
+    sources = {name: DYNAMIC_GROUP_CONFIG if name in own else DEFAULT for name in values}
+    return tuple(
+        DescribedConfig(name, False, (ConfigValue(name, values[name], sources[name]),))
+        for name in sorted(values)
     )
 
 
