@@ -5,6 +5,7 @@ from typing import Protocol
 
 from kafkasim_actors.events import Event
 from kafkasim_actors.snapshots import LogSnapshot
+from kafkasim_protocol.messages.alter_partition import IsrProposal
 from kafkasim_protocol.messages.common import TopicIdPartitions
 from kafkasim_protocol.messages.fetch import AbortedTransaction
 from kafkasim_protocol.metadata.records import (
@@ -23,6 +24,9 @@ class SegmentView(Protocol):
 
     @property
     def batches(self) -> Sequence[Batch]: ...
+
+    @property
+    def size(self) -> int: ...
 
 
 class LogView(Protocol):
@@ -105,11 +109,17 @@ class Observer:
     ) -> None:
         """What a broker now takes a partition's state to be, or None if it no longer hosts it."""
 
+    def proposed(self, proposal: IsrProposal) -> None:
+        """A leader is about to ask the controller for another ISR."""
+
     def appended(self, log: LogView, batch: Batch) -> None:
         """A leader appended a batch, which may be a transaction's marker."""
 
     def refused(self, broker: int, partition: str, batch: Batch, error: int) -> None:
         """A broker turned a batch away."""
+
+    def gave_up(self, broker: int, partition: str, offset: int, error: int) -> None:
+        """A broker failed an acks=all write that had been waiting at this offset."""
 
     def high_watermark_moved(self, log: LogView) -> None:
         """A leader raised its high watermark."""
@@ -128,11 +138,11 @@ class Observer:
     def asked_to_delete(self, broker: int, log: LogView, offset: int) -> None:
         """A leader received a DeleteRecords request, which it may yet refuse."""
 
-    def segments_deleted(self, broker: int, log: LogView, before: Sequence[SegmentView]) -> None:
-        """Retention changed a log, which had these segments before."""
+    def retention_ran(self, broker: int, log: LogView, before: Sequence[SegmentView]) -> None:
+        """Retention has looked at a log, which had these segments before."""
 
-    def compacted(self, broker: int, log: LogView, before: Sequence[SegmentView]) -> None:
-        """The cleaner changed a log, which had these segments before."""
+    def cleaner_ran(self, broker: int, log: LogView, before: Sequence[SegmentView]) -> None:
+        """The cleaner has looked at a log, which had these segments before."""
 
     def coordinator_wrote(
         self, node: str, shard: str, records: Sequence[CoordinatorRecord]

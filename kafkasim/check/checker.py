@@ -6,15 +6,18 @@ and its own reading of the settings. Nothing reads any of that: violations are a
 
 from collections.abc import Callable, Mapping, Sequence
 
+from kafkasim.check.cleanup import CleanupAudit
+from kafkasim.check.cluster import Brokers, Partition, Replica
 from kafkasim.check.commits import CommitAudit
 from kafkasim.check.control_plane import ControlPlaneAudit
 from kafkasim.check.deletions import DeletionAudit
+from kafkasim.check.elections import ElectionAudit
 from kafkasim.check.groups import GroupAudit, OwnershipAudit
 from kafkasim.check.idempotence import IdempotenceAudit
-from kafkasim.check.partition import Partition, Replica
+from kafkasim.check.isr import IsrAudit
 from kafkasim.check.recovery import RecoveryAudit
 from kafkasim.check.replication import ReplicationAudit
-from kafkasim.check.settings import ClusterSettings
+from kafkasim.check.settings import ClusterSettings, Settings
 from kafkasim.check.violations import Violations
 from kafkasim.observe.events import FaultStarted
 from kafkasim.observe.snapshot import ClusterSnapshot
@@ -30,6 +33,7 @@ from kafkasim_actors.events import (
 )
 from kafkasim_actors.observer import LogView, Observer, RaftLogView, SegmentView
 from kafkasim_actors.runtime.loop import VirtualLoop
+from kafkasim_protocol.messages.alter_partition import IsrProposal
 from kafkasim_protocol.messages.common import TopicIdPartitions
 from kafkasim_protocol.messages.produce import ACKS_ALL
 from kafkasim_protocol.metadata.records import (
@@ -62,15 +66,18 @@ class Checker(Observer):
     ) -> None:
         self._loop = loop
         violate = Violations(report).add
-        self._brokers: dict[int, BrokerRecord] = {}
+        self._brokers = Brokers()
         self._partitions: dict[str, Partition] = {}
         self._topics: dict[str, list[Partition]] = {}
         self._settings = ClusterSettings(scenario.cluster.config)
         self._control_plane = ControlPlaneAudit(
             scenario.cluster.voters, self._partitions, self._commit, violate
         )
-        self._replication = ReplicationAudit(self._settings, violate)
-        self._deletions = DeletionAudit(self._settings, violate)
+        self._elections = ElectionAudit(self._brokers, self._settings, violate)
+        self._isr = IsrAudit(self._brokers, self._settings, violate)
+        self._replication = ReplicationAudit(self._brokers, self._settings, violate)
+        self._deletions = DeletionAudit(violate)
+        self._cleanup = CleanupAudit(violate)
         self._idempotence = IdempotenceAudit(loop, self._settings, violate)
         self._groups = GroupAudit(violate)
         self._commits = CommitAudit(self._partitions, self._control_plane.controller, violate)
@@ -82,6 +89,20 @@ class Checker(Observer):
     def patrol(self, cluster: ClusterSnapshot) -> None:
         self.audit_logs()
         self._recovery.patrol(cluster)
+        if not self._control_plane.zookeeper:
+            self._elections.check_leaders(self._partitions.values())
+        working = {
+            broker
+            for broker, node in cluster.brokers.items()
+            if node.up and not node.frozen and node.state and not node.state.offline_dirs
+        }
+        for partition in self._partitions.values():
+            if (leader := partition.leader) and partition.history.end:
+                replica = partition.replicas.get(leader.broker)
+                if leader.broker in working and replica and replica.term is leader:
+                    self._isr.check_laggards(partition, leader, cluster.now)
+                else:
+                    leader.awaited = 0
 
     def audit_logs(self) -> None:
         """Look over every replica, and then forget what is no longer needed."""
@@ -99,11 +120,11 @@ class Checker(Observer):
     def event(self, node: str, event: Event) -> None:
         match event:
             case NodeDown() if node.startswith("broker-"):
-                self._replication.broker_died(node)
+                self._brokers.died(node)
             case FaultStarted() if event.action == "wipe_disk":
                 self._control_plane.wiped(event.nodes)
             case UncleanElectionRequested():
-                self._replication.unclean_requested.update(event.partitions)
+                self._elections.unclean_requested.update(event.partitions)
             case LogTruncated() | LogRestarted():
                 self._replication.check_in_sync_replicas(self._partitions[event.partition])
             case PartitionsAssigned() if not self._commits.may_have_lost_records(event.group):
@@ -138,18 +159,15 @@ class Checker(Observer):
                 partition = self._partitions[record.name]
                 if partition.state is None:
                     self._topics.setdefault(topic_of(record.name), []).append(partition)
-                self._replication.partition_changed(partition, record)
+                self._change(partition, record)
             case RemoveTopicRecord():
                 self._settings.remove_topic(record.name)
                 for partition in self._topics.pop(record.name, ()):
                     partition.start_over()
             case BrokerRecord():
-                known = self._brokers.get(record.broker_id)
-                if known is None or known.epoch != record.epoch:
-                    self._replication.broker_registered(record.broker_id)
-                self._brokers[record.broker_id] = record
+                self._brokers.changed(record)
             case UnregisterBrokerRecord():
-                self._brokers.pop(record.broker_id, None)
+                self._brokers.unregistered(record.broker_id)
             case ConfigRecord():
                 self._settings.commit(record.resource, record.values)
             case OffsetCommitRecord():
@@ -171,6 +189,14 @@ class Checker(Observer):
         if not self._commits.may_have_lost_records(group):
             self._ownership.owns(group, member_id, partitions)
 
+    def _change(self, partition: Partition, new: PartitionRecord) -> None:
+        kraft = not self._control_plane.zookeeper
+        if partition.state and partition.state.leader != new.leader:
+            self._replication.compare_replicas(partition)
+        self._elections.check_change(partition, new, kraft)
+        self._isr.check_change(partition, new, kraft)
+        partition.change(new)
+
     # Brokers and their logs
 
     def configured(
@@ -181,9 +207,14 @@ class Checker(Observer):
     def log_opened(self, broker: int, log: LogView) -> None:
         partition = self._partitions[log.partition]
         before = partition.replicas.get(broker)
-        if before and log.end_offset < before.log.end_offset and self._control_plane.zookeeper:
-            partition.trusted_after_loss = tuple({*partition.trusted_after_loss, broker})
-        partition.replicas[broker] = Replica(broker, log)
+        partition.replicas[broker] = replica = Replica(broker, log)
+        if before is None:
+            return
+        replica.cleaned, replica.had = before.cleaned, before.had
+        if log.end_offset < before.log.end_offset:
+            replica.had = max(before.had, before.log.end_offset)
+            if self._control_plane.zookeeper:
+                partition.trusted_after_loss = tuple({*partition.trusted_after_loss, broker})
 
     def log_deleted(self, broker: int, log: LogView) -> None:
         partition = self._partitions[log.partition]
@@ -192,8 +223,13 @@ class Checker(Observer):
 
     def became_leader(self, broker: int, log: LogView, epoch: int) -> None:
         partition = self._partitions[log.partition]
-        self._replication.became_leader(partition, partition.replicas[broker], epoch)
+        self._replication.became_leader(
+            partition, partition.replicas[broker], epoch, self._loop.now
+        )
         self._follow_offsets_topic(partition)
+
+    def proposed(self, proposal: IsrProposal) -> None:
+        self._isr.proposed(self._partitions[proposal.partition], proposal, self._loop.now)
 
     def appended(self, log: LogView, batch: Batch) -> None:
         partition = self._partitions[log.partition]
@@ -202,11 +238,18 @@ class Checker(Observer):
             return
         self._idempotence.appending(partition, leader, batch)
         partition.history.append(batch)
+        leader.appended_at = self._loop.now
 
     def refused(self, broker: int, partition: str, batch: Batch, error: int) -> None:
         known = self._partitions.get(partition)
         if known and known.leader and known.leader.broker == broker:
             self._idempotence.refused(known, known.leader, batch, error)
+            self._replication.write_failed(known, known.leader, -1, error)
+
+    def gave_up(self, broker: int, partition: str, offset: int, error: int) -> None:
+        known = self._partitions[partition]
+        if known.leader and known.leader.broker == broker:
+            self._replication.write_failed(known, known.leader, offset, error)
 
     def high_watermark_moved(self, log: LogView) -> None:
         self._replication.high_watermark_moved(partition := self._partitions[log.partition], log)
@@ -218,15 +261,29 @@ class Checker(Observer):
 
     def asked_to_delete(self, broker: int, log: LogView, offset: int) -> None:
         if (partition := self._partitions[log.partition]).is_current(log):
-            self._deletions.requested(partition, broker, log, offset)
+            self._deletions.requested(partition, log, self._settings_of(broker, log), offset)
 
-    def segments_deleted(self, broker: int, log: LogView, before: Sequence[SegmentView]) -> None:
-        if (partition := self._partitions[log.partition]).is_current(log):
-            self._deletions.segments_deleted(partition, broker, log, before, self._loop.timestamp)
+    def retention_ran(self, broker: int, log: LogView, before: Sequence[SegmentView]) -> None:
+        if log.end_offset and (partition := self._partitions[log.partition]).is_current(log):
+            replica, settings = partition.replicas[broker], self._settings_of(broker, log)
+            timestamp = self._loop.timestamp
+            if log.segments != before:
+                self._deletions.segments_deleted(partition, replica, settings, before, timestamp)
+            self._cleanup.retention_ran(partition, replica, settings, timestamp)
+            self._cleanup.check_active_segment(partition, replica, settings)
 
-    def compacted(self, broker: int, log: LogView, before: Sequence[SegmentView]) -> None:
-        if (partition := self._partitions[log.partition]).is_current(log):
-            self._deletions.compacted(partition, broker, log, before, self._loop.timestamp)
+    def cleaner_ran(self, broker: int, log: LogView, before: Sequence[SegmentView]) -> None:
+        if log.end_offset and (partition := self._partitions[log.partition]).is_current(log):
+            replica, settings = partition.replicas[broker], self._settings_of(broker, log)
+            if log.segments != before:
+                self._deletions.compacted(
+                    partition, replica, settings, before, self._loop.timestamp
+                )
+            else:
+                self._cleanup.cleaner_passed(partition, replica, settings)
+
+    def _settings_of(self, broker: int, log: LogView) -> Settings:
+        return self._settings.on_broker(broker, topic_of(log.partition))
 
     # Coordinators
 

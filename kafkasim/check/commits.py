@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kafkasim.check.partition import Partition
+from kafkasim.check.cluster import Partition
 from kafkasim.check.violations import Violate
 from kafkasim_protocol.metadata.offsets_topic import records_in
 from kafkasim_protocol.metadata.records import (

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 
-from kafkasim.check.partition import Partition
+from kafkasim.check.cluster import Partition
 from kafkasim.check.violations import Violate
 from kafkasim_actors.observer import RaftLogView
 from kafkasim_protocol.messages.offset_commit import CommittedOffset

@@ -1,51 +1,41 @@
 """Asks of every record that leaves a log whether a setting or a request allowed that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from operator import attrgetter
 
-from kafkasim.check.partition import Partition
-from kafkasim.check.settings import ClusterSettings, Settings
+from kafkasim.check.cluster import Cleaned, Partition, Replica
+from kafkasim.check.settings import Settings
 from kafkasim.check.violations import Violate
 from kafkasim_actors.observer import LogView, SegmentView
 from kafkasim_protocol.messages.list_offsets import LATEST
-from kafkasim_protocol.names import topic_of
 from kafkasim_protocol.records.batch import Batch, Record, records_of
 
 _size = attrgetter("size")
 _max_timestamp = attrgetter("max_timestamp")
 
 
-@dataclass
-class _Cleaned:
-    """What the cleaner has been over in one replica. It survives a restart, as the log does."""
-
-    until: int = 0
-    # When each tombstone may go, by its offset and the leader epoch that wrote it.
-    horizons: dict[tuple[int, int], int] = field(default_factory=dict)
-
-
 class DeletionAudit:
-    def __init__(self, settings: ClusterSettings, violate: Violate) -> None:
-        self._settings = settings
+    def __init__(self, violate: Violate) -> None:
         self._violate = violate
-        self._cleaned: dict[tuple[str, int], _Cleaned] = {}  # By partition and broker.
 
-    def requested(self, partition: Partition, broker: int, log: LogView, offset: int) -> None:
+    def requested(
+        self, partition: Partition, log: LogView, settings: Settings, offset: int
+    ) -> None:
         """DeleteRecords (KIP-107) may take committed records, if the policy includes delete."""
         offset = log.high_watermark if offset == LATEST else offset
-        if "delete" in self._on(broker, log).cleanup_policy and offset <= log.high_watermark:
+        if "delete" in settings.cleanup_policy and offset <= log.high_watermark:
             partition.deletable = max(partition.deletable, offset)
 
     def segments_deleted(
         self,
         partition: Partition,
-        broker: int,
-        log: LogView,
+        replica: Replica,
+        settings: Settings,
         before: Sequence[SegmentView],
         timestamp: int,
     ) -> None:
-        settings, kept = self._on(broker, log), set(log.segments)
+        broker, log = replica.broker, replica.log
+        kept = set(log.segments)
         deleted = [segment for segment in before if segment not in kept]
         left = log.size + sum(sum(map(_size, segment.batches)) for segment in deleted)
         for segment, oldest in zip(deleted, before, strict=False):
@@ -77,7 +67,6 @@ class DeletionAudit:
                 self._violate("deletions_are_allowed", partition.name, detail)
 
     def log_deleted(self, partition: Partition, broker: int, log: LogView) -> None:
-        self._cleaned.pop((partition.name, broker), None)
         state = partition.state
         assigned = state and broker in state.replicas and broker not in partition.dismissed
         if assigned and partition.is_current(log):
@@ -87,17 +76,18 @@ class DeletionAudit:
     def compacted(
         self,
         partition: Partition,
-        broker: int,
-        log: LogView,
+        replica: Replica,
+        settings: Settings,
         before: Sequence[SegmentView],
         timestamp: int,
     ) -> None:
-        settings = self._on(broker, log)
-        cleaned = self._cleaned.setdefault((partition.name, broker), _Cleaned())
+        broker, log = replica.broker, replica.log
+        cleaned = replica.cleaned
         old, new = set(before), set(log.segments)
         replaced = [segment for segment in before if segment not in new]
         survivors = [b for segment in log.segments if segment not in old for b in segment.batches]
         end = next((segment.base_offset for segment in before if segment in new), log.end_offset)
+        replica.cleaned = Cleaned(end)
         if "compact" not in settings.cleanup_policy:
             problem: str | None = "cleanup.policy does not include compact"
         elif before[-1] not in new:
@@ -105,52 +95,54 @@ class DeletionAudit:
         elif end > log.high_watermark:
             problem = f"the high watermark is {log.high_watermark}"
         else:
-            problem = _wrongly_cleaned(replaced, survivors, cleaned, settings, timestamp)
+            problem = _wrongly_cleaned(
+                replaced, survivors, cleaned, replica.cleaned, settings, timestamp
+            )
         if problem:
             detail = f"broker {broker} compacted up to offset {end}, but {problem}"
             self._violate("compaction_keeps_the_latest", partition.name, detail)
-        cleaned.until = end
         partition.history.exact_from = max(partition.history.exact_from, end)
         if partition.leader and partition.leader.log is log:
             partition.history.forget_compacted(survivors, end)
 
-    def _on(self, broker: int, log: LogView) -> Settings:
-        return self._settings.on_broker(broker, topic_of(log.partition))
-
 
 def _why_retained(settings: Settings, age_ms: int, bytes_left: int) -> str | None:
-    """Why retention must keep a committed segment, if it must. A negative limit is no limit."""
-    if "delete" not in settings.cleanup_policy:
-        return "cleanup.policy does not include delete"
-    if 0 <= settings.retention_ms < age_ms or 0 <= settings.retention_bytes <= bytes_left:
+    if settings.lets_go(age_ms, bytes_left):
         return None
     return (
-        f"it was {age_ms} ms old with retention.ms={settings.retention_ms}, and {bytes_left} bytes"
-        f" were left with retention.bytes={settings.retention_bytes}"
+        f"it was {age_ms} ms old and {bytes_left} bytes were left, with cleanup.policy="
+        f"{','.join(sorted(settings.cleanup_policy))}, retention.ms={settings.retention_ms} and"
+        f" retention.bytes={settings.retention_bytes}"
     )
 
 
 def _wrongly_cleaned(
     replaced: Sequence[SegmentView],
     survivors: Sequence[Batch],
-    cleaned: _Cleaned,
+    earlier: Cleaned,
+    cleaned: Cleaned,
     settings: Settings,
     timestamp: int,
 ) -> str | None:
-    """Goes from the newest record back, so that it meets each key's latest value first."""
+    """Goes from the newest record back, so that it meets each key's latest value first.
+
+    It notes in `cleaned` when the tombstones that stay may go.
+    """
     kept = {record.offset: record for batch in survivors for record in records_of(batch)}
     lag, grace = settings.min_compaction_lag_ms, settings.delete_retention_ms
-    horizons, cleaned.horizons = cleaned.horizons, {}
+    dirty_from = min(
+        (s.base_offset for s in replaced if s.base_offset >= earlier.until), default=cleaned.until
+    )
     latest: dict[bytes | None, Record] = {}
     erased: set[bytes | None] = set()  # Keys whose tombstone has gone.
     for segment in reversed(replaced):
         for batch in reversed(segment.batches):
-            dirty = segment.base_offset >= cleaned.until
+            dirty = segment.base_offset >= dirty_from
             if dirty and lag and timestamp - batch.max_timestamp < lag:
                 return f"offset {batch.base_offset} is younger than min.compaction.lag.ms={lag}"
             for record in reversed(list(records_of(batch))):
                 offset, survivor = record.offset, kept.pop(record.offset, None)
-                horizon = horizons.get((offset, batch.leader_epoch))
+                horizon = earlier.horizons.get((offset, batch.leader_epoch))
                 is_latest = latest.setdefault(record.key, record) is record
                 if survivor is None and is_latest and record.key is not None:
                     if record.value is not None:
@@ -161,6 +153,8 @@ def _wrongly_cleaned(
                 elif survivor is not None:
                     if survivor != record:
                         return f"it changed the record at offset {offset}"
+                    if not is_latest and latest[record.key].offset >= dirty_from:
+                        return f"it kept the value at offset {offset}, which a later one replaces"
                     if record.key in erased:
                         return f"the value at offset {offset} outlived its key's tombstone"
                     if record.value is None:

@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 
-from kafkasim.check.partition import Partition
+from kafkasim.check.cluster import Brokers, Partition
 from kafkasim.check.settings import ClusterSettings, Settings
 from kafkasim.check.violations import Violate
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim.spec.cluster import NetworkSpec
 from kafkasim_actors.kernel.time import MS, SECOND
 from kafkasim_actors.snapshots import ConsumerSnapshot
-from kafkasim_protocol.metadata.records import BrokerRecord
 from kafkasim_protocol.names import NO_LEADER, OFFSETS_TOPIC
 
 # TCP's longest wait between retransmissions, and a request timeout on either side of it.
@@ -41,7 +40,7 @@ class RecoveryAudit:
         self,
         network: NetworkSpec,
         settings: ClusterSettings,
-        brokers: Mapping[int, BrokerRecord],
+        brokers: Brokers,
         partitions: Mapping[str, Partition],
         violate: Violate,
     ) -> None:
@@ -83,8 +82,7 @@ class RecoveryAudit:
 
     def _servers(self, cluster: ClusterSnapshot) -> Iterator[Ailment]:
         for broker_id, node in cluster.brokers.items():
-            record = self._brokers.get(broker_id)
-            if node.wanted and (record is None or record.fenced or record.in_controlled_shutdown):
+            if node.wanted and not self._brokers.is_active(broker_id):
                 yield "it is still fenced", node.name, None, 0
         for name, partition in self._partitions.items():
             if (state := partition.state) is None:
@@ -92,6 +90,8 @@ class RecoveryAudit:
             if state.leader == NO_LEADER or partition.leader is None:
                 yield "it still has no leader", name, None, 0
                 continue
+            if (state.adding or state.removing) and {*state.replicas} <= {*state.isr}:
+                yield "its reassignment is still not complete", name, None, 0
             log = partition.leader.log
             if log.high_watermark < log.end_offset:
                 yield "its high watermark is stuck", name, log.high_watermark, 0

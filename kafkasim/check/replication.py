@@ -1,67 +1,32 @@
-"""The guarantees of a replicated partition: who may lead it, and what its replicas must hold."""
+"""The guarantees of a replicated partition: what is committed, and who must hold it."""
 
-from kafkasim.check.partition import Partition, Replica
+from bisect import bisect_left, bisect_right
+from operator import attrgetter
+
+from kafkasim.check.cluster import Brokers, Partition, Replica, Term
 from kafkasim.check.settings import ClusterSettings
 from kafkasim.check.violations import Violate
 from kafkasim_actors.observer import LogView
-from kafkasim_protocol.metadata.records import PartitionRecord
-from kafkasim_protocol.names import NO_LEADER, broker_name, topic_of
+from kafkasim_protocol.errors import Error
+from kafkasim_protocol.names import topic_of
 from kafkasim_protocol.records.batch import Batch
+
+_base_offset = attrgetter("base_offset")
+_leader_epoch = attrgetter("leader_epoch")
+_TOO_FEW = (Error.NOT_ENOUGH_REPLICAS, Error.NOT_ENOUGH_REPLICAS_AFTER_APPEND)
 
 
 class ReplicationAudit:
-    def __init__(self, settings: ClusterSettings, violate: Violate) -> None:
+    def __init__(self, brokers: Brokers, settings: ClusterSettings, violate: Violate) -> None:
+        self._brokers = brokers
         self._settings = settings
         self._violate = violate
-        # Nodes that have died since they registered, and so may have less than the ISR implies.
-        self._dead_since_registering: set[str] = set()
-        self.unclean_requested: set[str] = set()
 
-    def broker_registered(self, broker: int) -> None:
-        self._dead_since_registering.discard(broker_name(broker))
-
-    def broker_died(self, node: str) -> None:
-        self._dead_since_registering.add(node)
-
-    def partition_changed(self, partition: Partition, new: PartitionRecord) -> None:
-        old = partition.state
-        if old and old.leader != new.leader:
-            self.compare_replicas(partition)
-            self._check_election(partition, old, new)
-        partition.state = new
-        if old:
-            joined = [broker for broker in new.isr if broker not in old.isr]
-            left = [broker for broker in old.replicas if broker not in new.replicas]
-            partition.dismissed = tuple({*partition.dismissed, *left}.difference(joined))
-            if partition.trusted_after_loss:
-                partition.trusted_after_loss = tuple({*partition.trusted_after_loss} - {*joined})
-
-    def _check_election(
-        self, partition: Partition, old: PartitionRecord, new: PartitionRecord
-    ) -> None:
-        if new.leader_epoch <= old.leader_epoch:
-            detail = f"brokers {old.leader} and {new.leader} share epoch {new.leader_epoch}"
-            self._violate("one_leader_per_epoch", new.name, detail)
-        safe = (*old.isr, *old.elr)
-        reassigned = not set(old.replicas) <= set(new.replicas) and new.leader in new.isr
-        if new.leader == NO_LEADER or new.leader in safe or (reassigned and not new.unclean):
-            return
-        # The registration that empties the ELR can be the very one that allows this election.
-        none_safe = all(broker_name(broker) in self._dead_since_registering for broker in safe)
-        if (
-            self._settings.on_controller(topic_of(new.name)).unclean_leader_election
-            or new.name in self.unclean_requested
-            or (none_safe and new.leader == old.last_known_leader)
-        ):
-            self.unclean_requested.discard(new.name)
-            partition.unclean_epoch = new.leader_epoch
-        else:
-            detail = f"broker {new.leader} was elected from outside the ISR {list(old.isr)}"
-            self._violate("clean_election", new.name, detail)
-
-    def became_leader(self, partition: Partition, replica: Replica, epoch: int) -> None:
+    def became_leader(self, partition: Partition, replica: Replica, epoch: int, now: int) -> None:
         log, broker = replica.log, replica.broker
-        replica.epoch, replica.high_watermark = epoch, log.high_watermark
+        replica.term = Term(
+            broker, log, epoch, log.high_watermark, appended_at=now, all_caught_up_at=now
+        )
         if not partition.is_current(log) or epoch < partition.epoch:
             return
         if epoch == partition.epoch and partition.leader and partition.leader.broker != broker:
@@ -81,32 +46,78 @@ class ReplicationAudit:
             )
             self._violate("committed_records_survive", partition.name, detail)
         partition.history.follow(log, 0 if unclean else agreed)
-        partition.leader, partition.epoch = replica, epoch
+        partition.leader, partition.epoch = replica.term, epoch
         partition.committed = max(min(partition.committed, agreed), log.high_watermark)
+        if not partition.rewritten:
+            self._check_epochs(partition, replica)
+
+    def _check_epochs(self, partition: Partition, leader: Replica) -> None:
+        """Followers truncate to where the leader says that an epoch ends (KIP-101)."""
+        history, log = partition.history, leader.log
+        batches = history.batches
+        position = bisect_left(batches, history.exact_from, key=_base_offset)
+        while position < len(batches):
+            epoch = batches[position].leader_epoch
+            position = bisect_right(batches, epoch, position + 1, key=_leader_epoch)
+            end = batches[position].base_offset if position < len(batches) else log.end_offset
+            if (said := log.end_of_epoch(epoch)) != end:
+                detail = f"broker {leader.broker} has epoch {epoch} end at {said}, and not at {end}"
+                self._violate("epochs_match_the_log", partition.name, detail)
 
     def high_watermark_moved(self, partition: Partition, log: LogView) -> None:
         leader, offset = partition.leader, log.high_watermark
-        replica = leader if leader and leader.log is log else partition.replica_with(log)
-        for batch in log.batches_from(replica.high_watermark):
+        term = leader if leader and leader.log is log else partition.term_of(log)
+        assert term, "only a leader moves its own high watermark"
+        if offset < term.high_watermark:
+            detail = f"on broker {term.broker} it fell from {term.high_watermark} to {offset}"
+            self._violate("high_watermark_never_falls", partition.name, detail)
+        for batch in log.batches_from(term.high_watermark):
             if batch.base_offset >= offset:
                 break
             partition.ever_committed[batch.origin].add(batch.serial, batch.serial + batch.span)
-            if replica is not leader:
-                self._check_deposed_commit(partition, replica, batch)
-        replica.high_watermark = offset
-        if replica is leader and offset > partition.committed:
+            if term is not leader:
+                self._check_deposed_commit(partition, term, batch)
+        term.high_watermark = offset
+        if offset == log.end_offset:
+            term.all_had, term.all_caught_up_at = offset, term.appended_at
+        if term is leader and offset > partition.committed:
             partition.committed = offset
             self.check_in_sync_replicas(partition)
+            if partition.degraded_in == term.epoch:
+                self._check_copies(partition, term)
 
-    def _check_deposed_commit(self, partition: Partition, replica: Replica, batch: Batch) -> None:
+    def _check_copies(self, partition: Partition, leader: Term) -> None:
+        """Kafka's strict min ISR (KIP-966): with too few copies, nothing is committed."""
+        state, offset = partition.state, partition.committed
+        if state is None or state.leader_epoch != leader.epoch or partition.rewritten:
+            return
+        settings = self._settings.on_broker(leader.broker, topic_of(partition.name))
+        # The leader may not have heard yet of the replicas that are being added.
+        needed = min(settings.min_insync_replicas, len(state.replicas) - len(state.adding))
+        copies = sum(max(r.log.end_offset, r.had) >= offset for r in partition.replicas.values())
+        if copies < needed:
+            detail = f"the high watermark rose to {offset} with {copies} of {needed} copies"
+            self._violate("min_isr_is_respected", partition.name, detail)
+
+    def write_failed(self, partition: Partition, leader: Term, offset: int, error: int) -> None:
+        if error in _TOO_FEW and partition.degraded_in < leader.epoch:
+            reason = "every replica is in sync"
+        elif error == Error.REQUEST_TIMED_OUT and 0 <= offset < leader.log.high_watermark:
+            reason = f"its records, at {offset}, were committed"
+        else:
+            return
+        detail = f"broker {leader.broker} failed a write with {Error(error).name}, though {reason}"
+        self._violate("writes_fail_for_a_reason", partition.name, detail)
+
+    def _check_deposed_commit(self, partition: Partition, term: Term, batch: Batch) -> None:
         """A leader that has not heard of its successor may commit only what that one has."""
         if (
-            partition.is_current(replica.log)
-            and partition.unclean_epoch < replica.epoch
+            partition.is_current(term.log)
+            and partition.unclean_epoch < term.epoch
             and not partition.history.holds(batch)
         ):
             detail = (
-                f"broker {replica.broker}, already deposed, committed offset {batch.base_offset},"
+                f"broker {term.broker}, already deposed, committed offset {batch.base_offset},"
                 " which its successor lacks"
             )
             self._violate("committed_records_survive", partition.name, detail)
@@ -123,9 +134,8 @@ class ReplicationAudit:
                 self._violate("high_watermark_is_replicated", partition.name, detail)
 
     def _may_have_lost_records(self, partition: Partition, broker: int) -> bool:
-        return (
-            broker in partition.trusted_after_loss
-            or broker_name(broker) in self._dead_since_registering
+        return broker in partition.trusted_after_loss or self._brokers.died_since_registering(
+            broker
         )
 
     def acknowledged_by_all(self, partition: Partition, batch: Batch) -> None:

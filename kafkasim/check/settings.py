@@ -51,6 +51,20 @@ class Settings:
         return self._number("retention.ms", "log.retention.ms", minutes * _MINUTE_MS)
 
     @property
+    def segment_bytes(self) -> int:
+        return self._number("segment.bytes", "log.segment.bytes", 1 << 30)
+
+    @property
+    def segment_ms(self) -> int:
+        hours = self.of_node("log.roll.hours", 168)
+        return self._number("segment.ms", "log.roll.ms", hours * _HOUR_MS)
+
+    @property
+    def min_cleanable_dirty_ratio(self) -> float:
+        on_broker = "log.cleaner.min.cleanable.ratio"
+        return float(self._text("min.cleanable.dirty.ratio", on_broker, "0.5"))
+
+    @property
     def delete_retention_ms(self) -> int:
         return self._number("delete.retention.ms", "log.cleaner.delete.retention.ms", _DAY_MS)
 
@@ -61,6 +75,12 @@ class Settings:
     @property
     def producer_id_expiration_ms(self) -> int:
         return self.of_node("producer.id.expiration.ms", _DAY_MS)
+
+    def lets_go(self, age_ms: int, bytes_left: int) -> bool:
+        """Whether retention takes a log's oldest segment. A negative limit is no limit."""
+        return "delete" in self.cleanup_policy and (
+            0 <= self.retention_ms < age_ms or 0 <= self.retention_bytes <= bytes_left
+        )
 
     def of_node(self, name: str, default: int) -> int:
         """A number that no topic can override."""

@@ -47,5 +47,6 @@ def broken_by(bug, scenario):
 
 
 def assert_caught(bug, invariant, scenario):
-    assert broken_by({}, scenario) == set(), "the scenario breaks an invariant without the bug"
-    assert invariant in broken_by(bug, scenario)
+    without, with_it = broken_by({}, scenario), broken_by(bug, scenario)
+    assert not without, f"the scenario breaks {without} without the bug"
+    assert invariant in with_it, f"the bug broke only {with_it}"

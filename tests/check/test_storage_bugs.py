@@ -3,6 +3,7 @@
 import pytest
 
 from kafkasim_actors.storage.cleaner import Cleaner
+from kafkasim_actors.storage.log import Log
 from kafkasim_actors.storage.producer_state import ProducerState
 from kafkasim_actors.storage.retention import Retention
 from tests.check.planting import assert_caught, fault, report_with, story
@@ -125,3 +126,51 @@ def test_keyed_records_under_the_delete_policy_are_not_compacted():
     report = report_with({}, small_segments({"min.cleanable.dirty.ratio": 0}))
     assert report["records"]["acked"] > 20
     assert "log_compacted" not in {event["type"] for event in report["events"]}
+
+
+class KeepsEverything(Retention):
+    def too_old(self, *segment):
+        return False
+
+
+class NeverCleans(Cleaner):
+    def maybe_compact(self):
+        return None
+
+
+class NeverRolls(Log):
+    def roll(self, base_offset):
+        return self.active
+
+
+@pytest.mark.parametrize(
+    ("real", "broken", "topic"),
+    [
+        (Retention, KeepsEverything, {"retention.ms": 2000}),
+        (Cleaner, NeverCleans, COMPACT),
+        (Log, NeverRolls, {}),
+        (Log, NeverRolls, {"segment.bytes": 100_000, "segment.ms": 1000}),
+    ],
+    ids=["retention", "compaction", "roll by size", "roll by age"],
+)
+def test_cleanup_that_never_happens(real, broken, topic):
+    assert_caught({real: broken}, "cleanup_happens", small_segments(topic))
+
+
+def test_a_cleaner_that_keeps_replaced_values():
+    class KeepsAll(Cleaner):
+        def superseded(self, key, offset):
+            return False
+
+    assert_caught({Cleaner: KeepsAll}, "compaction_keeps_the_latest", small_segments(COMPACT))
+
+
+def test_a_log_that_forgets_its_earlier_epochs():
+    class Forgets(Log):
+        def append(self, batch, now):
+            if batch.leader_epoch != self.epochs.latest:
+                self.epochs.clear()
+            super().append(batch, now)
+
+    restarts = [fault(at, "stop", "leader:t/0", 1) for at in (1, 7, 13)]
+    assert_caught({Log: Forgets}, "epochs_match_the_log", story(*restarts, duration=16))

@@ -42,6 +42,12 @@ def random_cluster(random, control_plane):
             "log.cleaner.backoff.ms": [2000],
             "group.initial.rebalance.delay.ms": [0, 500],
             "replica.fetch.max.bytes": [500],
+            "log.initial.task.delay.ms": [0],
+            "log.retention.ms": [20_000],
+            "log.retention.minutes": [1],
+            "log.roll.ms": [4000],
+            "producer.id.expiration.ms": [8000, 40_000],
+            "producer.id.expiration.check.interval.ms": [2000],
         },
     )
     if control_plane.get("metadata") == "zookeeper" and "broker.session.timeout.ms" in config:
@@ -53,13 +59,17 @@ def random_topic(random, brokers):
     config = some(
         random,
         {
-            "segment.bytes": [20_000, 40_000],
+            "segment.bytes": [2000, 20_000, 40_000],
             "segment.ms": [2000, 10000],
-            "retention.ms": [5000, 30000],
-            "retention.bytes": [20_000],
+            "retention.ms": [-1, 0, 5000, 30000],
+            "retention.bytes": [0, 3000, 20_000],
             "flush.messages": [1, 20],
             "cleanup.policy": ["delete", "compact", "compact,delete"],
             "delete.retention.ms": [0, 3000],
+            "min.cleanable.dirty.ratio": [0, 0.9],
+            "min.compaction.lag.ms": [0, 4000],
+            "max.compaction.lag.ms": [6000],
+            "unclean.leader.election.enable": [False, False, True],
         },
     )
     factor = min(brokers, random.choice([1, 2, 3, 3, 3]))
@@ -119,6 +129,19 @@ def random_consumer(random, topics, name, strategy):
     }
 
 
+def random_cleanup(random):
+    name, values = random.choice(
+        [
+            ("retention.ms", [1000, -1, None]),
+            ("retention.bytes", [1000, None]),
+            ("cleanup.policy", ["delete", "compact"]),
+            ("delete.retention.ms", [0, None]),
+            ("segment.ms", [1000]),
+        ]
+    )
+    return {name: random.choice(values)}
+
+
 def random_change(random, topics, brokers):
     topic = random.choice(topics)
     replicas = random.sample(range(1, brokers + 1), random.randint(1, min(3, brokers)))
@@ -134,6 +157,12 @@ def random_change(random, topics, brokers):
                 "topic": topic,
                 "config": {"min.insync.replicas": random.randint(1, 3)},
             },
+            {"action": "set_config", "topic": topic, "config": random_cleanup(random)},
+            {
+                "action": "set_config",
+                "target": random.choice(["brokers", "broker-1"]),
+                "config": {"log.retention.ms": random.choice([2000, -1, None])},
+            },
             {"action": "produce", "topic": topic, "key": "k", "value": "v"},
         ]
     )
@@ -147,7 +176,7 @@ def random_scenario(seed, control_plane=None):
     strategy = random.choice(["range", "roundrobin", "cooperative-sticky"])
     timeline = [
         {"at": random.randrange(60), **random_change(random, topics, brokers)}
-        for _ in range(random.choice([0, 0, 1, 3]))
+        for _ in range(random.choice([0, 1, 3, 5]))
     ]
     if random.random() < 0.1:
         timeline.append({"at": 10, "action": "add_broker", "id": 9})

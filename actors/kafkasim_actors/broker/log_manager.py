@@ -22,6 +22,7 @@ class LogManager:
         self._dirs = {
             name: self._process.disk.root.folder(name) for name in context.config.log_dirs
         }
+        self._new_log = self._process.seam(Log)
         self._retention = self._process.seam(Retention)
         self._cleaner = self._process.seam(Cleaner)
         self._logs_in = Counter[str]()
@@ -85,7 +86,7 @@ class LogManager:
 
     def _open(self, partition: str, log_dir: str, folder: Folder) -> None:
         config = self._context.topic_config(topic_of(partition))
-        log = Log(partition, log_dir, folder, config, self._process.seam)
+        log = self._new_log(partition, log_dir, folder, config, self._process.seam)
         log.flushed_at = self._process.loop.now
         self.logs[partition] = log
         self._logs_in[log_dir] += 1
@@ -96,8 +97,7 @@ class LogManager:
             before = log.segments.copy()
             for event in self._retention(log, self._process.timestamp).delete_old_segments():
                 self._process.emit(event)
-            if log.segments != before:
-                self._process.observer.segments_deleted(self._context.broker_id, log, before)
+            self._process.observer.retention_ran(self._context.broker_id, log, before)
 
     def _flush_due_logs(self) -> None:
         now = self._process.loop.now
@@ -111,7 +111,7 @@ class LogManager:
                 before = log.segments.copy()
                 if event := self._cleaner(log, self._process.timestamp).maybe_compact():
                     self._process.emit(event)
-                    self._process.observer.compacted(self._context.broker_id, log, before)
+                self._process.observer.cleaner_ran(self._context.broker_id, log, before)
 
     def _checkpoint(self) -> None:
         for log in self.logs.values():

@@ -144,7 +144,12 @@ class ProduceHandler:
             return
         del produce.waiting[position]
         if error:
-            produce.results[position] = self._failure(produce.results[position].partition, error)
+            name, offset = (
+                produce.results[position].partition,
+                produce.results[position].base_offset,
+            )
+            self._process.observer.gave_up(self._context.broker_id, name, offset, error)
+            produce.results[position] = self._failure(name, error)
         if not produce.waiting:
             del self._purgatory[produce]
             produce.call.reply(ProduceResponse(tuple(produce.results)))

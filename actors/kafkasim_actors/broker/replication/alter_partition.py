@@ -28,6 +28,7 @@ class AlterPartitionManager:
         self._busy = False
 
     def submit(self, proposal: IsrProposal) -> None:
+        self._context.process.observer.proposed(proposal)
         self._unsent[proposal.partition] = proposal
         if not self._busy:
             self._busy = True

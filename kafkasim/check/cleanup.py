@@ -1,0 +1,56 @@
+"""The other side of `deletions`: what the settings say must go does go, or disks would fill."""
+
+from itertools import pairwise
+
+from kafkasim.check.cluster import Partition, Replica
+from kafkasim.check.settings import Settings
+from kafkasim.check.violations import Violate
+
+
+class CleanupAudit:
+    def __init__(self, violate: Violate) -> None:
+        self._violate = violate
+
+    def retention_ran(
+        self, partition: Partition, replica: Replica, settings: Settings, timestamp: int
+    ) -> None:
+        log = replica.log
+        oldest, *newer = log.segments
+        end = newer[0].base_offset if newer else log.end_offset
+        if not oldest.batches or end > log.high_watermark:
+            return
+        left = log.size - oldest.size
+        # Its last batch says how old it is at most, which spares a look at all the others.
+        if settings.lets_go(timestamp - oldest.batches[-1].max_timestamp, left):
+            age = timestamp - max(batch.max_timestamp for batch in oldest.batches)
+            if settings.lets_go(age, left):
+                self._overdue(partition, replica, f"kept the segment at {oldest.base_offset}")
+
+    def check_active_segment(
+        self, partition: Partition, replica: Replica, settings: Settings
+    ) -> None:
+        """Only an append rolls a segment, so there must have been one under these settings."""
+        log, active = replica.log, replica.log.segments[-1]
+        limits = size_limit, age_limit = settings.segment_bytes, settings.segment_ms
+        grown = replica.roll_limits == limits and log.end_offset > replica.roll_checked_at
+        replica.roll_limits, replica.roll_checked_at = limits, log.end_offset
+        if grown and len(active.batches) > 1 and active.base_offset >= replica.cleaned.until:
+            age = active.batches[-1].max_timestamp - active.batches[0].max_timestamp
+            if active.size > size_limit or age > age_limit:
+                self._overdue(
+                    partition, replica, f"did not roll the segment at {active.base_offset}"
+                )
+
+    def cleaner_passed(self, partition: Partition, replica: Replica, settings: Settings) -> None:
+        """The cleaner looked at a log and left it alone."""
+        log, until = replica.log, replica.cleaned.until
+        if "compact" not in settings.cleanup_policy or settings.min_compaction_lag_ms:
+            return
+        done = [s for s, after in pairwise(log.segments) if after.base_offset <= log.high_watermark]
+        dirty = sum(segment.size for segment in done if segment.base_offset >= until)
+        if dirty and dirty / sum(s.size for s in done) > settings.min_cleanable_dirty_ratio:
+            self._overdue(partition, replica, f"did not compact {dirty} dirty bytes")
+
+    def _overdue(self, partition: Partition, replica: Replica, what: str) -> None:
+        detail = f"broker {replica.broker} {what}, against the topic's settings"
+        self._violate("cleanup_happens", partition.name, detail)
