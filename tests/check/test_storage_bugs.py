@@ -172,5 +172,12 @@ def test_a_log_that_forgets_its_earlier_epochs():
                 self.epochs.clear()
             super().append(batch, now)
 
-    restarts = [fault(at, "stop", "leader:t/0", 1) for at in (1, 7, 13)]
-    assert_caught({Log: Forgets}, "epochs_match_the_log", story(*restarts, duration=16))
+    handovers = [
+        step
+        for at, replicas in enumerate([[2, 3, 1], [3, 1, 2], [1, 2, 3]], 1)
+        for step in (
+            {"at": at, "action": "reassign", "partition": "t/0", "replicas": replicas},
+            {"at": at + 0.1, "action": "elect_leaders"},
+        )
+    ]
+    assert_caught({Log: Forgets}, "epochs_match_the_log", story(*handovers, duration=4))
