@@ -17,6 +17,9 @@ class Brokers:
         self._records: dict[int, BrokerRecord] = {}
         self._dead: set[str] = set()
 
+    def __len__(self) -> int:
+        return len(self._records)
+
     def changed(self, record: BrokerRecord) -> None:
         broker = record.broker_id
         if broker not in self._records or self._records[broker].epoch != record.epoch:
@@ -69,11 +72,11 @@ class Replica:
     audited_until: int = 0
     roll_limits: tuple[int, int] | None = None  # segment.bytes and segment.ms, at the last look.
     roll_checked_at: int = 0  # Its end offset then.
-    term: "Term | None" = None  # Its latest as the leader.
+    term: "Leader | None" = None  # Its latest as the leader.
 
 
 @dataclass(eq=False, slots=True)
-class Term:
+class Leader:
     """One broker's time as the leader in one epoch."""
 
     broker: int
@@ -118,7 +121,7 @@ class Partition:
     def start_over(self) -> None:
         self.state: PartitionRecord | None = None  # As committed. None once the topic is deleted.
         self.history = History()
-        self.leader: Term | None = None  # The one with the highest epoch to have taken office.
+        self.leader: Leader | None = None  # The one with the highest epoch to have taken office.
         self.epoch = -1
         self.committed = 0  # The highest high watermark.
         self.deletable = 0  # A setting or a request has allowed deleting what is below this.
@@ -146,5 +149,5 @@ class Partition:
             self.trusted_after_loss = tuple({*self.trusted_after_loss} - joined)
             self.proposals = ()
 
-    def term_of(self, log: LogView) -> Term | None:
+    def term_of(self, log: LogView) -> Leader | None:
         return next((r.term for r in self.replicas.values() if r.log is log), None)

@@ -140,7 +140,7 @@ class CommitAudit:
             return _CONTROLLERS
         for replica in self._partitions[shard].replicas.values():
             if broker_name(replica.broker) == node:
-                return Term(replica.log.topic_id, replica.epoch)
+                return Term(replica.log.topic_id, replica.term.epoch if replica.term else -1)
         return None
 
     def in_charge(self, node: str, shard: str) -> bool:

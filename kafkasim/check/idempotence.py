@@ -5,7 +5,7 @@ What a leader ought to know of a producer comes from the history, whatever the l
 
 from itertools import islice
 
-from kafkasim.check.cluster import Partition, Term
+from kafkasim.check.cluster import Leader, Partition
 from kafkasim.check.settings import ClusterSettings
 from kafkasim.check.violations import Violate
 from kafkasim_actors.runtime.loop import VirtualLoop
@@ -24,14 +24,14 @@ class IdempotenceAudit:
         self._settings = settings
         self._violate = violate
 
-    def appending(self, partition: Partition, leader: Term, batch: Batch) -> None:
+    def appending(self, partition: Partition, leader: Leader, batch: Batch) -> None:
         last = partition.history.last_batches.get(batch.producer_id)
         problem = last and _misplacement(last, batch)
         if last and problem and self._must_know(partition, leader, last):
             detail = f"a batch of {batch.origin} was stored {problem}, at {batch.base_offset}"
             self._violate("idempotence", partition.name, detail)
 
-    def refused(self, partition: Partition, leader: Term, batch: Batch, error: int) -> None:
+    def refused(self, partition: Partition, leader: Leader, batch: Batch, error: int) -> None:
         """After such an error the producer sends the batch in a new epoch, where it seems new."""
         history = partition.history
         last = history.last_batches.get(batch.producer_id)
@@ -51,12 +51,12 @@ class IdempotenceAudit:
                 detail = f"{refusal} for a retry of the batch at {stored.base_offset}"
                 self._violate("idempotence", partition.name, detail)
 
-    def expired_before(self, partition: Partition, leader: Term) -> int:
+    def expired_before(self, partition: Partition, leader: Leader) -> int:
         """The leader may forget a producer that last wrote at or before this time."""
         settings = self._settings.on_broker(leader.broker, topic_of(partition.name))
         return self._loop.timestamp - settings.producer_id_expiration_ms
 
-    def _must_know(self, partition: Partition, leader: Term, stored: Batch) -> bool:
+    def _must_know(self, partition: Partition, leader: Leader, stored: Batch) -> bool:
         """Not if it has expired, or may have been deleted before this leader copied the log."""
         seen = (
             stored.leader_epoch == partition.epoch

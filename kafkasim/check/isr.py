@@ -1,6 +1,6 @@
 """An ISR changes as its leader proposes, and the leader goes by `replica.lag.time.max.ms`."""
 
-from kafkasim.check.cluster import Brokers, Partition, Term
+from kafkasim.check.cluster import Brokers, Leader, Partition
 from kafkasim.check.settings import ClusterSettings
 from kafkasim.check.violations import Violate
 from kafkasim_actors.kernel.time import MS, SECOND
@@ -62,7 +62,7 @@ class IsrAudit:
             )
             self._violate("isr_changes_are_proposed", new.name, detail)
 
-    def check_laggards(self, partition: Partition, leader: Term, now: int) -> None:
+    def check_laggards(self, partition: Partition, leader: Leader, now: int) -> None:
         """Call this at intervals, for a leader that is running."""
         state, log = partition.state, leader.log
         if state is None or state.leader_epoch != partition.epoch or leader.has_proposed:
@@ -80,6 +80,6 @@ class IsrAudit:
             )
             self._violate("isr_follows_the_lag", partition.name, detail)
 
-    def _lag(self, partition: Partition, leader: Term) -> int:
+    def _lag(self, partition: Partition, leader: Leader) -> int:
         settings = self._settings.on_broker(leader.broker, topic_of(partition.name))
         return settings.of_node("replica.lag.time.max.ms", 30_000) * MS

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from operator import attrgetter
 
-from kafkasim.check.cluster import Brokers, Partition, Replica, Term
+from kafkasim.check.cluster import Brokers, Leader, Partition, Replica
 from kafkasim.check.settings import ClusterSettings
 from kafkasim.check.violations import Violate
 from kafkasim_actors.observer import LogView
@@ -24,7 +24,7 @@ class ReplicationAudit:
 
     def became_leader(self, partition: Partition, replica: Replica, epoch: int, now: int) -> None:
         log, broker = replica.log, replica.broker
-        replica.term = Term(
+        replica.term = Leader(
             broker, log, epoch, log.high_watermark, appended_at=now, all_caught_up_at=now
         )
         if not partition.is_current(log) or epoch < partition.epoch:
@@ -86,7 +86,7 @@ class ReplicationAudit:
             if partition.degraded_in == term.epoch:
                 self._check_copies(partition, term)
 
-    def _check_copies(self, partition: Partition, leader: Term) -> None:
+    def _check_copies(self, partition: Partition, leader: Leader) -> None:
         """Kafka's strict min ISR (KIP-966): with too few copies, nothing is committed."""
         state, offset = partition.state, partition.committed
         if state is None or state.leader_epoch != leader.epoch or partition.rewritten:
@@ -99,7 +99,7 @@ class ReplicationAudit:
             detail = f"the high watermark rose to {offset} with {copies} of {needed} copies"
             self._violate("min_isr_is_respected", partition.name, detail)
 
-    def write_failed(self, partition: Partition, leader: Term, offset: int, error: int) -> None:
+    def write_failed(self, partition: Partition, leader: Leader, offset: int, error: int) -> None:
         if error in _TOO_FEW and partition.degraded_in < leader.epoch:
             reason = "every replica is in sync"
         elif error == Error.REQUEST_TIMED_OUT and 0 <= offset < leader.log.high_watermark:
@@ -109,7 +109,7 @@ class ReplicationAudit:
         detail = f"broker {leader.broker} failed a write with {Error(error).name}, though {reason}"
         self._violate("writes_fail_for_a_reason", partition.name, detail)
 
-    def _check_deposed_commit(self, partition: Partition, term: Term, batch: Batch) -> None:
+    def _check_deposed_commit(self, partition: Partition, term: Leader, batch: Batch) -> None:
         """A leader that has not heard of its successor may commit only what that one has."""
         if (
             partition.is_current(term.log)
