@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from kafkasim.errors import InputError, listing
 from kafkasim.lab.candidates import CANDIDATES, Candidate
@@ -39,6 +40,24 @@ class Attempt:
         )
 
 
+class Rank(NamedTuple):
+    """The less of each, the better the cure."""
+
+    left: int
+    caveats: int
+    remainder: int
+    prices: int
+    of_its_kind: int
+    edits: int
+
+
+class Checked(NamedTuple):
+    """How a cure fared with other seeds."""
+
+    failures: int
+    text: str
+
+
 class Search:
     """For the cures of one harm. Its methods raise Stopped."""
 
@@ -58,7 +77,7 @@ class Search:
             if isinstance(action, SetConfig | Reassign) and not has_fault
         )
 
-    def cures(self) -> list[Data]:
+    def cures(self, other_seeds: int = OTHER_SEEDS) -> list[Data]:
         """The best first."""
         candidates = CANDIDATES[self._harm.kind]
         self._try((remedy,) for remedy in candidates.likely)
@@ -71,8 +90,11 @@ class Search:
         while any(map(self._cut_down, self._best())):
             pass
         best = self._best()
-        seeds = self._other_seeds(best)
-        return [self._describe(attempt, seeds[attempt]) for attempt in best]
+        first = self._layout.scenario.seed
+        seeds = [(first + 1 + step) % LONG_MAX for step in range(other_seeds if best else 0)]
+        checked = self._check(best, seeds)
+        best.sort(key=lambda attempt: checked[attempt].failures)
+        return [self._describe(attempt, checked[attempt].text) for attempt in best]
 
     def rejected(self) -> list[Data]:
         """What was tried and did not help."""
@@ -157,16 +179,18 @@ class Search:
         }
 
     def _solved(self) -> bool:
-        return any(self._rank(attempt)[:2] == (0, 0) for attempt in self._helpful())
+        ranks = map(self._rank, self._helpful())
+        return any(not (r.left or r.caveats or r.remainder or r.prices) for r in ranks)
 
-    def _rank(self, attempt: Attempt) -> tuple[int, int, int, int, int]:
+    def _rank(self, attempt: Attempt) -> Rank:
         harm, run = self._harm, attempt.run
-        return (
-            harm.size_in(run),
-            len(harm.caveats(run)),
-            sum(bool(remedy.price) for remedy in attempt.remedies),
-            total(run, harm.kind),
-            len(attempt.overrides),
+        return Rank(
+            left=harm.size_in(run),
+            caveats=len(harm.caveats(run)),
+            remainder=len(harm.remainder(run)),
+            prices=sum(bool(remedy.price) for remedy in attempt.remedies),
+            of_its_kind=total(run, harm.kind),
+            edits=len(attempt.overrides),
         )
 
     def _helpful(self) -> list[Attempt]:
@@ -179,10 +203,10 @@ class Search:
             helpful = [attempt for attempt in helpful if not self._harm.size_in(attempt.run)]
 
         def needless(whole: Attempt) -> bool:
-            left, caveats, *_ = self._rank(whole)
-            slack = NOISE * (self._harm.size - left) if left else 0
+            own = self._rank(whole)
+            slack = NOISE * (self._harm.size - own.left) if own.left else 0
             parts = (self._rank(part) for part in helpful if whole.includes(part))
-            return any(part[0] <= left + slack and part[1] <= caveats for part in parts)
+            return any(p.left <= own.left + slack and p.caveats <= own.caveats for p in parts)
 
         return [attempt for attempt in helpful if not needless(attempt)][:MOST_CURES]
 
@@ -191,10 +215,8 @@ class Search:
         remedies = attempt.remedies
         return self._try(tuple(r for r in remedies if r is not dropped) for dropped in remedies)
 
-    def _other_seeds(self, cures: list[Attempt]) -> dict[Attempt, str]:
-        """A sentence on how each fares there, against those seeds' own runs without it."""
-        first = self._layout.scenario.seed
-        seeds = [(first + step) % LONG_MAX for step in range(1, OTHER_SEEDS + 1)] if cures else []
+    def _check(self, cures: list[Attempt], seeds: list[int]) -> dict[Attempt, Checked]:
+        """Each seed has its own run without the cure to compare with."""
         bases = self._reruns.of(self._layout.data | {"seed": seed} for seed in seeds)
         harms = {
             seed: harm
@@ -220,7 +242,7 @@ class Search:
                 sentences.insert(0, f"It holds with {_seeds(held)} too.")
             if unharmed := [seed for seed in seeds if seed not in harms]:
                 sentences.append(f"With {_seeds(unharmed)} there is no such harm to check it on.")
-            said[cure] = " ".join(sentences)
+            said[cure] = Checked(len(harms) - len(held), " ".join(sentences))
         return said
 
     def _describe(self, attempt: Attempt, seeds: str) -> Data:
@@ -230,12 +252,13 @@ class Search:
         sentences = [
             f"{order[0].upper()}{order[1:]}.",
             *harm.caveats(run),
+            *harm.remainder(run),
             *(remedy.price for remedy in attempt.remedies if remedy.price),
             seeds,
         ]
         return {
             "set": attempt.overrides,
-            "text": " ".join(sentences),
+            "text": " ".join(filter(None, sentences)),
             "count": total(run, harm.kind),
             "costs": costs(harm.base, run),
         }

@@ -14,6 +14,7 @@ _SECONDS_OF = {"leaderless": "leaderless_seconds", "unwritable": "unwritable_sec
 # count harmed records, where one more is worse.
 _WOBBLE = {"_ms": 2, "_seconds": 1, "lag": 5}
 _ACKED_WOBBLE = 0.005  # Records are in flight when a run ends.
+_NEARLY_A_STALL_SECONDS = 30
 _LONG_WAIT_SECONDS = 10  # Twice the usual time between commits.
 
 
@@ -30,6 +31,8 @@ def costs(before: Run, after: Run) -> dict[str, list[float]]:
 def _is_worse(name: str, before: float, after: float) -> bool:
     if name == "acked":
         return before - after > max(1, _ACKED_WOBBLE * before)
+    if name.startswith("latency") and not before:
+        return False  # Nothing was acknowledged, so there was none to measure.
     for ending, wobble in _WOBBLE.items():
         if name.endswith(ending):
             return after - before > max(wobble, NOISE * before)
@@ -59,7 +62,8 @@ class Harm:
     def size_in(self, run: Run) -> int:
         """The counts of that run's findings that are this one."""
         name, seconds = self.finding.get("partition"), _SECONDS_OF.get(self.kind)
-        if name and seconds and not run.report["partitions"].get(name, {}).get(seconds):
+        state = run.report["partitions"].get(name)
+        if state and seconds and not state[seconds]:
             return 0  # A finding that names no partition is then about others.
         return sum(other["count"] for other in run.report["findings"] if self._is(other))
 
@@ -100,16 +104,21 @@ class Harm:
             said.append(f"It leaves {after['pending']:,} records unacknowledged when the run ends.")
         if self.kind == "skipped" and (waiting := self._left_waiting(run)) > NOISE * self.size:
             said.append(f"It leaves {waiting:,} more records unprocessed when the run ends.")
-        if self.kind == "stalled" and not self.size_in(run):
-            was, now = (self._worst(each, "peak_lag") for each in (self.base, run))
-            if now > was / 2:
-                pause = self._worst(run, "longest_pause_seconds")
-                said.append(
-                    f"The group still lags by up to {now:,.0f}, and pauses for {pause:,.0f} s."
-                )
         if self.kind != "lost" and rise["lost"] > 0:
             said.append(f"It loses {rise['lost']:,} more acknowledged records.")
         return said
+
+    def remainder(self, run: Run) -> list[str]:
+        """Much of a wait may be left, and be too short for a finding."""
+        if self.kind == "stalled" and not total(run, "stalled"):
+            pause, lag = self._worst(run, "longest_pause_seconds"), self._worst(run, "peak_lag")
+            if pause >= _NEARLY_A_STALL_SECONDS:
+                return [f"The group still pauses for {pause:,.0f} s, and lags by {lag:,.0f}."]
+        if self.kind in _SECONDS_OF and not total(run, "unwritable"):
+            was, now = (max(self._unwritable(each), default=0) for each in (self.base, run))
+            if now > was / 2:
+                return [f"Writes still wait for {now:,.0f} s in all, against {was:,.0f} s."]
+        return []
 
     def _is(self, other: Data) -> bool:
         if not _overlap(self.finding, other):
@@ -138,13 +147,15 @@ class Harm:
         ):
             return "only puts it off: a silent member still holds its partitions when the run ends"
         if seconds := _SECONDS_OF.get(self.kind):
-            before, after = (
-                sum(state.get(seconds, 0) for state in self._own(each, "partition"))
-                for each in (self.base, run)
-            )
-            if after > (1 - NOISE) * before and self.finding.get("partition"):
-                return "only hides it: the outage is no shorter"
+            # A leader on paper is of no use, so both kinds go by the time with no writes.
+            outage = max((state[seconds] for state in self._own(self.base, "partition")), default=0)
+            saved = sum(self._unwritable(self.base)) - sum(self._unwritable(run))
+            if saved < NOISE * outage * gain / self.size:
+                return "only hides it: writes wait just as long"
         return None
+
+    def _unwritable(self, run: Run) -> list[float]:
+        return [state["unwritable_seconds"] for state in self._own(run, "partition")]
 
     def _delivered(self, run: Run) -> int:
         acked: int = sum(producer["acked"] for producer in self._own(run, "producer"))
@@ -168,7 +179,7 @@ class Harm:
         return self._worst(self.base, "longest_pause_seconds") / 2
 
     def _worst(self, run: Run, figure: str) -> float:
-        return float(max((group.get(figure, 0) for group in self._own(run, "group")), default=0))
+        return float(max((group[figure] for group in self._own(run, "group")), default=0))
 
     def _left_waiting(self, run: Run) -> int:
         def waiting(each: Run) -> int:
@@ -211,4 +222,4 @@ def _overlap(one: Data, other: Data) -> bool:
 
 
 def _apart(one: Data, other: Data) -> float:
-    return inf if None in (one.get("at"), other.get("at")) else float(abs(one["at"] - other["at"]))
+    return inf if None in (one["at"], other["at"]) else float(abs(one["at"] - other["at"]))

@@ -9,7 +9,7 @@ from kafkasim.lab.draft import Draft, Layout, Path, Settings, TopicSettings
 from kafkasim.lab.harm import Harm
 from kafkasim.spec.actions.base import Fault
 from kafkasim.spec.clients import ConsumerSpec, ProducerSpec
-from kafkasim_actors.kernel.time import MS, SECOND
+from kafkasim_actors.kernel.time import MS
 from kafkasim_protocol.names import OFFSETS_TOPIC, topic_of
 from kafkasim_protocol.settings.broker import mode_of
 from kafkasim_protocol.settings.values import INT_MAX
@@ -17,6 +17,7 @@ from kafkasim_protocol.settings.values import INT_MAX
 _ROUND_MS = (60_000, 120_000, 300_000, 600_000, 1_800_000, 3_600_000, 86_400_000, 604_800_000)
 _BATCH_OVERHEAD = 200  # Bytes, with room for a key.
 _MIB = 1 << 20
+_HEADROOM = 1.25  # Consumers that only just keep up never catch up.
 _MOST_CONSUMERS = 64
 _MOST_FAILURES = 3  # Nobody keeps enough replicas to outlive more.
 
@@ -56,7 +57,7 @@ class Case:
         self.strikes = [nodes for nodes in harm.base.strikes if nodes]
         actions = [step.action for step in layout.scenario.timeline]
         self.faults = {action.action for action in actions if isinstance(action, Fault)}
-        self.duration_ms = layout.scenario.duration // MS
+        self.duration_ms = -(-layout.scenario.duration // MS)
 
     def name(self, path: Path) -> str:
         return self.layout.clients[path][0]
@@ -638,13 +639,15 @@ def spare_consumer(draft: Draft, case: Case) -> None:
 def enough_consumers(draft: Draft, case: Case) -> None:
     if not (each := max((_processing_ms(draft, case, p) for p in case.consumers), default=0)):
         return
-    rate = sum(
-        (spec.instances or 1) * SECOND / spec.period
-        for spec in case.producers.values()
-        if spec.period
+    accounts = case.base.report["producers"]
+    sent = sum(
+        accounts[name]["sent"]
+        for path, spec in case.producers.items()
+        for name in spec.names(case.name(path))
+        if name in accounts
     )
     members = sum(spec.instances or 1 for spec in case.consumers.values())
-    needed = min(int(rate * each / 1000) + 1, _MOST_CONSUMERS)
+    needed = min(int(_HEADROOM * sent * each / case.duration_ms) + 1, _MOST_CONSUMERS)
     if needed > members:
         _add_consumers(draft, case, needed - members)
     for name in case.topics:

@@ -2,7 +2,11 @@ name: cooperative-rebalance
 description: >-
   The same events as eager-rebalance, with the cooperative-sticky assignor. Members keep reading
   while the group rebalances, and a second round moves only the partition that changes hands.
-  Auto-commit does not cover that handover, so some records are processed twice.
+  Auto-commit does not cover that handover, so some records are processed twice. Cure: commit when
+  a partition is revoked, as auto-commit does under an eager assignor, whose pause is the price.
+  --set consumers.fast.config.partition.assignment.strategy=range
+  --set consumers.slow.config.partition.assignment.strategy=range
+  --set consumers.newcomer.config.partition.assignment.strategy=range
 duration: 50s
 cluster: {brokers: 1}
 topics:

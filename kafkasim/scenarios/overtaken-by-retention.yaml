@@ -2,7 +2,7 @@ name: overtaken-by-retention
 description: >-
   Retention does not wait for consumers. One that is away for longer than retention.ms finds its
   offset gone, and jumps ahead. Cure: retention that outlasts the longest outage.
-  --set topics.orders.config.retention.ms=600000
+  --set topics.orders.config.retention.ms=120000
 duration: 90s
 cluster: {brokers: 1, config: {log.retention.check.interval.ms: 5000}}
 topics:

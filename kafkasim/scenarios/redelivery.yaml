@@ -3,6 +3,7 @@ description: >-
   A consumer dies five records past its last commit. Once its session expires, another repeats those
   five. Cure: commit after each record, which leaves at most the one in hand to repeat.
   --set consumers.first.commit_every=1
+  --set consumers.second.commit_every=1
 duration: 80s
 cluster: {brokers: 3}
 topics:

@@ -2,8 +2,8 @@ name: reordering
 description: >-
   Without idempotence, a batch that is refused and retried lands behind those that were in flight
   after it. Cure: idempotence, with which the leader refuses batches that arrive out of sequence.
+  It is on by default, and only acks=1 keeps it off here.
   --set producers.app.config.acks=all
-  --set producers.app.config.enable.idempotence=true
 duration: 10s
 cluster: {brokers: 3}
 network: {latency: 30ms}

@@ -88,3 +88,17 @@ def test_a_long_timeline_is_whittled_down():
     steps[17] = {"at": 1, "action": "add_producer", "name": "new", **SHOP["producers"]["app"]}
     steps[52] = {"at": 4.5, "client": "new", **DUPLICATE}
     assert causes("duplicated", *steps) == [[17, 52]]
+
+
+@pytest.mark.slow
+def test_two_losses_on_one_partition_each_have_their_own_cause():
+    cut = {"action": "isolate", "target": "leader:orders/0", "from": "servers", "duration": 20}
+    found = causes(
+        "lost",
+        {"at": 5, **cut},
+        {"at": 60, **cut, "duration": 14},
+        duration=100,
+        topics={"orders": {"assignment": [[1, 2]]}},
+        producers={"app": {"topics": ["orders"], "rate": 2, "config": {"acks": 1}}},
+    )
+    assert found == [[0], [1]]

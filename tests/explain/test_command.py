@@ -18,6 +18,8 @@ from tests import serving
 from tests.explain.explaining import explained
 from tests.search.searching import backwards, in_turn, searching
 
+ROOT = Path(__file__).parents[2]
+
 
 def told(scenario, result, capsys):
     show(explanation(result, load_scenario(scenario)))
@@ -53,8 +55,16 @@ def test_the_answer_is_the_same_on_any_workers_and_in_any_order():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("page", ["README.md", "docs/explain.md"])
+def test_the_manual_shows_what_the_command_prints(page, capsys):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    name, shown = re.search(r"\$ kafkasim explain (\S+)\n(.*?)```", text, re.S).groups()
+    assert told(name, explained(name), capsys) == shown
+
+
+@pytest.mark.slow
 def test_the_manuals_script_prints_what_it_shows(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+    page = (ROOT / "docs" / "python.md").read_text()
     code, output = re.findall(r"```python\n(.*?)```\s+```text\n(.*?)```", page, re.S)[1]
     exec(code, {"__name__": "__main__"})
     assert capsys.readouterr().out == output

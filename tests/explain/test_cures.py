@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.explain.explaining import explained, only, sets
+from tests.explain.explaining import explained, only, promises_hold, sets
 
 pytestmark = pytest.mark.slow
 
@@ -112,6 +112,23 @@ def test_a_loss_that_is_only_put_off_says_so():
     assert "no leader, so the loss may yet come" in cure["text"]
 
 
+def test_failures_that_only_wait_instead_are_not_cured():
+    finding = only(
+        """
+        duration: 40s
+        cluster: {brokers: 1}
+        topics: {orders: {}}
+        producers:
+          app: {topics: [orders], config: {delivery.timeout.ms: 5000, request.timeout.ms: 2000}}
+        timeline: [{at: 5s, action: isolate, target: app}]
+        """,
+        "failed",
+    )
+    assert finding["cures"] == []
+    why = whys(finding)["producers.app.config.delivery.timeout.ms=60000"]
+    assert why == "only hides it: no more records are delivered"
+
+
 def test_a_redelivery_that_only_comes_after_the_end_is_not_cured():
     finding = only(
         """
@@ -152,3 +169,54 @@ def test_a_slow_group_gets_consumers_and_partitions_and_is_told_what_retention_o
     texts = {cure["set"][-1]: cure["text"] for cure in finding["cures"]}
     assert "enough consumers" in texts["topics.orders.partitions=4"]
     assert "more records unprocessed" in texts["topics.orders.config.retention.bytes=-1"]
+
+
+def test_a_shorter_session_comes_with_its_heartbeat_and_the_brokers_bound():
+    finding = only(
+        """
+        duration: 130s
+        cluster: {brokers: 1, config: {group.min.session.timeout.ms: 60000}}
+        topics: {orders: {partitions: 2}}
+        producers: {app: {topics: [orders], keys: 10}}
+        consumers:
+          worker:
+            topics: [orders]
+            instances: 2
+            config:
+              session.timeout.ms: 100000
+              heartbeat.interval.ms: 15000
+              auto.offset.reset: earliest
+        timeline: [{at: 12s, action: crash, target: worker-1}]
+        """,
+        "stalled",
+    )
+    assert sets(finding) == [
+        [
+            "consumers.worker.config.session.timeout.ms=10000",
+            "consumers.worker.config.heartbeat.interval.ms=3333",
+            "cluster.config.group.min.session.timeout.ms=10000",
+        ]
+    ]
+
+
+def test_a_group_that_cannot_start_is_cured_of_what_stops_it():
+    scenario = {
+        "duration": 90,
+        "cluster": {"brokers": 1},
+        "topics": {"orders": {}},
+        "producers": {"app": {"topics": ["orders"]}},
+        "consumers": {
+            "a": {"topics": ["orders"], "config": {"auto.offset.reset": "none"}},
+            "b": {
+                "topics": ["orders"],
+                "config": {"auto.offset.reset": "earliest", "session.timeout.ms": 4000},
+            },
+        },
+    }
+    promises_hold(scenario, result := explained(scenario))
+    assert sets(only(result, "stalled", group="a")) == [
+        ["consumers.a.config.auto.offset.reset=earliest"]
+    ]
+    assert sets(only(result, "stalled", group="b")) == [
+        ["cluster.config.group.min.session.timeout.ms=4000"]
+    ]

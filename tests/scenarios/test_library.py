@@ -10,6 +10,7 @@ from kafkasim.errors import InputError
 from kafkasim.spec.bundled import bundled_scenarios
 from kafkasim.spec.loader import load_scenario
 from kafkasim.spec.report_paths import resolve
+from tests.explain.explaining import explained
 
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "incidents.md"
 REFUSED = "too-many-replicas"
@@ -30,6 +31,7 @@ HARMS = {
     "acks-zero": Harm("records.lost"),
     "adding-partitions": Harm("partitions.orders/0.high_watermark"),  # bob is in two partitions.
     "controller-down": Harm("partitions.orders/0.unavailable_seconds", 12),
+    "cooperative-rebalance": Harm("groups.app.redelivered"),
     "delivery-timeout": Harm("records.failed"),
     "eager-rebalance": Harm("records.acked - consumers.fast.processed", 1, at=29),
     "failed-log-dir": Harm("partitions.orders/0.leaderless_seconds"),
@@ -44,6 +46,7 @@ HARMS = {
     "overtaken-by-retention": Harm("groups.billing.skipped"),
     "power-cut": Harm("records.lost"),
     "quick-leader-changes": Harm("records.lost"),
+    "quorum-lost": Harm("partitions.orders/0.unavailable_seconds", 15),
     "rack-loss": Harm("records.pending"),
     "rebalance-loop": Harm("groups.worker.lag"),
     "redelivery": Harm("groups.A.redelivered"),
@@ -112,6 +115,18 @@ def test_the_cure_in_the_description_works(name, seed):
     assert (records["lost"], records["duplicated"], records["reordered"]) == (0, 0, 0)
     assert records["failed"] == (10 if name == "acks-zero" else 0)
     assert records["acked"] >= 0.95 * (records["sent"] - records["failed"]) > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", HARMS)
+def test_explain_finds_the_cure_unless_the_manual_says_that_there_is_no_finding(name):
+    findings = explained(name)["findings"]
+    (row,) = re.findall(rf"^\| `{name}` \|.*$", MANUAL.read_text(), re.MULTILINE)
+    assert ("no finding" in row) == (findings == [])
+    assert all(finding["cures"] for finding in findings)
+    found = [each for f in findings for each in f["cures"] if each["set"] == cure(name)]
+    assert found or not findings
+    assert all(each["count"] == 0 and "does not hold" not in each["text"] for each in found)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -1,4 +1,4 @@
-"""Holds the findings to account on random clusters.
+"""Holds the findings and their cures to account on random clusters.
 
 `python -m tests.verdicts.random_verdicts FIRST LAST [JOBS]` checks that range of seeds.
 """
@@ -9,12 +9,18 @@ from random import Random
 
 import kafkasim
 from kafkasim.engine import Engine
+from kafkasim.lab.cures import Search
+from kafkasim.lab.draft import Layout
+from kafkasim.lab.harm import Harm
 from kafkasim.lab.local import LocalPool, cores
+from kafkasim.lab.reruns import Reruns
 from kafkasim.lab.storm import Storm
 from kafkasim.spec.loader import load_scenario
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.names import topic_of
+from tests.explain.explaining import count
 from tests.search.random_clusters import random_scenario
+from tests.search.searching import in_turn
 
 CONTROL_PLANES = [{}, {}, {"controllers": 3}, {"metadata": "zookeeper"}]
 LOOK_EVERY = 2 * SECOND
@@ -98,9 +104,45 @@ def false_alarms(seed):
     return [f"false alarm: {f['explanation']}" for f in kafkasim.run(sound(seed))["findings"]]
 
 
+def briefly_struck(seed):
+    """A search takes many runs, so only every tenth seed is long enough for a stall."""
+    if seed % 10 == 0:
+        return with_faults(seed)
+    scenario, random = base(seed), Random(f"cures/{seed}")
+    storm = Storm(max_faults=3, overlap=3)
+    scenario["timeline"] += storm.draw(load_scenario(scenario | {"duration": 15}), random)
+    return scenario | {"duration": 45}
+
+
+def broken_promises(seed):
+    """Finds the cures of one finding, and applies each to the scenario as `--set` would."""
+    scenario, reruns = briefly_struck(seed), Reruns(in_turn, lambda *_: None)
+    layout = Layout(load_scenario(scenario))
+    (run,) = reruns.of([layout.data])
+    if not (findings := run.report["findings"]):
+        return [], {}
+    finding = Random(f"finding/{seed}").choice(findings)
+    every_step = list(range(len(scenario["timeline"])))
+    search = Search(
+        Harm(finding, run),
+        every_step,
+        layout,
+        lambda overrides: load_scenario(scenario, overrides=overrides),
+        reruns,
+    )
+    cures, kind = search.cures(other_seeds=0), finding["kind"]
+    problems = [f"violation in a rerun: {bug['detail']}" for bug in reruns.bugs()]
+    for cure in cures:
+        left = count(kafkasim.run(scenario, overrides=cure["set"]), kind)
+        if not left == cure["count"] < count(run.report, kind):
+            problems.append(f"{cure['set']} promised {cure['count']} {kind}, and gave {left}")
+    return problems, {"findings searched": 1, "cured": bool(cures), "cures applied": len(cures)}
+
+
 def check(seed):
     problems, seen = silences(seed)
-    return [*problems, *false_alarms(seed)], seen
+    broken, applied = broken_promises(seed)
+    return [*problems, *false_alarms(seed), *broken], seen | applied
 
 
 if __name__ == "__main__":
@@ -109,8 +151,8 @@ if __name__ == "__main__":
     with closing(LocalPool(jobs[0] if jobs else cores())) as pool:
         for place, (problems, seen) in pool.map(check, seeds):
             wrong += bool(problems)
-            for name, count in seen.items():
-                totals[name] = totals.get(name, 0) + count
+            for name, number in seen.items():
+                totals[name] = totals.get(name, 0) + number
             for problem in problems:
                 print(f"seed {seeds[place]}: {problem}", flush=True)
     print(
