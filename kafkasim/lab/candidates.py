@@ -65,7 +65,15 @@ CANDIDATES = {
         everything=(r.idempotence, r.one_in_flight, r.longer_producer_ids, *_KEPT, *_PATIENT),
     ),
     "failed": Candidates(
-        likely=[*_PATIENT, *_LARGE, r.missing_topic, r.missing_partition, r.another_replica],
+        likely=[
+            *_PATIENT,
+            *_LARGE,
+            r.missing_topic,
+            r.missing_partition,
+            r.no_compaction,
+            r.one_to_spare,
+            r.another_replica,
+        ],
         others=[
             *_AVAILABLE,
             *_QUICK,
@@ -75,6 +83,7 @@ CANDIDATES = {
             r.longer_lag_time,
             r.longer_broker_session,
             r.fewer_in_sync,
+            r.leader_in_sync,
             r.unclean_elections,
         ],
         together=[_LARGE, _PATIENT, _AVAILABLE, _QUICK],
@@ -82,6 +91,7 @@ CANDIDATES = {
     ),
     "unwritable": Candidates(
         likely=[
+            r.one_to_spare,
             r.another_replica,
             r.separate_racks,
             r.more_controllers,
@@ -97,6 +107,7 @@ CANDIDATES = {
             r.longer_broker_session,
             r.kraft,
             r.fewer_in_sync,
+            r.leader_in_sync,
             r.unclean_elections,
         ],
         together=[_AVAILABLE],
@@ -197,6 +208,7 @@ CANDIDATES = {
             r.shorter_broker_session,
             r.longer_broker_session,
             r.fewer_in_sync,
+            r.leader_in_sync,
             r.unclean_elections,
             *_KEPT,
         ],

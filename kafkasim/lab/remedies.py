@@ -234,10 +234,28 @@ def all_in_sync(draft: Draft, case: Case) -> None:
             draft.topic(name).at_least("min.insync.replicas", replicas)
 
 
+@remedy("let one replica be out of sync")
+def one_to_spare(draft: Draft, case: Case) -> None:
+    for name in case.topics:
+        if (replicas := placement.replication(draft, name)) > 2:
+            draft.topic(name).at_most("min.insync.replicas", replicas - 1)
+
+
 @remedy("require fewer in-sync replicas", "An acknowledged record then has fewer copies.")
 def fewer_in_sync(draft: Draft, case: Case) -> None:
+    for name in case.topics:
+        fewer = min(_min_isr(draft, name) - 1, placement.replication(draft, name))
+        draft.topic(name).at_most("min.insync.replicas", max(1, fewer))
+
+
+@remedy("require only the leader to be in sync", "An acknowledged record may then have one copy.")
+def leader_in_sync(draft: Draft, case: Case) -> None:
     for topic in _topics(draft, case):
-        topic.at_most("min.insync.replicas", max(1, max(topic.values("min.insync.replicas")) - 1))
+        topic.put("min.insync.replicas", 1)
+
+
+def _min_isr(draft: Draft, topic: str) -> int:
+    return int(max(draft.topic(topic).values("min.insync.replicas")))
 
 
 @remedy("forbid unclean elections")
@@ -257,6 +275,12 @@ def unclean_elections(draft: Draft, case: Case) -> None:
 def flush(draft: Draft, case: Case) -> None:
     for topic in _topics(draft, case) if "power_loss" in case.faults else ():
         topic.put("flush.messages", 1)
+
+
+@remedy("stop compacting the topic", "It then no longer keeps the newest record of each key.")
+def no_compaction(draft: Draft, case: Case) -> None:
+    for topic in _topics(draft, case) if "INVALID_RECORD" in case.errors else ():
+        topic.put("cleanup.policy", "delete")
 
 
 @remedy("keep records for longer")
@@ -288,12 +312,11 @@ def three_replicas(draft: Draft, case: Case) -> None:
     _replicate(draft, case, lambda now: 3)
 
 
-@remedy("keep enough replicas to spare every broker that fails")
+@remedy("keep enough replicas for the minimum ISR, beside those that fail")
 def ample_replicas(draft: Draft, case: Case) -> None:
     struck = min(case.struck("broker"), _MOST_FAILURES)
     for name in case.topics if struck else ():
-        in_sync = max(draft.topic(name).values("min.insync.replicas"))
-        placement.replicate(draft, name, struck + in_sync)
+        placement.replicate(draft, name, struck + _min_isr(draft, name))
 
 
 @remedy("put each replica on a rack of its own")
@@ -613,7 +636,7 @@ def eager(draft: Draft, case: Case) -> None:
 
 def _add_consumers(draft: Draft, case: Case, number: int) -> None:
     """Under a name of their own, since more `instances` would rename the target of a fault."""
-    path = next(iter(case.consumers))
+    path = max(case.consumers, key=lambda p: len(set(case.consumers[p].topics) & set(case.topics)))
     fields = ConsumerSpec.model_fields
     spec = {name: value for name, value in draft.get(*path).items() if name in fields}
     spec |= {"group": case.consumers[path].group or case.name(path), "instances": number}

@@ -220,3 +220,70 @@ def test_a_group_that_cannot_start_is_cured_of_what_stops_it():
     assert sets(only(result, "stalled", group="b")) == [
         ["cluster.config.group.min.session.timeout.ms=4000"]
     ]
+
+
+def test_a_minimum_of_every_replica_is_lowered_by_one():
+    finding = only(
+        """
+        duration: 20s
+        cluster: {brokers: 3, config: {min.insync.replicas: 3}}
+        topics: {orders: {assignment: [[1, 2, 3]]}}
+        producers: {app: {topics: [orders]}}
+        timeline: [{at: 5s, action: stop, target: broker-3}]
+        """,
+        "unwritable",
+    )
+    assert sets(finding)[0] == ["topics.orders.config.min.insync.replicas=2"]
+
+
+def test_a_cure_says_what_it_gives_up_where_no_figure_shows_it():
+    (cure,) = only(
+        """
+        duration: 5s
+        cluster: {brokers: 1}
+        topics: {orders: {config: {cleanup.policy: compact}}}
+        producers: {app: {topics: [orders]}}
+        """,
+        "failed",
+    )["cures"]
+    assert (cure["set"], cure["costs"]) == (["topics.orders.config.cleanup.policy=delete"], {})
+    assert "no longer keeps the newest record" in cure["text"]
+
+
+def test_fencing_nobody_does_not_cure_an_outage():
+    finding = only(
+        """
+        duration: 45s
+        cluster: {brokers: 1}
+        topics: {orders: {}}
+        producers: {app: {topics: [orders]}}
+        timeline: [{at: 5s, action: freeze, target: brokers, duration: 30s}]
+        """,
+        "leaderless",
+    )
+    assert finding["cures"] == []
+    why = whys(finding)["cluster.config.broker.session.timeout.ms=60000"]
+    assert why == "only hides it: writes wait just as long"
+
+
+def test_a_stall_that_a_trickle_of_records_keeps_from_being_reported_is_not_cured():
+    finding = only(
+        """
+        duration: 130s
+        cluster: {brokers: 1}
+        topics: {orders: {}}
+        producers: {app: {topics: [orders], rate: 2}}
+        consumers:
+          worker:
+            topics: [orders]
+            commit_every: 1
+            config:
+              auto.offset.reset: earliest
+              max.poll.interval.ms: 30000
+              default.api.timeout.ms: 40000
+        timeline: [{at: 20s, action: crash, target: controllers}]
+        """,
+        "stalled",
+    )
+    why = whys(finding)["consumers.worker.config.max.poll.interval.ms=300000"]
+    assert why == "only hides it: the records are processed no sooner"
