@@ -8,6 +8,7 @@ from kafkasim_actors.snapshots import LogSnapshot
 from kafkasim_protocol.messages.alter_partition import IsrProposal
 from kafkasim_protocol.messages.common import TopicIdPartitions
 from kafkasim_protocol.messages.fetch import AbortedTransaction
+from kafkasim_protocol.messages.quorum import VoteRequest
 from kafkasim_protocol.metadata.records import (
     CoordinatorRecord,
     LogRecord,
@@ -54,6 +55,9 @@ class LogView(Protocol):
     def size(self) -> int: ...
 
     @property
+    def flushed_offset(self) -> int: ...
+
+    @property
     def segments(self) -> Sequence[SegmentView]: ...
 
     def batches_from(self, offset: int) -> Iterator[Batch]: ...
@@ -66,6 +70,12 @@ class LogView(Protocol):
 class RaftLogView(Protocol):
     """A voter's copy of the metadata log, with no way to change it."""
 
+    @property
+    def last_epoch(self) -> int: ...
+
+    @property
+    def end_offset(self) -> int: ...
+
     def holds_durably(self, offset: int, epoch: int) -> bool: ...
 
 
@@ -77,6 +87,12 @@ class Observer:
 
     def raft_log_opened(self, node: str, log: RaftLogView) -> None:
         pass
+
+    def voted(self, node: str, request: VoteRequest) -> None:
+        """A voter granted a vote or a pre-vote, which may be to itself."""
+
+    def won_election(self, node: str, epoch: int) -> None:
+        """A voter takes itself for the quorum's leader."""
 
     def committed(self, node: str, offset: int, epoch: int, records: Sequence[LogRecord]) -> None:
         """A voter applied an entry of the quorum's log. Each of them does, at each start."""

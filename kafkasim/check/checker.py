@@ -36,6 +36,7 @@ from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_protocol.messages.alter_partition import IsrProposal
 from kafkasim_protocol.messages.common import TopicIdPartitions
 from kafkasim_protocol.messages.produce import ACKS_ALL
+from kafkasim_protocol.messages.quorum import VoteRequest
 from kafkasim_protocol.metadata.records import (
     BrokerRecord,
     ConfigRecord,
@@ -123,6 +124,8 @@ class Checker(Observer):
                 self._brokers.died(node)
             case FaultStarted() if event.action == "wipe_disk":
                 self._control_plane.wiped(event.nodes)
+                for partition in self._partitions.values():
+                    partition.wiped(event.nodes)
             case UncleanElectionRequested():
                 self._elections.unclean_requested.update(event.partitions)
             case LogTruncated() | LogRestarted():
@@ -138,6 +141,12 @@ class Checker(Observer):
 
     def raft_log_opened(self, node: str, log: RaftLogView) -> None:
         self._control_plane.raft_logs[node] = log
+
+    def voted(self, node: str, request: VoteRequest) -> None:
+        self._control_plane.voted(node, request)
+
+    def won_election(self, node: str, epoch: int) -> None:
+        self._control_plane.won_election(node, epoch)
 
     def committed(self, node: str, offset: int, epoch: int, records: Sequence[LogRecord]) -> None:
         self._control_plane.raft_committed(node, offset, epoch, records)
@@ -270,7 +279,8 @@ class Checker(Observer):
             if log.segments != before:
                 self._deletions.segments_deleted(partition, replica, settings, before, timestamp)
             self._cleanup.retention_ran(partition, replica, settings, timestamp)
-            self._cleanup.check_active_segment(partition, replica, settings)
+            readings = self._settings.readings[broker]
+            self._cleanup.check_active_segment(partition, replica, settings, readings)
 
     def cleaner_ran(self, broker: int, log: LogView, before: Sequence[SegmentView]) -> None:
         if log.end_offset and (partition := self._partitions[log.partition]).is_current(log):

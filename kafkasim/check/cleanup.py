@@ -27,16 +27,18 @@ class CleanupAudit:
                 self._overdue(partition, replica, f"kept the segment at {oldest.base_offset}")
 
     def check_active_segment(
-        self, partition: Partition, replica: Replica, settings: Settings
+        self, partition: Partition, replica: Replica, settings: Settings, readings: int
     ) -> None:
-        """Only an append rolls a segment, so there must have been one under these settings."""
+        """Only an append rolls or flushes, so there must have been one under these settings."""
         log, active = replica.log, replica.log.segments[-1]
-        limits = size_limit, age_limit = settings.segment_bytes, settings.segment_ms
-        grown = replica.roll_limits == limits and log.end_offset > replica.roll_checked_at
-        replica.roll_limits, replica.roll_checked_at = limits, log.end_offset
-        if grown and len(active.batches) > 1 and active.base_offset >= replica.cleaned.until:
+        (readings_then, end_then), replica.last_look = replica.last_look, (readings, log.end_offset)
+        if readings != readings_then or log.end_offset <= end_then:
+            return
+        if (unflushed := log.end_offset - log.flushed_offset) >= settings.flush_messages:
+            self._overdue(partition, replica, f"did not flush {unflushed} records")
+        if len(active.batches) > 1 and active.base_offset >= replica.cleaned.until:
             age = active.batches[-1].max_timestamp - active.batches[0].max_timestamp
-            if active.size > size_limit or age > age_limit:
+            if active.size > settings.segment_bytes or age > settings.segment_ms:
                 self._overdue(
                     partition, replica, f"did not roll the segment at {active.base_offset}"
                 )

@@ -1,5 +1,6 @@
 """What the checker knows of the brokers, the partitions and their replicas."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from kafkasim.check.history import History
@@ -70,8 +71,8 @@ class Replica:
     had: int = 0  # Where it once ended, if a crash or a lost disk has made it shorter.
     audited_in: int = -1  # A leader epoch.
     audited_until: int = 0
-    roll_limits: tuple[int, int] | None = None  # segment.bytes and segment.ms, at the last look.
-    roll_checked_at: int = 0  # Its end offset then.
+    # At retention's last look: how often its broker had read its settings, and its end offset.
+    last_look: tuple[int, int] = (0, 0)
     term: "Leader | None" = None  # Its latest as the leader.
 
 
@@ -148,6 +149,11 @@ class Partition:
             self.dismissed = tuple({*self.dismissed, *({*old.replicas} - {*new.replicas})} - joined)
             self.trusted_after_loss = tuple({*self.trusted_after_loss} - joined)
             self.proposals = ()
+
+    def wiped(self, nodes: Collection[str]) -> None:
+        for broker, replica in self.replicas.items():
+            if broker_name(broker) in nodes:
+                replica.cleaned = _NOT_CLEANED
 
     def term_of(self, log: LogView) -> Leader | None:
         return next((r.term for r in self.replicas.values() if r.log is log), None)

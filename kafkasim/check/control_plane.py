@@ -8,6 +8,7 @@ from kafkasim.check.cluster import Partition
 from kafkasim.check.violations import Violate
 from kafkasim_actors.observer import RaftLogView
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
+from kafkasim_protocol.messages.quorum import VoteRequest
 from kafkasim_protocol.metadata import zpaths
 from kafkasim_protocol.metadata.records import (
     BrokerRecord,
@@ -20,6 +21,7 @@ from kafkasim_protocol.metadata.records import (
 from kafkasim_protocol.metadata.ztree import Tree
 
 _EPOCHS_REMEMBERED = 1000
+_BALLOTS_REMEMBERED = 10
 _SUBJECT = "the control plane"
 
 
@@ -41,6 +43,7 @@ class ControlPlaneAudit:
         # Groups' offsets that are committed and not yet answered for, by the controller that wrote.
         self._unanswered = defaultdict[str, deque[tuple[str, CommittedOffset]]](deque)
         self._in_charge: dict[int, str] = {}  # By epoch.
+        self._ballots: dict[int, dict[str, str]] = {}  # By epoch, each voter's candidate.
         self._end_offset = 0
         self._epoch_starts = deque[tuple[int, int]](maxlen=_EPOCHS_REMEMBERED)  # Offset and epoch.
         self.raft_logs: dict[str, RaftLogView] = {}
@@ -59,6 +62,28 @@ class ControlPlaneAudit:
             self._violate("one_controller_per_epoch", _SUBJECT, detail)
         if len(self._in_charge) > _EPOCHS_REMEMBERED:
             del self._in_charge[min(self._in_charge)]
+
+    def voted(self, node: str, request: VoteRequest) -> None:
+        """Raft's two rules for a vote, which hold whether or not the candidate goes on to win."""
+        if request.pre_vote:
+            return
+        log, vote = self.raft_logs[node], f"{node} voted for {request.candidate}"
+        if (request.last_epoch, request.end_offset) < (log.last_epoch, log.end_offset):
+            self._violate(
+                "quorum_votes_are_sound", _SUBJECT, f"{vote}, whose log is behind its own"
+            )
+        first = self._ballots.setdefault(request.epoch, {}).setdefault(node, request.candidate)
+        if first != request.candidate and not self._wiped_logs[node]:
+            detail = f"{vote} and for {first} in epoch {request.epoch}"
+            self._violate("quorum_votes_are_sound", _SUBJECT, detail)
+        if len(self._ballots) > _BALLOTS_REMEMBERED:
+            del self._ballots[next(iter(self._ballots))]
+
+    def won_election(self, node: str, epoch: int) -> None:
+        votes = list(self._ballots.get(epoch, {}).values()).count(node)
+        if epoch in self._ballots and 2 * votes <= self._voters:
+            detail = f"{node} won epoch {epoch} with {votes} of {self._voters} votes"
+            self._violate("quorum_votes_are_sound", _SUBJECT, detail)
 
     def wiped(self, nodes: Sequence[str]) -> None:
         """A leader may yet count what a voter had synced, and vouched for, before its disk went."""

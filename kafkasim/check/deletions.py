@@ -158,6 +158,8 @@ def _wrongly_cleaned(
                     if record.key in erased:
                         return f"the value at offset {offset} outlived its key's tombstone"
                     if record.value is None:
+                        if horizon is not None and timestamp >= horizon:
+                            return f"it kept the tombstone at {offset} past delete.retention.ms"
                         due = timestamp + grace if horizon is None else horizon
                         cleaned.horizons[offset, batch.leader_epoch] = due
     return f"it made up a record at offset {min(kept)}" if kept else None

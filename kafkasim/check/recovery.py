@@ -90,8 +90,6 @@ class RecoveryAudit:
             if state.leader == NO_LEADER or partition.leader is None:
                 yield "it still has no leader", name, None, 0
                 continue
-            if (state.adding or state.removing) and {*state.replicas} <= {*state.isr}:
-                yield "its reassignment is still not complete", name, None, 0
             log = partition.leader.log
             if log.high_watermark < log.end_offset:
                 yield "its high watermark is stuck", name, log.high_watermark, 0

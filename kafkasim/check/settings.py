@@ -4,7 +4,7 @@ The defaults, synonyms and precedence repeat the model's on purpose: a mistake t
 a mistake here too.
 """
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Mapping
 from decimal import Decimal
 
@@ -60,6 +60,10 @@ class Settings:
         return self._number("segment.ms", "log.roll.ms", hours * _HOUR_MS)
 
     @property
+    def flush_messages(self) -> int:
+        return self._number("flush.messages", "log.flush.interval.messages", 1 << 63)
+
+    @property
     def min_cleanable_dirty_ratio(self) -> float:
         on_broker = "log.cleaner.min.cleanable.ratio"
         return float(self._text("min.cleanable.dirty.ratio", on_broker, "0.5"))
@@ -103,6 +107,7 @@ class ClusterSettings:
         self._controller_file = controller_file
         self._committed: dict[str, Values] = {}  # By resource.
         self._versions = defaultdict[str, deque[Values]](lambda: deque(maxlen=_VERSIONS_KEPT))
+        self.readings = Counter[int]()  # How often each broker has read its settings.
         self._files: dict[int, Values] = {}
         self._heard: dict[int, dict[str, Values]] = {}
 
@@ -115,6 +120,7 @@ class ClusterSettings:
         self._versions.pop(topic_resource(topic), None)
 
     def heard(self, broker: int, file: Values, dynamic: Mapping[str, Values]) -> None:
+        self.readings[broker] += 1
         self._files[broker] = file
         self._heard[broker] = dict(dynamic)
 

@@ -59,6 +59,11 @@ class VoteForAStaleLog(Voter):
         return super().grants(request._replace(last_epoch=1 << 30))
 
 
+class VoteTwice(Voter):
+    def grants(self, request):
+        return True
+
+
 class CommitWithoutAMajority(QuorumLeader):
     majority = 1
 
@@ -121,6 +126,13 @@ STALE_VOTER = story(
     consumers=reader(),
     controllers=3,
 )
+# Messages take so long that several stand in one epoch before any hears of another.
+SPLIT_VOTE = story(
+    fault(1, "slow_network", "controllers", latency="200ms"),
+    fault(2, "crash", "controller"),
+    duration=10,
+    controllers=3,
+)
 
 BUGS = [
     ({View: ElectOutsideTheIsr}, "clean_election", ONLY_A_STALE_REPLICA),
@@ -149,6 +161,9 @@ BUGS = [
         story(consumers=reader(), duration=15, controllers=3),
     ),
     ({Voter: VoteForAStaleLog}, "committed_metadata_survives", STALE_VOTER),
+    ({Voter: VoteForAStaleLog}, "quorum_votes_are_sound", STALE_VOTER | {"duration": 40}),
+    ({Voter: WinWithOneVote}, "quorum_votes_are_sound", story(duration=1, controllers=3)),
+    ({Voter: VoteTwice}, "quorum_votes_are_sound", SPLIT_VOTE),
     (
         {check_op: ignore_the_controller_epoch_too, ControllerElection: StandAtOnce},
         "deposed_controller_is_fenced",

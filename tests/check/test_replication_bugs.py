@@ -105,3 +105,9 @@ def test_change_the_isr_unasked():
 def test_keep_the_partition_epoch():
     bug = rewriting(lambda old, new: new._replace(partition_epoch=old.partition_epoch))
     assert_caught(bug, "partition_state_is_sound", story(fault(1, "stop", "broker-3"), duration=5))
+
+
+def test_never_complete_a_reassignment():
+    bug = rewriting(lambda old, new: new._replace(replicas=old.replicas, removing=(3,)))
+    move = {"at": 1, "action": "reassign", "partition": "t/0", "replicas": [1, 2]}
+    assert_caught(bug, "partition_state_is_sound", story(move, duration=2))

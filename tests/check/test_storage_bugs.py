@@ -77,6 +77,15 @@ def test_a_cleaner_that_drops_a_tombstone_at_once():
     assert_caught({Cleaner: Hasty}, "compaction_keeps_the_latest", scenario)
 
 
+def test_a_cleaner_that_never_drops_a_tombstone():
+    class Hoards(Cleaner):
+        def keeps_tombstone(self, offset):
+            return True
+
+    scenario = small_segments(COMPACT | {"delete.retention.ms": 1000}, tombstones=0.5, keys=50)
+    assert_caught({Cleaner: Hoards}, "compaction_keeps_the_latest", scenario)
+
+
 def test_a_cleaner_that_ignores_the_compaction_lag():
     class Eager(Cleaner):
         def cleanable_segments(self, clean_until):
@@ -138,6 +147,11 @@ class NeverCleans(Cleaner):
         return None
 
 
+class NeverFlushes(Log):
+    def flush(self, now):
+        pass
+
+
 class NeverRolls(Log):
     def roll(self, base_offset):
         return self.active
@@ -150,8 +164,9 @@ class NeverRolls(Log):
         (Cleaner, NeverCleans, COMPACT),
         (Log, NeverRolls, {}),
         (Log, NeverRolls, {"segment.bytes": 100_000, "segment.ms": 1000}),
+        (Log, NeverFlushes, {"flush.messages": 1}),
     ],
-    ids=["retention", "compaction", "roll by size", "roll by age"],
+    ids=["retention", "compaction", "roll by size", "roll by age", "flush"],
 )
 def test_cleanup_that_never_happens(real, broken, topic):
     assert_caught({real: broken}, "cleanup_happens", small_segments(topic))

@@ -212,6 +212,8 @@ class Voter:
                 place = request.successors.index(self._process.name)
                 backoff = _SUCCESSOR_BACKOFF * 2**place if place else 0
                 self._timer.set(self._process.clock.now + backoff)
+        if granted and isinstance(request, VoteRequest):
+            self._process.observer.voted(self._process.name, request)
         call.reply(QuorumResponse(0, self.epoch, self._leader, granted))
 
     def _observe(self, epoch: int, leader: str | None) -> None:
@@ -303,6 +305,7 @@ class Voter:
         )
         for peer in self._peers:
             self._channel(peer).send(request, REQUEST_TIMEOUT_MS, partial(self._on_vote, peer))
+        self._process.observer.voted(name, request)
         self._count(name)
 
     def _on_vote(self, peer: str, response: QuorumResponse) -> None:
@@ -321,6 +324,7 @@ class Voter:
             self._lead()
 
     def _lead(self) -> None:
+        self._process.observer.won_election(self._process.name, self.epoch)
         self._leader = self._process.name
         self._become(Role.LEADER)
         self._timer.clear()
