@@ -34,7 +34,8 @@ class CleanupAudit:
         (readings_then, end_then), replica.last_look = replica.last_look, (readings, log.end_offset)
         if readings != readings_then or log.end_offset <= end_then:
             return
-        if (unflushed := log.end_offset - log.flushed_offset) >= settings.flush_messages:
+        unflushed = log.end_offset - max(log.flushed_offset, active.base_offset)
+        if unflushed >= settings.flush_messages:
             self._overdue(partition, replica, f"did not flush {unflushed} records")
         if len(active.batches) > 1 and active.base_offset >= replica.cleaned.until:
             age = active.batches[-1].max_timestamp - active.batches[0].max_timestamp
