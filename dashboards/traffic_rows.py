@@ -158,6 +158,18 @@ def rebalances() -> list[Panel]:
             steps=True,
             width=6,
         ),
+        timeline(
+            "Coordinators",
+            "The node that coordinates each group. In a gap, it can neither commit nor rebalance.",
+            {
+                GROUP + " on {{node}}": series(
+                    "kafkasim_group_coordinator", "consumergroup, node", GROUPS
+                )
+            },
+            {1: ("coordinates", "green")},
+            of="coordinators",
+            width=24,
+        ),
     ]
 
 

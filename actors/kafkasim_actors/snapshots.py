@@ -40,9 +40,8 @@ class CoordinatorSnapshot(NamedTuple):
 
     # The groups of each partition of the offsets topic that it leads; None while that is loading.
     shards: Mapping[str, Mapping[str, GroupSnapshot] | None]
-    loads: int
-    total_load_time: int
-    longest_load_time: int
+    load_time_avg_ms: float  # Of recent loads, or NaN.
+    load_time_max_ms: float
 
 
 class BrokerSnapshot(NamedTuple):

@@ -1,11 +1,13 @@
 """A broker's JMX metrics, under Strimzi's names. Each live one reports what it believes."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 
-from kafkasim.metrics.families import Families, Family, counter, gauge, partition_gauge
+from kafkasim.metrics.families import Families, Family, Row, counter, gauge, partition_gauge
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim_actors.snapshots import (
     BrokerSnapshot,
+    CoordinatorSnapshot,
     LeaderSnapshot,
     ReplicasSnapshot,
     TopicCounters,
@@ -38,6 +40,7 @@ def collect(cluster: ClusterSnapshot, held: Held) -> Families:
     yield from _partitions(replicas)
     yield from _logs(brokers, held)
     yield from _topics(topics)
+    yield from _coordinators({n: b.coordinator for n, b in brokers.items() if b.coordinator})
 
 
 def _replica_managers(
@@ -125,3 +128,26 @@ def _topics(hosted: dict[tuple[str, str], TopicCounters]) -> Families:
     # ReplicaManager.readFromLog counts only exceptions that it does not expect. Every error that
     # a fetch can meet here, such as a stale epoch or an offset out of range, is one that it does.
     yield each("failedfetchrequests", "Fetches that failed unexpectedly.", lambda m: 0)
+
+
+def _coordinators(hosts: dict[str, CoordinatorSnapshot]) -> Families:
+    prefix = "kafka_server_group_coordinator_metrics_"
+    partitions: list[Row] = []
+    groups: list[Row] = []
+    for node, host in hosts.items():
+        loaded = [shard for shard in host.shards.values() if shard is not None]
+        partitions += [
+            (node, "active", len(loaded)),
+            (node, "loading", len(host.shards) - len(loaded)),
+        ]
+        protocols = Counter(group.protocol for shard in loaded for group in shard.values())
+        groups += [(node, protocol, protocols[protocol]) for protocol in ("classic", "consumer")]
+    meaning = "Partitions of the offsets topic that it leads."
+    yield gauge(f"{prefix}num_partitions", meaning, "node state", partitions)
+    yield gauge(f"{prefix}group_count", "Groups that it coordinates.", "node protocol", groups)
+    longest = ((node, host.load_time_max_ms) for node, host in hosts.items())
+    yield gauge(
+        f"{prefix}partition_load_time_max", "The longest recent load, in ms.", "node", longest
+    )
+    mean = ((node, host.load_time_avg_ms) for node, host in hosts.items())
+    yield gauge(f"{prefix}partition_load_time_avg", "The mean recent load, in ms.", "node", mean)

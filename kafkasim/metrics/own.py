@@ -215,5 +215,7 @@ def _groups(recorder: Recorder, groups: Data, now: int) -> Families:
         "consumergroup",
         ((name, progress[name].pause(now) / SECOND if name in progress else 0) for name in groups),
     )
+    hosts = ((name, node, 1) for name, node in rows("coordinator") if node)
+    yield gauge("kafkasim_group_coordinator", "1 for its coordinator.", "consumergroup node", hosts)
     states = ((*row, 1) for row in rows("state"))
     yield gauge("kafkasim_group_state", "1 for the current state.", "consumergroup state", states)

@@ -6,8 +6,8 @@ from math import isnan
 import pytest
 
 from kafkasim.metrics.labels import Labels
-from kafkasim_actors.controller.metrics import Sensor
 from kafkasim_actors.kernel.time import SECOND
+from kafkasim_actors.runtime.sensor import Sensor
 from tests.metrics.scrapes import EARLIEST, SCENARIO, Run
 
 TOPIC = "kafka_server_brokertopicmetrics_{}_total".format

@@ -70,7 +70,7 @@ class CoordinatorRuntime:
     ) -> None:
         self._host = host
         self._thread = thread
-        self._writes = 0
+        self.writes = self.committed_writes = 0  # How many, so far.
         self._write_timeout = write_timeout
         self._uncommitted: dict[int, _Write] = {}  # By its number.
         self._timeout = Alarm(thread, self._time_out)
@@ -143,12 +143,12 @@ class CoordinatorRuntime:
         self._replay(records)
         if records:
             self.observer.coordinator_wrote(self.node, self.name, records)
-        self._writes += 1
+        self.writes += 1
         if then:
             deadline = min(self.clock.now + self._write_timeout, NEVER)
-            self._uncommitted[self._writes] = _Write(then, deadline)
+            self._uncommitted[self.writes] = _Write(then, deadline)
             self._timeout.no_later_than(deadline)
-        self._host.append(records, partial(self._on_committed, self._writes, records))
+        self._host.append(records, partial(self._on_committed, self.writes, records))
 
     def write_and_reply(
         self,
@@ -169,6 +169,7 @@ class CoordinatorRuntime:
             self._shard.replay(record)
 
     def _on_committed(self, number: int, records: Sequence[CoordinatorRecord]) -> None:
+        self.committed_writes = max(self.committed_writes, number)
         if records:
             self.observer.coordinator_acknowledged(self.node, self.name, records)
         if write := self._uncommitted.pop(number, None):

@@ -9,13 +9,14 @@ from kafkasim_protocol.messages.offset_fetch import OffsetFetchRequest
 
 @api("OffsetFetch", key=9, oldest=1, newest=9)
 async def offset_fetch(request: Struct, exchange: Exchange) -> Struct:
+    stable = request.get("require_stable", False)
     if exchange.version < 8:
-        return await _committed(request, exchange)
+        return await _committed(request, stable, exchange)
     groups = {group["group_id"]: group for group in request["groups"]}
-    return {"groups": [await _committed(group, exchange) for group in groups.values()]}
+    return {"groups": [await _committed(group, stable, exchange) for group in groups.values()]}
 
 
-async def _committed(group: Struct, exchange: Exchange) -> Struct:
+async def _committed(group: Struct, stable: bool, exchange: Exchange) -> Struct:
     topics = group["topics"]
     wanted = None if topics is None else partition_names(topics, "name", "partition_indexes")
     response = await exchange.link.ask(
@@ -24,6 +25,7 @@ async def _committed(group: Struct, exchange: Exchange) -> Struct:
             wanted=wanted,
             member_id=group.get("member_id"),
             member_epoch=group.get("member_epoch", -1),
+            at_once=not stable,
         )
     )
     offsets = {name: CommittedOffset(name, -1) for name in wanted or ()}

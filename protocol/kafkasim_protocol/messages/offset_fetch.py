@@ -21,6 +21,7 @@ class OffsetFetchRequest(NamedTuple):
     # A member of a consumer group says who it is, so that it can be fenced (KIP-848).
     member_id: str | None = None
     member_epoch: int = -1
+    at_once: bool = False  # Take what is committed, and do not wait for the writes in flight.
 
     def refuse(self, error: int) -> OffsetFetchResponse:
         return OffsetFetchResponse(error)

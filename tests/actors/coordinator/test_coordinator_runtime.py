@@ -75,6 +75,33 @@ def test_a_write_and_a_read_behind_it_are_answered_once_the_write_commits():
     assert (committed.error, fetched.partitions) == (0, OFFSETS)
 
 
+def test_a_read_that_does_not_wait_sees_only_what_is_committed():
+    host = SlowHost()
+
+    def seen():
+        host.ask(FETCH._replace(at_once=True))
+        return [offset.offset for offset in host.replies.pop().partitions]
+
+    host.ask(COMMIT)
+    assert seen() == []
+    for offset in (8, 9):
+        host.ask(COMMIT._replace(partitions=(CommittedOffset("t/0", offset),)))
+    host.waiting.pop(0)()
+    assert seen() == [7]
+    host.commit()
+    assert seen() == [9]
+
+
+def test_a_write_that_the_log_refuses_takes_no_effect():
+    host = SlowHost()
+    host.check = lambda records: Error.UNKNOWN_SERVER_ERROR if records else 0
+    host.ask(COMMIT)
+    host.ask(FETCH)
+    host.commit()
+    refused, fetched = host.replies
+    assert (refused.error, fetched.partitions, host.log) == (Error.UNKNOWN_SERVER_ERROR, (), [])
+
+
 def test_unloading_fails_the_writes_in_flight_once():
     host = SlowHost()
     host.ask(COMMIT)

@@ -95,12 +95,11 @@ class GroupCoordinatorService:
         call.reply(ListGroupsResponse(0, tuple(group for part in parts for group in part.groups)))
 
     def snapshot(self) -> CoordinatorSnapshot:
-        shards = self.shards
+        shards, now = self.shards, self._context.clock.now
         return CoordinatorSnapshot(
             shards={n: h.shard.snapshot() if h.shard else None for n, h in shards.hosts.items()},
-            loads=shards.loads,
-            total_load_time=shards.total_load,
-            longest_load_time=shards.longest_load,
+            load_time_avg_ms=shards.load_times_ms.average(now),
+            load_time_max_ms=shards.load_times_ms.maximum(now),
         )
 
     def _refusal(self, request: Any, error: int) -> object:

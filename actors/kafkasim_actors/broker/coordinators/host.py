@@ -13,6 +13,7 @@ from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
 from kafkasim_actors.coordinator.runtime import CoordinatorRuntime, CoordinatorShard
 from kafkasim_actors.kernel.time import LONG_AGO, MICROSECOND, MS
 from kafkasim_actors.kernel.timers import Alarm
+from kafkasim_actors.runtime.sensor import Sensor
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.hashing import offsets_partition_for
 from kafkasim_protocol.messages.create_topics import CreateTopicsRequest
@@ -189,7 +190,7 @@ class CoordinatorHosts(Generic[Shard]):
         self._partitions = 0
         self.topic = kind.creation.topic
         self.hosts: dict[str, PartitionHost[Shard]] = {}
-        self.longest_load = self.total_load = self.loads = 0
+        self.load_times_ms = Sensor()
         context.internal_topics[self.topic] = kind.creation
         replicas.listeners.append(self._on_metadata)
 
@@ -231,7 +232,5 @@ class CoordinatorHosts(Generic[Shard]):
         host.thread.call_later(took, self._load, host, took)
 
     def _load(self, host: PartitionHost[Shard], took: int) -> None:
-        self.loads += 1
-        self.total_load += took
-        self.longest_load = max(self.longest_load, took)
+        self.load_times_ms.record(took / MS, self._context.clock.now)
         self._kind.on_loaded(host.partition.name, host.load(), took)

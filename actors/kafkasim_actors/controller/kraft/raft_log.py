@@ -5,9 +5,10 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple
 
-from kafkasim_actors.controller.metrics import Sensor, is_unclean_election
+from kafkasim_actors.controller.metrics import is_unclean_election
 from kafkasim_actors.runtime.disk import File
 from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.sensor import Sensor
 from kafkasim_protocol.codec import decode_body, encode
 from kafkasim_protocol.messages.quorum import Entry
 from kafkasim_protocol.metadata.image import ClusterImage

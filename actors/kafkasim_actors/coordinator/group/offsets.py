@@ -1,6 +1,8 @@
 """Kafka's OffsetMetadataManager: committing, fetching, deleting and expiring a group's offsets."""
 
+from collections import deque
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from kafkasim_actors.coordinator.group.classic_group import ClassicGroup, GroupState
 from kafkasim_actors.coordinator.group.consumer_group import ConsumerGroup
@@ -11,7 +13,7 @@ from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.offset_commit import OffsetCommitRequest, OffsetCommitResponse
 from kafkasim_protocol.messages.offset_delete import OffsetDeleteRequest, OffsetDeleteResponse
 from kafkasim_protocol.messages.offset_fetch import OffsetFetchRequest, OffsetFetchResponse
-from kafkasim_protocol.metadata.image import GroupImage
+from kafkasim_protocol.metadata.image import GroupImage, StoredOffset
 from kafkasim_protocol.metadata.records import OffsetCommitRecord, RemoveOffsetsRecord
 from kafkasim_protocol.names import topic_of
 
@@ -19,10 +21,19 @@ OFFSET_METADATA_MAX_BYTES = 4096
 _MINUTE_MS = 60_000
 
 
+class _Replaced(NamedTuple):
+    """What a commit that is still in flight has overwritten."""
+
+    write: int
+    group: str
+    offsets: dict[str, StoredOffset | None]
+
+
 class OffsetManager:
     def __init__(self, runtime: CoordinatorRuntime, stored: GroupImage) -> None:
         self._runtime = runtime
         self._stored = stored
+        self._replaced = deque[_Replaced]()  # Oldest first.
 
     def on_loaded(self) -> None:
         def offset_of(group: str, partition: str) -> int | None:
@@ -54,20 +65,42 @@ class OffsetManager:
             )
             large = tuple([offset.partition for offset in known if len(offset.metadata) > limit])
             response = OffsetCommitResponse(0, unknown_partitions=unknown, metadata_too_large=large)
+            stored = self._stored.offsets.get(request.group, {})
+            before = {offset.partition: stored.get(offset.partition) for offset in record.offsets}
             self._runtime.write_and_reply([record], request, response, respond)
+            self._in_flight().append(_Replaced(self._runtime.writes, request.group, before))
 
     def fetch(
         self, request: OffsetFetchRequest, respond: Callable[[OffsetFetchResponse], None]
     ) -> None:
         stored = self._stored.offsets.get(request.group, {})
+        if request.at_once:
+            stored = self._without_commits_in_flight(request.group, stored)
         wanted = stored if request.wanted is None else request.wanted
         offsets = tuple(stored[name].committed for name in wanted if name in stored)
         runtime, found = self._runtime, {offset.partition: offset.offset for offset in offsets}
         runtime.observer.offsets_fetched(
             runtime.node, runtime.name, request.group, request.wanted, found
         )
-        # Behind the writes in flight, so that nobody sees an offset that is not yet durable.
-        self._runtime.write_and_reply((), request, OffsetFetchResponse(0, offsets), respond)
+        if request.at_once:
+            respond(OffsetFetchResponse(0, offsets))
+        else:  # Behind the writes in flight, so that nobody sees an offset that is not yet durable.
+            runtime.write_and_reply((), request, OffsetFetchResponse(0, offsets), respond)
+
+    def _without_commits_in_flight(
+        self, group: str, stored: dict[str, StoredOffset]
+    ) -> dict[str, StoredOffset]:
+        """Kafka reads at its last committed offset, so tools show lag while commits are stuck."""
+        offsets: dict[str, StoredOffset | None] = dict(stored)
+        for replaced in reversed(self._in_flight()):
+            if replaced.group == group:
+                offsets |= replaced.offsets
+        return {name: offset for name, offset in offsets.items() if offset}
+
+    def _in_flight(self) -> deque[_Replaced]:
+        while self._replaced and self._replaced[0].write <= self._runtime.committed_writes:
+            self._replaced.popleft()
+        return self._replaced
 
     def delete(
         self,
