@@ -22,15 +22,17 @@ def documented():
             yield name, (kind, set(re.findall(r"\w+", labels)))
 
 
-def test_the_metrics_are_exactly_those_in_the_reference(run):
-    run.apply("slow_disk", target="broker-3", latency="1ms")
-    run.apply("add_producer", name="big", topics=["orders"], limit=1, record_size="2MB")
+def test_the_metrics_are_exactly_those_in_the_reference():
+    with closing(Run(SCENARIO | {"cluster": {"coordinator": "brokers"}})) as run:
+        run.apply("slow_disk", target="broker-3", latency="1ms")
+        run.apply("add_producer", name="big", topics=["orders"], limit=1, record_size="2MB")
+        families = run.at(10).families
     exposed = {
         family.name + "_total" * (family.type == "counter"): (
             family.type,
             set(family.samples[0].labels) - {"le"},
         )
-        for family in run.at(10).families
+        for family in families
     }
     assert exposed == dict(documented())
 

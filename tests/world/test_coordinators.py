@@ -1,9 +1,14 @@
 """Groups whose coordinator is a broker, as their clients and their operator see them."""
 
+import re
+from pathlib import Path
+from random import Random
+
 import pytest
 
 import kafkasim
 from kafkasim import InputError, Simulation
+from kafkasim.lab.storm import Storm
 from kafkasim.spec.loader import load_scenario
 from kafkasim_protocol.hashing import offsets_partition_for
 
@@ -214,3 +219,45 @@ def test_more_partitions_hide_commits_from_a_broker_that_starts_later():
     assert "where they have no commits" in load_scenario(scenario(*timeline)).warnings[0]
     assert run(grow)["groups"]["g"]["redelivered"] == 0
     assert run(*timeline)["groups"]["g"]["redelivered"] > 30
+
+
+@pytest.mark.slow
+def test_the_manuals_example_holds(tmp_path):
+    text = (Path(__file__).parents[2] / "docs/coordinators.md").read_text(encoding="utf-8")
+    example = tmp_path / "example.yaml"
+    example.write_text(re.findall(r"```yaml\n(.*?)```", text, re.DOTALL)[0])
+    report = kafkasim.run(example)
+    assert [outcome["passed"] for outcome in report["expectations"]] == [True]
+
+
+def test_the_offsets_topic_can_be_laid_out_by_hand():
+    data = scenario(duration=12, config={"offsets.topic.num.partitions": 50}, brokers=2)
+    data["topics"]["__consumer_offsets"] = {
+        "assignment": [[2]],
+        "config": {"cleanup.policy": "compact"},
+    }
+    report = kafkasim.run(data)
+    assert (report["groups"]["g"]["coordinator"], report["warnings"]) == ("broker-2", [])
+
+
+def test_explore_strikes_coordinators_only_where_they_are_brokers():
+    def targets(coordinator):
+        spec = load_scenario(scenario(coordinator=coordinator))
+        return {step["target"] for seed in range(20) for step in Storm().draw(spec, Random(seed))}
+
+    assert targets("brokers") - targets("controller") == {"coordinator:g"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("data", "kind", "cure"),
+    [
+        ("offsets-one-replica", "stalled", f"cluster.config.{RF}=3"),
+        ("lost-commits", "redelivered", "cluster.config.unclean.leader.election.enable=false"),
+        (scenario(duration=80, brokers=1), "stalled", f"cluster.config.{RF}=1"),
+    ],
+    ids=["one replica", "lost commits", "one broker"],
+)
+def test_explain_cures_the_offsets_topic(data, kind, cure):
+    (finding,) = [f for f in kafkasim.explain(data, jobs=1)["findings"] if f["kind"] == kind]
+    assert ([cure], 0) in [(found["set"], found["count"]) for found in finding["cures"]]
