@@ -116,7 +116,7 @@ class Harm:
                 return [f"The group still pauses for {pause:,.0f} s, and lags by {lag:,.0f}."]
         if self.kind in _SECONDS_OF and not total(run, "unwritable"):
             was, now = (max(self._unwritable(each), default=0) for each in (self.base, run))
-            if now > was / 2:
+            if now > max(was / 2, _WOBBLE["_seconds"]):
                 return [f"Writes still wait for {now:,.0f} s in all, against {was:,.0f} s."]
         return []
 
@@ -147,10 +147,12 @@ class Harm:
         ):
             return "only puts it off: a silent member still holds its partitions when the run ends"
         if seconds := _SECONDS_OF.get(self.kind):
-            # A leader on paper is of no use, so both kinds go by the time with no writes.
-            outage = max((state[seconds] for state in self._own(self.base, "partition")), default=0)
+            # A leader on paper is of no use, so both kinds go by the time with no writes. There
+            # is none to save if the last leader never heard that it was fenced.
+            states = self._own(self.base, "partition")
+            outage = max((min(s[seconds], s["unwritable_seconds"]) for s in states), default=0)
             saved = sum(self._unwritable(self.base)) - sum(self._unwritable(run))
-            if saved < NOISE * outage * gain / self.size:
+            if outage > _WOBBLE["_seconds"] and saved < NOISE * outage * gain / self.size:
                 return "only hides it: writes wait just as long"
         return None
 

@@ -287,3 +287,17 @@ def test_a_stall_that_a_trickle_of_records_keeps_from_being_reported_is_not_cure
     )
     why = whys(finding)["consumers.worker.config.max.poll.interval.ms=300000"]
     assert why == "only hides it: the records are processed no sooner"
+
+
+def test_having_no_leader_is_cured_even_if_no_write_had_to_wait():
+    finding = only(
+        """
+        duration: 30s
+        cluster: {brokers: 1}
+        topics: {orders: {}}
+        producers: {app: {topics: [orders]}}
+        timeline: [{at: 5s, action: isolate, target: controller-1, from: servers, duration: 10.4s}]
+        """,
+        "leaderless",
+    )
+    assert ["cluster.controllers=3"] in sets(finding)
