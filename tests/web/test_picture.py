@@ -127,3 +127,11 @@ def test_a_real_client_is_marked_and_has_only_network_controls(browser):
             producer.close()
         expect(view.card("outsider")).to_contain_text("disconnected")
         assert view.errors == []
+
+
+def test_only_the_partitions_of_the_offsets_topic_that_hold_records_are_drawn(view, service):
+    start(service, cluster={"brokers": 3, "coordinator": "brokers"})
+    service.advance("6s")
+    expect(view.replica("__consumer_offsets/9", 1)).to_be_visible()
+    expect(view.page.get_by_role("button", name="__consumer_offsets/")).to_have_count(3)
+    view.replica("__consumer_offsets/9", 1).click()

@@ -261,3 +261,20 @@ def test_explore_strikes_coordinators_only_where_they_are_brokers():
 def test_explain_cures_the_offsets_topic(data, kind, cure):
     (finding,) = [f for f in kafkasim.explain(data, jobs=1)["findings"] if f["kind"] == kind]
     assert ([cure], 0) in [(found["set"], found["count"]) for found in finding["cures"]]
+
+
+def test_a_slow_disk_on_the_coordinator_times_commits_out():
+    slow = step(5, "slow_disk", "coordinator:g", latency="6s")
+    data = scenario(slow, duration=15, config={RF: 1}, brokers=1)
+    data["producers"]["app"]["stop"] = 4
+    report = kafkasim.run(data)
+    assert "COORDINATOR_NOT_AVAILABLE" in {e["error"] for e in events(report, "commit_failed")}
+
+
+@pytest.mark.slow
+def test_offsets_that_have_expired_stay_gone_through_a_failover():
+    config = {"offsets.retention.minutes": 1, "offsets.retention.check.interval.ms": 1000}
+    timeline = step(12, "remove_client", "worker"), step(80, "stop", "follower:t/0")
+    report = run(*timeline, step(85, "stop", f"leader:{HOME}"), duration=90, config=config)
+    assert [event["group"] for event in events(report, "offsets_expired")] == ["g"]
+    assert (report["groups"]["g"]["committed"], events(report, "coordinator_loaded")) == ({}, [])

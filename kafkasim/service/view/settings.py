@@ -5,12 +5,15 @@ from kafkasim.observe.report import Data
 from kafkasim_actors.apps.consumer import ConsumerSetup
 from kafkasim_actors.apps.producer import ProducerSetup
 from kafkasim_actors.kernel.time import SECOND
+from kafkasim_protocol.names import INTERNAL_TOPICS
 
 
 def settings(engine: Engine) -> Data:
     cluster, scenario = engine.snapshot(), engine.scenario
     metadata = engine.recorder.image.metadata
     defaults = metadata.broker_config(cluster.config)
+    # The page offers the first of these when a record is to be sent.
+    topics = sorted(metadata.topics.items(), key=lambda t: (t[0] in INTERNAL_TOPICS, t[0]))
     return {
         "description": scenario.description,
         "tick": scenario.tick / SECOND,
@@ -19,7 +22,7 @@ def settings(engine: Engine) -> Data:
                 "partitions": topic.partitions,
                 "min_insync_replicas": metadata.topic_config(defaults, name).min_insync_replicas,
             }
-            for name, topic in sorted(metadata.topics.items())
+            for name, topic in topics
         },
         "producers": {name: _producer(node.setup) for name, node in cluster.producers.items()},
         "consumers": {name: _consumer(node.setup) for name, node in cluster.consumers.items()},

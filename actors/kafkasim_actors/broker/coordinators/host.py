@@ -70,7 +70,8 @@ class PartitionHost(Generic[Shard]):
         self._batch: list[Run] = []  # Written, and not yet in the log.
         self._batch_size = 0
         self._batch_waiters: list[Callable[[], object]] = []
-        self._linger = Alarm(self.thread, self._flush)
+        self._linger = Alarm(self.thread, self._wait_for_disk)
+        self._written = Alarm(self.thread, self._flush)
 
     def load(self) -> Shard:
         """CoordinatorLoaderImpl reads to the log's end, and not only to the high watermark.
@@ -116,10 +117,11 @@ class PartitionHost(Generic[Shard]):
         if not runs and not self._batch:
             self.when_committed(then)
             return
+        if not self._batch:
+            self._linger.set(self._context.clock.now + self._kind.linger_ms * MS)
         self._batch += runs
         self._batch_size += batch_size(runs) if runs else 0
         self._batch_waiters.append(then)
-        self._linger.no_later_than(self._context.clock.now + self._kind.linger_ms * MS)
 
     def when_committed(self, then: Callable[[], object]) -> None:
         """Answered sooner, a commit would be lost if this broker failed before others had it.
@@ -148,11 +150,18 @@ class PartitionHost(Generic[Shard]):
         now = self.thread.timestamp
         return [Run(delta, 1, now, key, value) for delta, (key, value) in enumerate(entries, first)]
 
+    def _wait_for_disk(self) -> None:
+        if delay := self.thread.disk.write_delay(self._batch_size):
+            self._written.set(self._context.clock.now + delay)
+        else:
+            self._flush()
+
     def _flush(self) -> None:
         """CoordinatorRuntime.flushCurrentBatch."""
         runs, waiters = self._batch, self._batch_waiters
         self._batch, self._batch_size, self._batch_waiters = [], 0, []
         self._linger.clear()
+        self._written.clear()
         leadership = self.partition.leadership
         assert leadership
         batch = Batch(
