@@ -1,6 +1,5 @@
 """The chain of events behind each piece of harm, noted down as it happens."""
 
-import re
 from collections import deque
 
 from kafkasim.observe.cases import (
@@ -62,6 +61,7 @@ class Evidence:
         self._before_outage: dict[str, Outage | None] = {}
         self._in_sync_alone: dict[str, bool] = {}  # When each partition's leader last went.
         self.causes = Causes()
+        self.voters: set[str] = set()  # Combined nodes among them.
         self.broker_settings: dict[int, dict[str, str]] = {}  # Each one's own file.
         self._retries: dict[tuple[str, str], tuple[int, int]] = {}
         self._unclean: dict[str, Unclean] = {}
@@ -382,9 +382,7 @@ class Evidence:
 
     def _controls(self, node: str) -> bool:
         in_charge = self._image.metadata.controller.controller  # Under ZooKeeper, a broker.
-        return (
-            node in (ZOOKEEPER, in_charge) or re.fullmatch(r"controller-[0-9]+", node) is not None
-        )
+        return node in (ZOOKEEPER, in_charge) or node in self.voters
 
     def topic_config(self, partition: str, broker: int = -1) -> TopicConfig:
         """As that broker has it or, with none, the controller."""

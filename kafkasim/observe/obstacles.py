@@ -72,10 +72,13 @@ class Obstacles:
         if len(voters) == 1 and not running:
             ((name, node),) = voters.items()
             return f"the only controller, {name}, was {'frozen' if node.up else 'down'}"
+        wiped = [name for name in running if (s := voters[name].state) and s.role == "observer"]
+        running = [name for name in running if name not in wiped]
         reached = (sum(not self.cut(one, other) for other in running) for one in running)
         if 2 * max(reached, default=0) <= len(voters):
+            no_vote = f", with {listing(wiped)} wiped and unable to vote" if wiped else ""
             return (
-                f"no majority of the {len(voters)} controllers could reach each other,"
+                f"no majority of the {len(voters)} controllers could reach each other{no_vote},"
                 " so the quorum could not elect a leader"
             )
         brokers = [node.name for node in cluster.brokers.values() if node.up]

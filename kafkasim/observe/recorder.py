@@ -19,7 +19,7 @@ from kafkasim.observe.stalls import StallPatrol
 from kafkasim.observe.writability import PartitionWrites, Writability
 from kafkasim_actors.events import Event, GroupJoined, NodeDown, OffsetReset
 from kafkasim_actors.kernel.time import SECOND
-from kafkasim_actors.observer import LogView, Observer
+from kafkasim_actors.observer import LogView, Observer, RaftLogView
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_protocol.errors import DELIVERY_TIMEOUT, PRODUCER_DIED, Error
 from kafkasim_protocol.metadata import zpaths
@@ -86,6 +86,9 @@ class Recorder(Observer):
                 self._readers.offset_reset(event)
             case GroupJoined():
                 self.ledger.group(event.group).rebalances += 1
+
+    def raft_log_opened(self, node: str, log: RaftLogView) -> None:
+        self.evidence.voters.add(node)
 
     def committed(self, node: str, offset: int, epoch: int, records: Sequence[LogRecord]) -> None:
         """Only the first voter to apply an entry brings news."""

@@ -210,3 +210,20 @@ def test_a_cure_moves_a_majority_of_the_controllers_out_of_one_rack():
     found = kafkasim.explain(data | {"duration": 90}, jobs=1)["findings"]
     cures = {change for finding in found for cure in finding["cures"] for change in cure["set"]}
     assert "cluster.controllers.1.rack=rack-102" in cures
+
+
+@pytest.mark.parametrize(
+    ("action", "duration", "words"),
+    [("crash", 60, "could reach each other, so"), ("wipe_disk", 1, "wiped and unable to vote")],
+)
+def test_the_story_of_a_lost_quorum_names_the_combined_nodes(action, duration, words):
+    with start(COMBINED, brokers=4, replicas=[4, 1]) as simulation:
+        standby = next(n for n in ("broker-2", "broker-3") if roles(simulation)[n] == "follower")
+        simulation.apply(action, standby, duration=duration)
+        simulation.apply(action, "broker-1", duration=duration)
+        simulation.advance(50)
+        report = simulation.report()
+        (story,) = (f["explanation"] for f in report["findings"] if f["kind"] == "unwritable")
+        assert standby in story
+        assert words in story
+        assert report["violations"] == []

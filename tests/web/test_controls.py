@@ -176,6 +176,17 @@ def test_a_quorum_elects_another_controller(view, service):
     expect(plane).to_contain_text(f"{second['active']}, epoch {second['epoch']}")
 
 
+def test_a_combined_node_is_switched_off_as_one(view, service):
+    scenario = {"cluster": {"brokers": 3, "controllers": [3, 4, 5]}}
+    service.http.put("/api/scenario", json=scenario).raise_for_status()
+    plane = view.region("Control plane")
+    view.click("Switch broker-3 off", plane)
+    expect(view.region("Brokers").get_by_label("Switch broker-3 on")).to_be_visible()
+    expect(plane.get_by_label("Switch broker-3 on")).to_be_visible()
+    view.click("Add a broker")
+    expect(view.card("broker-6")).to_be_visible()
+
+
 def test_zookeepers_tree_is_browsed(view, service):
     view.set_up({})
     view.dialog.get_by_label("Control plane").select_option("ZooKeeper")

@@ -19,10 +19,21 @@ const EMPTY_ROW = 22;
 const MARKER_LANE = 14;
 const [LOWEST_ROW, TALLEST_ROW] = [17, 44];
 
+/**
+ * Brokers and controllers share one range of ids.
+ * @param {Snapshot} snapshot
+ */
+function freeNodeId({ report }) {
+  const voters = Object.keys(report.controllers ?? {}).map((name) => Number(name.split("-")[1]));
+  let id = Math.max(0, ...Object.keys(report.brokers).map(Number)) + 1;
+  while (voters.includes(id)) id += 1;
+  return id;
+}
+
 /** @param {Snapshot} snapshot */
 export function board(snapshot) {
   const density = densityOf(snapshot.report);
-  const id = Math.max(0, ...Object.keys(snapshot.report.brokers).map(Number)) + 1;
+  const id = freeNodeId(snapshot);
   const addBroker = () => orToast(change({ action: "add_broker", id }));
   const style = { "--row": density === "detail" ? `${rowHeight(snapshot)}px` : "" };
   return h(
