@@ -28,7 +28,12 @@ async def offset_commit(request: Struct, exchange: Exchange) -> Struct:
         )
     generation = request["generation_id_or_member_epoch"]
     response = await exchange.link.ask(
-        OffsetCommitRequest(**identity(request), generation=generation, partitions=offsets)
+        OffsetCommitRequest(
+            **identity(request),
+            generation=generation,
+            partitions=offsets,
+            knows_member_epochs=exchange.version >= 9,
+        )
     )
     error = response.error
     if error == Error.GROUP_ID_NOT_FOUND and exchange.version < 9:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kafkasim_protocol.codec import message
+from kafkasim_protocol.codec import message, tagged_from
 
 
 class CommittedOffset(NamedTuple):
@@ -19,13 +19,14 @@ class OffsetCommitResponse(NamedTuple):
     metadata_too_large: tuple[str, ...] = ()
 
 
-@message
+@tagged_from("knows_member_epochs")
 class OffsetCommitRequest(NamedTuple):
     group: str
     member_id: str
     instance_id: str | None
     generation: int
     partitions: tuple[CommittedOffset, ...]
+    knows_member_epochs: bool = True  # From version 9.
 
     def refuse(self, error: int) -> OffsetCommitResponse:
         return OffsetCommitResponse(error)

@@ -352,6 +352,9 @@ class ConsumerGroup:
         """ConsumerGroup.validateOffsetCommit. Returns an error, or 0."""
         if request.generation < 0 and not self.members:
             return 0
+        member = self.members.get(request.member_id)
+        if member and not member.classic and not request.knows_member_epochs:
+            return Error.UNSUPPORTED_VERSION
         return self.check_epoch(request.member_id, request.generation)
 
     def check_fetch(self, request: OffsetFetchRequest) -> int:
