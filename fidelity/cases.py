@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -12,9 +13,12 @@ from fidelity.release import KRAFT, ZOOKEEPER
 from kafkasim.spec.loader import load_scenario
 from kafkasim.spec.scenario import Scenario
 from kafkasim_actors.kernel.time import SECOND
+from kafkasim_protocol.names import OFFSETS_TOPIC, topic_of
 
 _HERE = Path(__file__).parent
 _WORDS = ("name", "description", "note", "expect", "seed")
+_PARTITIONS, _REPLICAS = "offsets.topic.num.partitions", "offsets.topic.replication.factor"
+_COMPACTED = {"cleanup.policy": "compact", "segment.bytes": 100 * 1024 * 1024}
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,11 @@ class Case:
 
     @cached_property
     def loaded(self) -> Scenario:
+        """What both sides play."""
+        return load_scenario(with_offsets_topic(self._written))
+
+    @cached_property
+    def _written(self) -> Scenario:
         source = self.scenario or self.name
         own = source.endswith(".yaml")
         return load_scenario(_HERE / "scenarios" / source if own else source, overrides=self.set)
@@ -44,9 +53,38 @@ class Case:
     @property
     def fingerprint(self) -> str:
         """Of all that can change a real run."""
-        data = self.loaded.to_data()
+        data = self._written.to_data()
+        data.get("cluster", {}).pop("coordinator", None)  # Real Kafka has only one kind.
         steps = (_without_words(step) for step in data.get("timeline", ()) if "action" in step)
         return digest(_without_words(data) | {"timeline": list(steps)})
+
+
+def with_offsets_topic(scenario: Scenario) -> dict[str, Any]:
+    """Brokers coordinate, as Kafka's do. Unless the scenario has its own settings for the offsets
+    topic, that is there before time 0, with the partitions that the scenario lists or only one."""
+    data, cluster = scenario.to_data(), scenario.cluster
+    own = {name for part in (cluster, *cluster.brokers) for name in part.config}
+    section = data.setdefault("cluster", {})
+    section["coordinator"] = "brokers"
+    if own.isdisjoint((_PARTITIONS, _REPLICAS)):
+        replicas = min(len(cluster.brokers), 3)
+        topic = scenario.topics.get(OFFSETS_TOPIC)
+        if topic is None and scenario.consumers:
+            made = {"replication_factor": replicas, "partitions": 1, "config": _COMPACTED}
+            data.setdefault("topics", {})[OFFSETS_TOPIC] = made
+        small = {_PARTITIONS: topic.partition_count(1) if topic else 1, _REPLICAS: replicas}
+        section["config"] = section.get("config", {}) | small
+    return data
+
+
+def pins_offsets_topic(scenario: Scenario) -> bool:
+    """Otherwise its place is chance, and so is which broker coordinates a group."""
+    topic = scenario.topics.get(OFFSETS_TOPIC)
+    return len(scenario.cluster.brokers) == 1 or bool(topic and topic.assignment)
+
+
+def is_compared(partition: str, scenario: Scenario) -> bool:
+    return topic_of(partition) != OFFSETS_TOPIC or pins_offsets_topic(scenario)
 
 
 def digest(data: object) -> str:

@@ -54,8 +54,6 @@ controller-down:
 commits-without-controller:
   scenario: commits-without-controller.yaml
   shows: {committed at 30 s: groups.billing.committed@30}
-  differs:
-    groups.billing.committed.*@[23]0: "differs by design: [commits wait for the controller](#groups)"
 quorum-failover:
   shows: {leader: partitions.orders/0.leader, lost: records.lost}
 quorum-lost:

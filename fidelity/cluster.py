@@ -1,5 +1,6 @@
 """The real servers of a scenario's `cluster` section."""
 
+import time
 from collections.abc import Mapping
 
 from fidelity.network import Network
@@ -8,9 +9,11 @@ from fidelity.release import Release
 from fidelity.sandbox import WORK
 from fidelity.wire import Address, Struct, WireConnection
 from kafkasim.spec.cluster import ClusterSpec
-from kafkasim_protocol.names import ZOOKEEPER, broker_name
+from kafkasim_protocol.hashing import offsets_partition_for
+from kafkasim_protocol.names import OFFSETS_TOPIC, ZOOKEEPER, broker_name, partition_name
 
 PORT = 9092
+_COMBINED_CONTROLLER_PORT = 9093
 _FIRST_VOTER_ID = 9001
 _GLANCE = 1.0
 
@@ -21,27 +24,29 @@ class Cluster:
         self._release = release
         self.zookeeper: Node | None = None
         self.controllers: dict[str, Node] = {}
+        plane = spec.control_plane()
+        self.combined = [name for name, info in plane.items() if info.combined]
         if spec.metadata == ZOOKEEPER:
             settings = {"clientPort": PORT, "dataDir": "data", "admin.enableServer": "false"}
             self.zookeeper = self._node(ZOOKEEPER, settings | {"tickTime": 2000})
             role = {"zookeeper.connect": self._endpoint(ZOOKEEPER)}
         else:
-            voters = dict(enumerate(spec.control_plane(), _FIRST_VOTER_ID))
+            voters = {
+                number if info.voter_id is None else info.voter_id: name
+                for number, (name, info) in enumerate(plane.items(), _FIRST_VOTER_ID)
+            }
             role = {
                 "process.roles": "broker",
                 "controller.listener.names": "CONTROLLER",
                 "controller.quorum.voters": ",".join(
-                    f"{number}@{self._endpoint(name)}" for number, name in voters.items()
+                    f"{number}@{self._controller_endpoint(name)}" for number, name in voters.items()
                 ),
             }
             for number, name in voters.items():
-                own = role | spec.config | {"process.roles": "controller"}
-                self.controllers[name] = self._server(name, number, "CONTROLLER", own)
-        small = {
-            "offsets.topic.num.partitions": "1",
-            "offsets.topic.replication.factor": str(min(len(spec.brokers), 3)),
-            "log.cleaner.dedupe.buffer.size": "4000000",
-        }
+                if name not in self.combined:
+                    own = role | spec.config | {"process.roles": "controller"}
+                    self.controllers[name] = self._server(name, number, "CONTROLLER", own)
+        small = {"log.cleaner.dedupe.buffer.size": "4000000"}
         self.brokers = {
             broker.id: self._server(
                 broker_name(broker.id),
@@ -51,6 +56,7 @@ class Cluster:
             )
             for broker in spec.brokers
         }
+        self.controllers |= {n.name: n for n in self.brokers.values() if n.name in self.combined}
 
     @property
     def control_plane(self) -> list[Node]:
@@ -58,7 +64,7 @@ class Cluster:
 
     @property
     def servers(self) -> list[Node]:
-        return [*self.control_plane, *self.brokers.values()]
+        return list(dict.fromkeys([*self.control_plane, *self.brokers.values()]))
 
     @property
     def bootstrap_servers(self) -> str:
@@ -83,6 +89,18 @@ class Cluster:
                 broker.start()
         for broker in self.brokers.values():
             self._wait_until_it_knows_all(broker)
+        if self.combined:
+            self._elect(self.combined[0])
+
+    def _elect(self, name: str) -> None:
+        """Which broker dies with the active controller must not be left to chance."""
+        while (claim := wait_for(self.quorum_leader, "the quorum's leader"))[0] != name:
+            self.controllers[claim[0]].freeze(True)
+            wait_for(self.quorum_leader, "another leader of the quorum")
+            self.controllers[claim[0]].freeze(False)
+            time.sleep(_GLANCE)  # For it to catch up, or it could not win the next election.
+        for broker in self.brokers.values():
+            self._wait_until_it_knows_all(broker)
 
     def address(self, name: str) -> Address:
         return self.network.address(name), PORT
@@ -93,7 +111,9 @@ class Cluster:
         if not node.up or node.frozen:
             return None
         try:
-            with WireConnection(self.address(node.name), _GLANCE) as connection:
+            # A broker would answer too, with what the active controller tells it.
+            find = self._controller_address if api == "describe_quorum" else self.address
+            with WireConnection(find(node.name), _GLANCE) as connection:
                 return connection.ask(api, version, **fields)
         except OSError:
             return None
@@ -120,6 +140,15 @@ class Cluster:
             if (leader := partition["leader_id"]) in self.brokers
         ]
         return {name: leader for _, name, leader in sorted(known)}
+
+    def coordinator(self, group: str) -> Node | None:
+        """By the metadata alone, as a FindCoordinator would create the offsets topic."""
+        topics = (t for view in self.views() for t in view["topics"] if t["name"] == OFFSETS_TOPIC)
+        if (topic := next(topics, None)) is None:
+            return None
+        number = offsets_partition_for(group, len(topic["partitions"]))
+        leader = self.leaders().get(partition_name(OFFSETS_TOPIC, number))
+        return None if leader is None else self.brokers[leader]
 
     def quorum_leader(self) -> tuple[str, int] | None:
         """Its name and epoch."""
@@ -149,12 +178,22 @@ class Cluster:
     def _endpoint(self, name: str) -> str:
         return f"{self.network.address(name)}:{PORT}"
 
+    def _controller_address(self, name: str) -> Address:
+        port = _COMBINED_CONTROLLER_PORT if name in self.combined else PORT
+        return self.network.address(name), port
+
+    def _controller_endpoint(self, name: str) -> str:
+        return "{}:{}".format(*self._controller_address(name))
+
     def _server(self, name: str, number: int, listener: str, config: Mapping[str, str]) -> Node:
         own = {
             "broker.id" if self.zookeeper else "node.id": number,
             "listeners": f"{listener}://{self._endpoint(name)}",
             "log.dirs": WORK / name / "data",
         }
+        if name in self.combined:
+            own["process.roles"] = "broker,controller"
+            own["listeners"] = f"{own['listeners']},CONTROLLER://{self._controller_endpoint(name)}"
         return self._node(name, {**config, **own})
 
     def _node(self, name: str, settings: Mapping[str, object]) -> Node:

@@ -39,7 +39,7 @@ class Comparison:
     def __init__(self, case: Case, real: Sequence[Outcome], seeds: int = SEEDS) -> None:
         self._real = real
         self._tolerance = tolerance = Tolerance.of(case)
-        self._voters = case.loaded.cluster.controllers
+        self._voters = case.loaded.cluster.voters
         moments = {moment for run in real for at in run.reports for moment in tolerance.window(at)}
         self._untried = simulate(case.loaded, moments)
         self.simulated = list(islice(self._untried, seeds))

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
+from fidelity.cases import is_compared, with_offsets_topic
 from fidelity.clients import client_specs, make_clients
 from fidelity.cluster import Cluster
 from fidelity.metadata import History, Quorum, ZooKeeper
@@ -27,7 +28,7 @@ from kafkasim.spec.scenario import Scenario
 from kafkasim.world.boot import TO_SETTLE
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.names import NO_LEADER
+from kafkasim_protocol.names import NO_LEADER, OFFSETS_TOPIC
 
 _WARM_UP = Path(__file__).with_name("scenarios") / "warm-up.yaml"
 _CLIENTS_START_UP = 5
@@ -46,7 +47,7 @@ def prepare(release: Release) -> None:
         release.install()
         if not release.class_archive.exists():
             scenario = load_scenario(_WARM_UP, overrides=[f"cluster.metadata={metadata}"])
-            release.archive_classes(sandboxed(_classes_used, scenario.to_data(), release))
+            release.archive_classes(sandboxed(_classes_used, with_offsets_topic(scenario), release))
 
 
 @contextmanager
@@ -104,7 +105,10 @@ class _Player:
             at: RealReport(self._scenario, history, snapshot).fields()
             for at, snapshot in snapshots.items()
         }
-        leaders = _leader_changes(history, zero, max(s.time for s in snapshots.values()))
+        changes = _leader_changes(history, zero, max(s.time for s in snapshots.values()))
+        leaders = {
+            name: each for name, each in changes.items() if is_compared(name, self._scenario)
+        }
         return Outcome(reports, leaders, wall_seconds=round(time.monotonic() - began, 1))
 
     def _create_topics(self) -> str | None:
@@ -126,24 +130,21 @@ class _Player:
         made = cluster.administer("create_topics", 5, topics=topics, timeout=60_000)["topics"]
         if errors := [Error(topic["error_code"]).name for topic in made if topic["error_code"]]:
             return errors[0]
-        if self._groups:
-            wait_for(self._has_coordinator, "the offsets topic")
         for broker in cluster.brokers.values():
             wait_for(partial(self._knows, broker, len(made)), "the topics")
+        for group in self._groups if OFFSETS_TOPIC in self._scenario.topics else ():
+            wait_for(partial(self._has_coordinator, group), "the offsets topic")
         return None
 
-    def _has_coordinator(self) -> bool:
-        group = self._groups[0]
-        found = self._cluster.administer("find_coordinator", 3, key=group)
-        if found["error_code"]:
+    def _has_coordinator(self, group: str) -> bool:
+        if (broker := self._cluster.coordinator(group)) is None:
             return False
-        broker = self._cluster.brokers[found["node_id"]]
         stored = self._cluster.ask(broker, "offset_fetch", 7, group_id=group, topics=None)
         return stored is not None and not stored["error_code"]
 
     def _knows(self, broker: Node, topics: int) -> bool:
         view = self._cluster.ask(broker, "metadata", 9, topics=None)
-        return view is not None and sum(not t["is_internal"] for t in view["topics"]) == topics
+        return view is not None and len(view["topics"]) == topics
 
     def _run_timeline(
         self, plane: Quorum | ZooKeeper, end_turn: Callable[[], None]
@@ -173,7 +174,7 @@ def _leader_changes(
     leaders = {name: state.leader for name, state in history.partitions_at(zero).items()}
     changes: dict[str, list[tuple[float, int | None]]] = {}
     for at, name, state in history.partitions:
-        if zero < at <= end and not name.startswith("__") and state.leader != leaders.get(name):
+        if zero < at <= end and state.leader != leaders.get(name):
             leaders[name] = state.leader
             leader = None if state.leader == NO_LEADER else state.leader
             changes.setdefault(name, []).append((round(at - zero, 1), leader))

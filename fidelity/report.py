@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from fidelity.cases import pins_offsets_topic
 from fidelity.clients import client_specs
 from fidelity.harms import Harms, LeaderLog, redelivered
 from fidelity.ledger import Consumed, Entry, Produced, read_consumer, read_producer
@@ -13,7 +14,7 @@ from fidelity.sandbox import WORK
 from fidelity.snapshot import Group, Replica, Snapshot
 from kafkasim.spec.clients import ConsumerSpec
 from kafkasim.spec.scenario import Scenario
-from kafkasim_protocol.names import NO_LEADER, split_partition, topic_of
+from kafkasim_protocol.names import NO_LEADER, OFFSETS_TOPIC, split_partition, topic_of
 from kafkasim_protocol.settings import broker_config, topic_config
 
 Fields = Iterator[tuple[str, Any]]
@@ -29,10 +30,12 @@ class RealReport:
             name: state
             for name, state in history.partitions_at(now).items()
             if name in snapshot.replicas
+            or (topic_of(name) == OFFSETS_TOPIC and pins_offsets_topic(scenario))
         }
         self._leading = {
             name: _leading(snapshot.replicas[name], history.last_leader(name, now))
             for name in self._states
+            if name in snapshot.replicas
         }
         self._produced: dict[str, Produced] = {}
         self._consumed: dict[str, Consumed] = {}
@@ -67,7 +70,7 @@ class RealReport:
             yield f"{path}.replicas", state.replicas
             yield f"{path}.isr", sorted(state.isr)
             yield f"{path}.elr", sorted(state.elr)
-            for broker, replica in self._snapshot.replicas[name].items():
+            for broker, replica in self._snapshot.replicas.get(name, {}).items():
                 yield from _offsets(f"{path}.logs.{broker}", replica)
 
     def _producers(self) -> Fields:
@@ -95,6 +98,10 @@ class RealReport:
             yield f"{path}.skipped", self._skipped(members, group)
             if group is None:
                 continue
+            if pins_offsets_topic(self._scenario):
+                yield f"{path}.coordinator", group.coordinator
+            if group.protocol:
+                yield f"{path}.protocol", group.protocol
             yield f"{path}.state", group.state
             yield f"{path}.members", group.members
             yield f"{path}.generation", group.generation

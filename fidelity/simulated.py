@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import count, islice
 from typing import Any
 
+from fidelity.cases import is_compared
 from fidelity.outcome import Outcome
 from kafkasim import InputError, Simulation
 from kafkasim.spec.scenario import Scenario
@@ -36,12 +37,14 @@ def wall_seconds(scenario: Scenario) -> float:
 
 
 def _like_real(scenario: Scenario) -> Iterator[Simulation]:
-    """Under ZooKeeper the harness makes the first broker the controller, so seeds must too."""
-    first = broker_name(scenario.cluster.brokers[0].id)
+    """Where a broker can be the controller, the harness elects the first. So must the seeds."""
+    cluster = scenario.cluster
+    first = next((name for name, info in cluster.control_plane().items() if info.combined), None)
+    if cluster.metadata == "zookeeper":
+        first = broker_name(cluster.brokers[0].id)
     for seed in count(1):
         simulation = Simulation(scenario.to_data(), seed=seed)
-        controller = simulation.report()["controller"]
-        if controller["mode"] == "kraft" or controller["active"] == first:
+        if first in (None, simulation.report()["controller"]["active"]):
             yield simulation
         else:
             simulation.close()
@@ -59,7 +62,8 @@ def _run(scenario: Scenario, simulation: Simulation, times: list[float]) -> Outc
     changes: dict[str, list[tuple[float, int | None]]] = {}
     for event in events.values():
         changed = event["type"] in ("leader_elected", "partition_offline")
-        if changed and event["at"] <= scenario.duration / SECOND:
+        in_time = event["at"] <= scenario.duration / SECOND
+        if changed and in_time and is_compared(event["partition"], scenario):
             changes.setdefault(event["partition"], []).append((event["at"], event.get("leader")))
     return Outcome(reports, changes)
 

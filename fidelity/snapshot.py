@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 from fidelity.cluster import Cluster
 from fidelity.logs import Segments
@@ -31,6 +32,8 @@ class Group:
     generation: int
     committed: dict[str, int]
     seen_at: float
+    coordinator: str
+    protocol: str | None  # None until the group is made.
 
 
 @dataclass
@@ -81,22 +84,30 @@ def _ask_offsets(cluster: Cluster, broker: Node, partition: str, replica: Replic
 
 
 def _ask_group(cluster: Cluster, name: str) -> Group | None:
-    coordinator = cluster.leaders().get("__consumer_offsets/0")
-    if coordinator is None:
+    if (broker := cluster.coordinator(name)) is None:
         return None
-    broker = cluster.brokers[coordinator]
     described = cluster.ask(broker, "describe_groups", 5, groups=[name])
     stored = cluster.ask(broker, "offset_fetch", 7, group_id=name, topics=None)
-    if not described or not stored or stored["error_code"] or described["groups"][0]["error_code"]:
+    if not described or not stored or stored["error_code"]:
         return None
     committed = {
         f"{topic['name']}/{partition['partition_index']}": partition["committed_offset"]
         for topic in stored["topics"]
         for partition in topic["partitions"]
     }
+    seen = partial(Group, committed=committed, seen_at=time.time(), coordinator=broker.name)
+    if not cluster.zookeeper:
+        newer = cluster.ask(broker, "consumer_group_describe", 0, group_ids=[name])
+        if not newer:
+            return None
+        if not (group := newer["groups"][0])["error_code"]:
+            members, epoch = len(group["members"]), group["group_epoch"]
+            return seen(group["group_state"], members, epoch, protocol="consumer")
+    if (group := described["groups"][0])["error_code"]:
+        return None
     # No request gives the generation of a classic group to an outsider.
     logged = (_GENERATION.findall(node.log.read_text()) for node in cluster.brokers.values())
     generation = max((int(n) for found in logged for group, n in found if group == name), default=0)
-    group = described["groups"][0]
-    state = "Empty" if group["group_state"] == "Dead" else group["group_state"]  # Not yet made.
-    return Group(state, len(group["members"]), generation, committed, time.time())
+    if group["group_state"] == "Dead":
+        return seen("Empty", 0, generation, protocol=None)
+    return seen(group["group_state"], len(group["members"]), generation, protocol="classic")

@@ -21,7 +21,7 @@ def check_playable(scenario: Scenario) -> None:
 def _unplayable(scenario: Scenario) -> Iterator[str]:
     if scenario.network.to_data():
         yield "it sets the network's speed"
-    if scenario.warnings:
+    if scenario.ignored_settings:
         yield "it has settings that the simulator ignores"
     for name, spec in scenario.producers.items():
         if spec.arrival != "even" or spec.key_skew is not None or spec.tombstones:

@@ -16,6 +16,7 @@ from kafkasim.spec.actions.base import Action, Fault
 from kafkasim.spec.actions.client_changes import CONSOLE_PRODUCER, Produce
 from kafkasim.spec.actions.faults import Freeze, Isolate, Stop, WipeDisk
 from kafkasim.spec.actions.topic_changes import SetConfig
+from kafkasim.spec.inventory import ANY_NODE
 from kafkasim.spec.preflight import opening_inventory
 from kafkasim.spec.scenario import Scenario
 from kafkasim_actors.kernel.time import SECOND
@@ -77,7 +78,7 @@ class Timeline:
                     self.at((now + action.duration) / SECOND, undo)
 
     def _impose(self, fault: Fault) -> list[Undo]:
-        names = self._resolve(fault.target)
+        names = self._resolve(fault.target, fault.roles)
         nodes = [self._nodes[name] for name in names]
         if isinstance(fault, Isolate):
             others = set(self._resolve(fault.from_) if fault.from_ else self._nodes) - set(names)
@@ -98,7 +99,7 @@ class Timeline:
                 node.load()
         return [node.start for node in nodes]
 
-    def _resolve(self, targets: Iterable[str]) -> list[str]:
+    def _resolve(self, targets: Iterable[str], roles: tuple[str, ...] = ANY_NODE) -> list[str]:
         names = []
         for target in targets:
             if target == "controller":
@@ -106,15 +107,18 @@ class Timeline:
             elif target.startswith("leader:"):
                 leader = self._cluster.leaders().get(target.removeprefix("leader:"))
                 found = None if leader is None else broker_name(leader)
+            elif target.startswith("coordinator:"):
+                node = self._cluster.coordinator(target.removeprefix("coordinator:"))
+                found = node.name if node else None
             elif not target.startswith(("follower:", "client:")):
-                names += self._inventory.candidates(target)
+                names += self._inventory.candidates(target, roles)
                 continue
             else:
                 found = None
             if found is None:
                 raise HarnessError(f"the harness finds no node for the target {target}")
             names.append(found)
-        return names
+        return list(dict.fromkeys(names))
 
     def _set_config(self, action: SetConfig) -> None:
         changes = [

@@ -173,6 +173,12 @@ class Scenario(Model):
     @property
     def warnings(self) -> list[str]:
         """One line for each setting that has no effect or defeats itself, in the timeline too."""
+        in_force = InForce(self.cluster, self.topics, self._clients(), self.timeline)
+        return self.ignored_settings + self._flush_ms_warning() + self_defeating(in_force)
+
+    @property
+    def ignored_settings(self) -> list[str]:
+        """The warnings about settings that Kafka has and the simulator does not model."""
         parts: list[tuple[FieldPath, Model]] = [
             (("cluster",), self.cluster),
             *((("cluster", "brokers", i), spec) for i, spec in enumerate(self.cluster.brokers)),
@@ -181,13 +187,11 @@ class Scenario(Model):
             *((("groups", name), group) for name, group in self.groups.items()),
             *((("timeline", i), s.action) for i, s in enumerate(self.timeline) if s.action),
         ]
-        ignored = [
+        return [
             ignored_warning(".".join(map(str, (*path, "config"))), name)
             for path, part in parts
             for name in part.ignored()
         ]
-        in_force = InForce(self.cluster, self.topics, self._clients(), self.timeline)
-        return ignored + self._flush_ms_warning() + self_defeating(in_force)
 
     def _flush_ms_warning(self) -> list[str]:
         cluster = self.cluster
