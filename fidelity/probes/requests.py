@@ -31,8 +31,7 @@ def compare(kafka: str = KRAFT) -> list[Finding]:
 
 def _on_real_kafka(release: Release) -> dict[str, str]:
     spec = load_scenario(script.SCENARIO).cluster
-    names = [*spec.control_plane(), *(broker_name(broker.id) for broker in spec.brokers)]
-    cluster = Cluster(spec, release, Network(names))
+    cluster = Cluster(spec, release, Network(spec.inventory(()).nodes))
     cluster.boot()
     addresses = {number: cluster.address(node.name) for number, node in cluster.brokers.items()}
     session = Session(addresses, lambda number: cluster.brokers[number].end(signal.SIGTERM))

@@ -20,7 +20,17 @@ CLOSED = "connection closed"
 TOPIC, BROKER = 2, 4  # Kinds of resource.
 
 _KEYS = {api.name: key for key, api in APIS.items()}
-_IDENTIFIERS = ("name", "topic", "resource_name", "group_id", "key", "index", "partition_index")
+_IDENTIFIERS = (
+    "name",
+    "topic",
+    "resource_name",
+    "group_id",
+    "key",
+    "index",
+    "partition_index",
+    "member_id",
+)
+_STRUCTS = ("assignment", "target_assignment")  # Whether each is there at all is compared.
 _MEMBER_ID = re.compile(r"-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _MARKER = {"resource_type": TOPIC, "resource_name": "marker", "configuration_keys": None}
 
@@ -34,12 +44,13 @@ class Session:
         self._brokers = dict(brokers)
         self._stop = stop
         self._sent: list[str] = []
+        self._topic_ids: dict[str, bytes] = {}
         self._marks = count(1)
         self._threads = ThreadPoolExecutor()
 
     @property
     def fingerprint(self) -> str:
-        """Of the requests as sent, but for the member ids that the cluster made up."""
+        """Of the requests as sent, but for the ids that the cluster made up."""
         return digest(self._sent)
 
     def ask(self, api: str, what: str, /, **options: Any) -> Struct:
@@ -66,7 +77,10 @@ class Session:
         assert label not in self.answers, f"the script has '{label}' twice"
         self.answers[label], self.causes[label] = "", differs
         request = (label, at if isinstance(at, int) else None, version, note, fields)
-        self._sent.append(_MEMBER_ID.sub("", repr(request)))
+        sent = _MEMBER_ID.sub("", repr(request))
+        for name, topic_id in self._topic_ids.items():
+            sent = sent.replace(repr(topic_id), name)
+        self._sent.append(sent)
         broker = at if isinstance(at, int) else at()
 
         def exchange() -> Struct:
@@ -88,6 +102,12 @@ class Session:
         version = APIS[key].versions[-1] if version is None else version
         with WireConnection(self._brokers[at], PATIENCE) as connection:
             return connection.ask(api_key_map[key], version, **fields)
+
+    def topic_id(self, name: str) -> bytes:
+        if name not in self._topic_ids:
+            (found,) = self.call("Metadata", topics=[{"name": name}])["topics"]
+            self._topic_ids[name] = found["topic_id"]
+        return self._topic_ids[name]
 
     def settle(self) -> None:
         """Waits until every broker has acted on all that the controller has decided."""
@@ -123,7 +143,10 @@ def _summary(answer: Struct, noted: list[str]) -> Iterator[str]:
     if "error_code" in answer:
         yield ErrorCode(answer["error_code"]).name.upper()
     yield from (f"{name}={answer[name]}" for name in noted if name in answer)
-    for value in answer.values():
-        if isinstance(value, list) and value and isinstance(value[0], dict):
+    for name, value in answer.items():
+        if isinstance(value, dict):
+            yield from [name] if name in _STRUCTS else []
+            yield from _summary(value, noted)
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
             for part in sorted(value, key=lambda part: [str(part.get(k)) for k in _IDENTIFIERS]):
                 yield from _summary(part, noted)

@@ -3,6 +3,7 @@
 from fidelity.probes.script import (
     commits,
     configs,
+    consumer_protocol,
     discovery,
     groups,
     outage,
@@ -17,16 +18,29 @@ SCENARIO = {
     "name": "probes",
     "cluster": {
         "brokers": 3,
+        "coordinator": "brokers",
         "config": {
             "auto.leader.rebalance.enable": False,
             "group.initial.rebalance.delay.ms": 0,
             "group.max.size": 2,
             "log.retention.ms": -1,  # The records have a fixed timestamp.
+            "offsets.topic.num.partitions": 1,
         },
     },
 }
 
 
 def run(session: Session) -> None:
-    for part in (topics, configs, produce, reading, replicas, groups, commits, discovery, outage):
+    for part in (
+        topics,
+        configs,
+        produce,
+        reading,
+        replicas,
+        groups,
+        commits,
+        consumer_protocol,
+        discovery,
+        outage,
+    ):
         part.run(session)

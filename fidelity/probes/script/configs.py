@@ -7,8 +7,6 @@ from fidelity.probes.session import BROKER, TOPIC, Session
 from fidelity.wire import Struct
 
 SET, DELETE, APPEND, SUBTRACT = range(4)
-_GROUP = 32
-_ONLY_TOPICS_AND_BROKERS = "only topics and brokers have settings in kafkasim"
 
 
 def run(session: Session) -> None:
@@ -20,14 +18,14 @@ def run(session: Session) -> None:
     _describe(session)
 
 
-def _change(kind: int, name: str, *changes: tuple[str, int, str | None]) -> Struct:
+def change(kind: int, name: str, *changes: tuple[str, int, str | None]) -> Struct:
     configs = [{"name": n, "config_operation": how, "value": v} for n, how, v in changes]
     return {"resource_type": kind, "resource_name": name, "configs": configs}
 
 
 def _alter_topics(session: Session) -> None:
     def alter(what: str, *changes: Any, name: str = "tuned", times: int = 1, **rest: Any) -> None:
-        resources = [_change(TOPIC, name, *changes)] * times
+        resources = [change(TOPIC, name, *changes)] * times
         session.ask("IncrementalAlterConfigs", f"a topic, {what}", resources=resources, **rest)
 
     alter("setting", ("retention.ms", SET, "1000"))
@@ -55,7 +53,7 @@ def _alter_topics(session: Session) -> None:
 
 def _alter_brokers(session: Session) -> None:
     def alter(what: str, name: str, *changes: Any, kind: int = BROKER, **rest: Any) -> None:
-        resources = [_change(kind, name, *changes)]
+        resources = [change(kind, name, *changes)]
         session.ask("IncrementalAlterConfigs", what, resources=resources, **rest)
 
     backoff = ("log.cleaner.backoff.ms", SET, "20000")
@@ -76,8 +74,6 @@ def _alter_brokers(session: Session) -> None:
     alter("a broker, deleting its minimum ISR", "1", ("min.insync.replicas", DELETE, None))
     alter("all brokers, deleting the minimum ISR", "", ("min.insync.replicas", DELETE, None))
     alter("an unknown kind of resource", "x", backoff, kind=99)
-    timeout = ("consumer.session.timeout.ms", SET, "50000")
-    alter("a group", "g", timeout, kind=_GROUP, differs=_ONLY_TOPICS_AND_BROKERS)
 
 
 def _describe(session: Session) -> None:

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from fidelity.probes.script.members import Group
 from fidelity.probes.script.produce import produce
-from fidelity.probes.script.shapes import NO_OFFSETS_TOPIC, batch
-from fidelity.probes.session import Session
+from fidelity.probes.script.shapes import TIMEOUT, batch, partition, topic
+from fidelity.probes.session import TOPIC, Session
+from kafkasim_protocol.names import OFFSETS_TOPIC
 
 _CONTROLLERS, _SHARE = 2, 2  # A type of endpoint, and a type of coordinator.
 
@@ -21,7 +23,7 @@ def run(session: Session) -> None:
     session.ask("FindCoordinator", "no groups", coordinator_keys=[])
     session.ask("FindCoordinator", "a share, too early", coordinator_keys=["s"], key_type=_SHARE)
     session.ask("FindCoordinator", "an unknown type", coordinator_keys=["app"], key_type=9)
-    produce(session, "the offsets topic", "__consumer_offsets", batch(), differs=NO_OFFSETS_TOPIC)
+    _offsets_topic(session)
 
 
 def metadata(session: Session, what: str, *names: str | None, **options: Any) -> None:
@@ -53,4 +55,18 @@ def _metadata(session: Session) -> None:
     unknown = [{"topic_id": b"?" * 16, "name": ""}]
     metadata(session, "an unknown topic id", topics=unknown)
     metadata(session, "a topic id, in version 11", topics=unknown, version=11)
-    metadata(session, "the offsets topic", "__consumer_offsets", differs=NO_OFFSETS_TOPIC)
+    metadata(
+        session, "a topic by its id", topics=[{"topic_id": session.topic_id("solo")}], note="name"
+    )
+
+
+def _offsets_topic(session: Session) -> None:
+    what = "the offsets topic"
+    metadata(session, what, OFFSETS_TOPIC, note="is_internal")
+    produce(session, what, OFFSETS_TOPIC, batch())
+    keys = ["cleanup.policy", "segment.bytes", "min.insync.replicas"]
+    resource = {"resource_type": TOPIC, "resource_name": OFFSETS_TOPIC, "configuration_keys": keys}
+    session.ask("DescribeConfigs", what, resources=[resource], note="value")
+    session.ask("CreateTopics", what, topics=[topic(OFFSETS_TOPIC, [1])], timeout=TIMEOUT)
+    first, leader = partition(OFFSETS_TOPIC, offset=1), Group(session, "app").coordinator
+    session.ask("DeleteRecords", what, at=leader, topics=[first], timeout=TIMEOUT)

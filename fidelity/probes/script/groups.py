@@ -1,7 +1,7 @@
 """The classic group protocol: joining, rebalancing, static members and leaving."""
 
 from fidelity.probes.script.members import Group, protocols
-from fidelity.probes.script.shapes import ANY_BROKER_FORWARDS, TIMEOUT, partition
+from fidelity.probes.script.shapes import numbers, partition
 from fidelity.probes.session import Session
 
 
@@ -76,9 +76,7 @@ def _while_stable(group: Group, member: str) -> None:
     group.heartbeat("an unknown member", "stranger", 1)
     group.heartbeat("no member id", "", 1)
     group.heartbeat("an instance id from a dynamic member", member, 1, instance="x")
-    group.heartbeat(
-        "to another broker", member, 1, at=group.another_broker, differs=ANY_BROKER_FORWARDS
-    )
+    _to_another_broker(group, member)
     group.join("an unknown member", "stranger")
     group.join("an unknown member with another protocol", "stranger", protocols=protocols("x"))
     group.join("another protocol type", protocol_type="connect")
@@ -95,6 +93,22 @@ def _while_stable(group: Group, member: str) -> None:
     group.ask("ListGroups", "stable groups", states_filter=["stable"], note="group_id group_state")
     group.ask("ListGroups", "an unknown state", states_filter=["Asleep"], note="group_id")
     group.ask("ListGroups", "an unknown type", types_filter=["choir"], note="group_id")
+
+
+def _to_another_broker(group: Group, member: str) -> None:
+    what, at = "to another broker", group.another_broker
+    group.heartbeat(what, member, 1, at=at)
+    group.join(what, member, at=at)
+    group.sync(what, member, 1, at=at)
+    group.leave(what, member, at=at)
+    group.commit(what, member, 1, at=at)
+    group.commit(f"{what}, with an unknown topic", member, 1, at=at, topics=[partition("unknown")])
+    group.offsets(what, at=at)
+    group.offsets(f"{what}, in version 1", numbers("orders", 0), at=at, version=1)
+    group.delete_offsets(what, partition("solo"), at=at)
+    group.describe(what, at=at)
+    group.delete(what, at=at)
+    group.ask("ListGroups", "on a broker that coordinates none", at=at, note="group_id")
 
 
 def _second_member(group: Group, first: str) -> str:
@@ -169,13 +183,3 @@ def _full(group: Group) -> None:
 def _not_consumers(group: Group) -> None:
     group.join("a group that is not of consumers", instance="one", protocol_type="connect")
     group.delete_offsets("a group that is not of consumers", partition("orders"))
-    group.ask(
-        "ConsumerGroupHeartbeat",
-        "joining",
-        group_id="modern",
-        member_id="member",
-        rebalance_timeout=TIMEOUT,
-        subscribed_topic_names=["orders"],
-        topic_partitions=[],
-        differs="kafkasim has only the classic group protocol",
-    )

@@ -39,6 +39,10 @@ class Group:
         options: Struct = own | rest
         return self._session.begin(api, what, **options)
 
+    def list_alike(self, what: str, **options: Any) -> None:
+        self._wait_for_writes()
+        self.ask("ListGroups", what, **options)
+
     def ask(self, api: str, what: str, **options: Any) -> Struct:
         return self.begin(api, what, **options).result()
 
@@ -73,20 +77,23 @@ class Group:
         sender = {"member_id": member, "generation_id_or_member_epoch": generation}
         self.ask("OffsetCommit", what, **sender | usual | options)
 
-    def offsets(self, what: str, *topics: Struct, **options: Any) -> None:
-        wanted = {"group_id": self._name, "topics": topics or None}
+    def offsets(
+        self, what: str, *topics: Struct, member: str | None = None, epoch: int = -1, **options: Any
+    ) -> None:
+        sender = {"member_id": member, "member_epoch": epoch}
+        wanted = {"group_id": self._name, "topics": topics or None} | sender
         self.ask("OffsetFetch", what, groups=[wanted], note="committed_offset", **wanted | options)
 
-    def delete_offsets(self, what: str, *topics: Struct) -> None:
-        self.ask("OffsetDelete", what, topics=topics)
+    def delete_offsets(self, what: str, *topics: Struct, **options: Any) -> None:
+        self.ask("OffsetDelete", what, topics=topics, **options)
 
     def describe(self, what: str, **options: Any) -> None:
         self._wait_for_writes()
         note = "group_state protocol_type protocol_data"
         self.ask("DescribeGroups", what, groups=[self._name], note=note, **options)
 
-    def delete(self, what: str) -> None:
-        self.ask("DeleteGroups", what, groups_names=[self._name])
+    def delete(self, what: str, **options: Any) -> None:
+        self.ask("DeleteGroups", what, groups_names=[self._name], **options)
 
     def wait_until_it_is(self, state: str) -> None:
         def reached() -> bool:

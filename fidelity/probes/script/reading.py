@@ -6,10 +6,12 @@ from fidelity.probes.script.shapes import TIMEOUT, WRITTEN_AT, partition
 from fidelity.probes.session import Session
 
 LATEST, EARLIEST, MAX_TIMESTAMP, EARLIEST_LOCAL = -1, -2, -3, -4
+_LAST_BY_NAME = 12  # Later versions of Fetch have topic ids.
 
 
 def run(session: Session) -> None:
     _fetch(session)
+    _fetch_by_id(session)
     _list_offsets(session)
     _ends_of_epochs(session)
     _delete_records(session)
@@ -18,7 +20,7 @@ def run(session: Session) -> None:
 def fetch(session: Session, what: str, offset: int, name: str = "orders", **options: Any) -> None:
     """The options are the partition's as well as the request's."""
     wanted = partition(name, fetch_offset=offset, **{"partition_max_bytes": 1000} | options)
-    session.ask("Fetch", what, topics=[wanted], **options)
+    session.ask("Fetch", what, topics=[wanted], **{"version": _LAST_BY_NAME} | options)
 
 
 def list_offsets(
@@ -69,6 +71,23 @@ def _fetch(session: Session) -> None:
     fetch(session, "an unknown session", 0, session_id=12345, session_epoch=1)
     fetch(session, "closing an unknown session", 0, session_id=12345, session_epoch=-1)
     session.ask("Fetch", "no topics", topics=[])
+
+
+def _fetch_by_id(session: Session) -> None:
+    def by_id(what: str, topic_id: bytes, number: int = 0, offset: int = 0, **options: Any) -> None:
+        wanted = partition("", number, fetch_offset=offset, partition_max_bytes=1000, **options)
+        topics = [wanted | {"topic_id": topic_id}]
+        note = "high_watermark leader_id leader_epoch"  # A refusal may name the leader (KIP-951).
+        session.ask("Fetch", f"by id, {what}", topics=topics, note=note, **options)
+
+    orders = session.topic_id("orders")
+    by_id("from the start", orders)
+    by_id("in version 13", orders, version=13)
+    by_id("past the end", orders, offset=99)
+    by_id("an unknown topic", b"?" * 16)
+    by_id("an unknown partition", orders, 9)
+    by_id("a later leader epoch", orders, current_leader_epoch=5)
+    by_id("from a broker with no replica", session.topic_id("solo"), at=2)
 
 
 def _list_offsets(session: Session) -> None:

@@ -12,8 +12,6 @@ TIMEOUT = 60_000
 WRITTEN_AT = 1_735_689_600_000
 
 NO_TRANSACTIONS = "kafkasim has no transactions"
-NO_OFFSETS_TOPIC = "the controller coordinates groups, so there is no __consumer_offsets"
-ANY_BROKER_FORWARDS = "the controller coordinates groups, and any broker forwards to it"
 
 
 def topic(
