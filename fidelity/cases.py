@@ -63,7 +63,7 @@ def with_offsets_topic(scenario: Scenario) -> dict[str, Any]:
     """Brokers coordinate, as Kafka's do. Unless the scenario has its own settings for the offsets
     topic, that is there before time 0, with the partitions that the scenario lists or only one."""
     data, cluster = scenario.to_data(), scenario.cluster
-    own = {name for part in (cluster, *cluster.brokers) for name in part.config}
+    own = {name for broker in cluster.brokers for name in broker.settings(cluster.config)}
     section = data.setdefault("cluster", {})
     section["coordinator"] = "brokers"
     if own.isdisjoint((_PARTITIONS, _REPLICAS)):

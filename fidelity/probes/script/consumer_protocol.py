@@ -27,7 +27,11 @@ class ConsumerGroup(Group):
         return self.ask("ConsumerGroupHeartbeat", what, **options)
 
     def enter(self, what: str, member: str = "one", **fields: Any) -> Struct:
-        usual = {"rebalance_timeout": TIMEOUT, "subscribed_topic_names": [_TOPIC], "owns": []}
+        usual: Struct = {
+            "rebalance_timeout": TIMEOUT,
+            "subscribed_topic_names": [_TOPIC],
+            "owns": [],
+        }
         return self.beat(what, member, JOIN, **usual | fields)
 
     def show(self, what: str, note: str = "", **options: Any) -> None:
