@@ -28,6 +28,9 @@ def _unplayable(scenario: Scenario) -> Iterator[str]:
             yield f"{name} makes random choices"
         if spec.record_size < len(name) + _SMALLEST_VALUE:
             yield f"the records of {name} are too small to be told apart"
+    for name, consumer in scenario.consumers.items():
+        if consumer.pattern:
+            yield f"{name} subscribes by a pattern"
     inventory = opening_inventory(scenario)
     for step in scenario.timeline:
         match step.action:

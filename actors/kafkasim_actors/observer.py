@@ -220,8 +220,10 @@ class Observer:
     ) -> None:
         """`where` is a partition or a topic, and `limit` any setting of its own that it met."""
 
-    def subscribed(self, consumer: str, group: str, topics: tuple[str, ...]) -> None:
-        """A consumer is meant to read these from now on. With none, it has been closed for good."""
+    def subscribed(
+        self, consumer: str, group: str, topics: tuple[str, ...], pattern: str | None
+    ) -> None:
+        """A consumer is meant to read these from now on. With neither, it has closed for good."""
 
     def processed(
         self,

@@ -107,7 +107,9 @@ def _variant(entry: Entry) -> object:
         case "isr_changed":
             growth = len(entry["isr"]) - len(entry["previous"])
             return (growth > 0) - (growth < 0)
-        case "group_joined" | "note" | "fault_started" | "change_applied" | "action_failed":
+        case "group_joined" | "target_assigned" | "group_converted":
+            return entry["message"]
+        case "note" | "fault_started" | "change_applied" | "action_failed":
             return entry["message"]
         case "fault_healed":
             return entry["fault"]

@@ -23,6 +23,7 @@ from kafkasim_protocol.settings import (
     ConfigError,
     broker_config,
     consumer_config,
+    group_config,
     producer_config,
     topic_config,
 )
@@ -48,6 +49,7 @@ class Layout:
         self.removed_brokers: set[int] = set()
         # The steps that change a topic, by its name, and those that change a node, by its.
         self.topic_steps: dict[str, list[Path]] = {}
+        self.group_steps: dict[str, list[Path]] = {}
         self.node_steps: dict[str, list[Path]] = {}
         self.inventory = opening_inventory(scenario)
         for place, step in sorted(enumerate(scenario.timeline), key=lambda entry: entry[1].at):
@@ -71,6 +73,8 @@ class Layout:
                 self.topic_steps.setdefault(topic_of(action.partition), []).append(path)
             case SetConfig(topic=str(topic)):
                 self.topic_steps.setdefault(topic, []).append(path)
+            case SetConfig(group=str(group)):
+                self.group_steps.setdefault(group, []).append(path)
             case SetConfig() | UpdateClient():
                 for target in action.target or ():
                     with suppress(InputError):
@@ -143,6 +147,10 @@ class Draft:
             self, ("cluster",), [broker_config(self.layout.scenario.cluster.config)], own
         )
 
+    def group(self, name: str) -> "Settings":
+        inherited = group_config(broker_config(self.config(("cluster",))), {})
+        return Settings(self, ("groups", name), [inherited], self.layout.group_steps.get(name, []))
+
     def topic(self, name: str) -> "TopicSettings":
         return TopicSettings(self, name)
 
@@ -189,6 +197,11 @@ class Settings(Adjustable):
         if any(found != self._parse(name, text) for found in self._first(name)):
             self.draft.set((*self.path, "config", name), text)
         self.put_later(name, value)
+
+    def remove(self, name: str) -> None:
+        for path in (self.path, *self.overrides):
+            if name in self.draft.config(path):
+                self.draft.set((*path, "config", name), None)
 
     def put_later(self, name: str, value: object) -> None:
         text = _text(value)

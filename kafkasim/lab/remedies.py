@@ -11,7 +11,9 @@ from kafkasim.spec.actions.base import Fault
 from kafkasim.spec.clients import ConsumerSpec, ProducerSpec
 from kafkasim_actors.kernel.time import MS
 from kafkasim_protocol.names import OFFSETS_TOPIC, topic_of
+from kafkasim_protocol.patterns import matching
 from kafkasim_protocol.settings.broker import mode_of
+from kafkasim_protocol.settings.consumer import UNSUPPORTED
 from kafkasim_protocol.settings.values import INT_MAX
 
 _ROUND_MS = (60_000, 120_000, 300_000, 600_000, 1_800_000, 3_600_000, 86_400_000, 604_800_000)
@@ -40,6 +42,8 @@ class Case:
             topics = {topic_of(partition)}
         elif finding.get("group") and self.consumers:
             topics = {topic for spec in self.consumers.values() for topic in spec.topics}
+            for pattern in filter(None, (spec.pattern for spec in self.consumers.values())):
+                topics.update(matching(pattern, layout.inventory.topics))
         elif finding.get("producer") and producers:
             topics = {topic for spec in producers.values() for topic in spec.topics}
         else:
@@ -90,6 +94,21 @@ def _producers(draft: Draft, case: Case) -> Iterator[Settings]:
 
 def _consumers(draft: Draft, case: Case) -> Iterator[Settings]:
     return map(draft.client, case.consumers)
+
+
+def _classic_consumers(draft: Draft, case: Case) -> Iterator[Settings]:
+    """The consumer protocol refuses their settings for the session and the assignor."""
+    return (c for c in _consumers(draft, case) if "consumer" not in c.values("group.protocol"))
+
+
+def _consumer_groups(draft: Draft, case: Case) -> Iterator[Settings]:
+    """The groups that have a member with the consumer protocol."""
+    names = (
+        spec.group or case.name(path)
+        for path, spec in case.consumers.items()
+        if "consumer" in draft.client(path).values("group.protocol")
+    )
+    return map(draft.group, dict.fromkeys(names))
 
 
 def _topics(draft: Draft, case: Case) -> Iterator[TopicSettings]:
@@ -487,14 +506,23 @@ def admit_members(draft: Draft, case: Case) -> None:
     brokers = draft.brokers()
     members = sum(spec.instances or 1 for spec in case.consumers.values())
     brokers.at_least("group.max.size", members)
-    for consumer in _consumers(draft, case):
+    for consumer in _classic_consumers(draft, case):
         _allow_sessions(draft, consumer)
+    if any(_consumer_groups(draft, case)):
+        brokers.at_least("group.consumer.max.size", members)
+        brokers.put("group.consumer.migration.policy", "bidirectional")
 
 
 def _allow_sessions(draft: Draft, consumer: Settings) -> None:
     sessions = consumer.values("session.timeout.ms")
     draft.brokers().at_most("group.min.session.timeout.ms", min(sessions))
     draft.brokers().at_least("group.max.session.timeout.ms", max(sessions))
+
+
+def _allow_group_sessions(draft: Draft, group: Settings) -> None:
+    sessions = group.values("consumer.session.timeout.ms")
+    draft.brokers().at_most("group.consumer.min.session.timeout.ms", min(sessions))
+    draft.brokers().at_least("group.consumer.max.session.timeout.ms", max(sessions))
 
 
 # Consumers
@@ -569,17 +597,26 @@ def longer_polls(draft: Draft, case: Case) -> None:
 
 @remedy("notice a dead consumer sooner")
 def shorter_session(draft: Draft, case: Case) -> None:
-    for consumer in _consumers(draft, case) if case.struck("consumer") else ():
+    for consumer in _classic_consumers(draft, case) if case.struck("consumer") else ():
         consumer.at_most("session.timeout.ms", 10_000)
         consumer.at_most("heartbeat.interval.ms", min(consumer.values("session.timeout.ms")) // 3)
         _allow_sessions(draft, consumer)
+    for group in _consumer_groups(draft, case) if case.struck("consumer") else ():
+        three_heartbeats = 3 * max(group.values("consumer.heartbeat.interval.ms"))
+        group.at_most("consumer.session.timeout.ms", max(three_heartbeats, 10_000))
+        _allow_group_sessions(draft, group)
 
 
 @remedy("keep a silent consumer in its group", "One that is dead then holds its partitions too.")
 def longer_session(draft: Draft, case: Case) -> None:
-    for consumer in _consumers(draft, case) if case.faults - {"crash", "power_loss"} else ():
+    if not case.faults - {"crash", "power_loss"}:
+        return
+    for consumer in _classic_consumers(draft, case):
         consumer.at_least("session.timeout.ms", case.outlasting())
         _allow_sessions(draft, consumer)
+    for group in _consumer_groups(draft, case):
+        group.at_least("consumer.session.timeout.ms", case.outlasting())
+        _allow_group_sessions(draft, group)
 
 
 @remedy("have consumers give up sooner on a broker that is silent")
@@ -616,7 +653,7 @@ def static_members(draft: Draft, case: Case) -> None:
 
 
 def _assignor(draft: Draft, case: Case, name: str) -> None:
-    consumers = list(_consumers(draft, case))
+    consumers = list(_classic_consumers(draft, case))
     strategies = {s for each in consumers for s in each.values("partition.assignment.strategy")}
     members = sum(spec.instances or 1 for spec in case.consumers.values())
     if members > 1 and {strategy[:1] for strategy in strategies} != {(name,)}:
@@ -632,6 +669,15 @@ def cooperative(draft: Draft, case: Case) -> None:
 @remedy("rebalance eagerly, so that members commit before they give up partitions")
 def eager(draft: Draft, case: Case) -> None:
     _assignor(draft, case, "range")
+
+
+@remedy("use the consumer protocol (KIP-848), in which no member waits for the whole group")
+def consumer_protocol(draft: Draft, case: Case) -> None:
+    if sum(spec.instances or 1 for spec in case.consumers.values()) > 1:
+        for consumer in _consumers(draft, case):
+            consumer.put("group.protocol", "consumer")
+            for name in UNSUPPORTED["consumer"]:
+                consumer.remove(name)
 
 
 def _add_consumers(draft: Draft, case: Case, number: int) -> None:

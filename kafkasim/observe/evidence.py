@@ -17,7 +17,7 @@ from kafkasim.observe.cases import (
 from kafkasim.observe.causes import AFTERMATH, Cause, Causes
 from kafkasim.observe.events import ChangeApplied, CommitsLost, FaultHealed, FaultStarted
 from kafkasim.observe.history import Span
-from kafkasim.observe.ledger import PartitionLedger
+from kafkasim.observe.ledger import PartitionLedger, Reading
 from kafkasim.observe.ranges import RecordSet
 from kafkasim.observe.writability import Reason
 from kafkasim_actors.events import (
@@ -254,9 +254,10 @@ class Evidence:
             )
 
     def redelivered(
-        self, group: str, partition: str, consumer: str, previous: str, offset: int, count: int
+        self, group: str, partition: str, consumer: str, reading: Reading, offset: int, count: int
     ) -> None:
-        trigger = self._why_read_again(group, previous)
+        previous = reading.reader
+        trigger = self._why_read_again(group, previous, reading.read_at)
         rewind = self._rewinds.get((group, partition))
         key = (group, CommitsLost.type if rewind else trigger.event.type if trigger else "")
         if key not in self.redeliveries:
@@ -348,15 +349,17 @@ class Evidence:
         for succession in self.successions.get(partition, ()):
             succession.epoch = -1
 
-    def _why_read_again(self, group: str, reader: str) -> TimedEvent | None:
+    def _why_read_again(self, group: str, reader: str, read_at: int) -> TimedEvent | None:
         """The latest thing that parted a reader from its progress."""
+        down, removed = self.latest(reader, NodeDown), self.latest(reader, MemberRemoved)
+        if down and down.at < read_at:  # That was an earlier process, and so was its removal.
+            down, removed = None, removed if removed and removed.at >= read_at else None
         found = [
-            self.latest(reader, NodeDown),
+            down,
             self.latest(reader, PollTimeout),
             self.latest(f"group:{group}", ChangeApplied),
             self.latest(f"group:{group}", OffsetsExpired),
         ]
-        removed = self.latest(reader, MemberRemoved)
         rebalance = self.latest(f"group:{group}", GroupRebalancing)
         latest = max(filter(None, found), key=lambda entry: entry.at, default=None)
         # A removal and a rebalance follow from the others, unless they came much later.

@@ -115,6 +115,7 @@ class Reading:
         self._entries: defaultdict[int, RangeSet] = defaultdict(RangeSet)
         self._forgotten_below = 0
         self.reader = ""
+        self.read_at = 0  # When it last processed a record that was new.
 
     def repeats(self, epoch: int, offset: int, count: int, new: int) -> int:
         """Note entries that held `new` unseen records, and say how many had been read before."""

@@ -11,6 +11,7 @@ from kafkasim_actors.kernel.time import LONG_AGO, MS, SECOND
 from kafkasim_actors.observer import LogView
 from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.names import partition_name, topic_of
+from kafkasim_protocol.patterns import matching
 
 STALL_AFTER = 60 * SECOND
 # Lag peaks just before a commit. A group with many partitions is measured less often than that.
@@ -109,6 +110,7 @@ class Progress:
         self._image = image
         self._partitions = partitions
         self.groups: dict[str, GroupProgress] = {}
+        self._patterns: dict[str, tuple[str, str]] = {}  # A consumer's group and expression.
         self.caught_up: dict[str, dict[Place, None]] = {}  # By partition.
 
     def group(self, name: str) -> GroupProgress:
@@ -135,9 +137,23 @@ class Progress:
                     if partition in self._partitions:
                         self._follow(group, partition, now)
 
+    def follow_pattern(self, consumer: str, name: str, pattern: str | None, now: int) -> None:
+        """It is meant to read whichever topics match, those yet to be made included."""
+        self._patterns.pop(consumer, None)
+        if pattern:
+            self._patterns[consumer] = name, pattern
+            self.subscribe(
+                consumer, name, tuple(matching(pattern, self._image.metadata.topics)), now
+            )
+
     def partition_exists(self, partition: str, now: int) -> None:
+        topic = topic_of(partition)
+        for consumer, (name, pattern) in self._patterns.items():
+            topics = self.groups[name].subscribers.get(consumer, ())
+            if topic not in topics and matching(pattern, [topic]):
+                self.subscribe(consumer, name, (*topics, topic), now)
         for group in self.groups.values():
-            if partition not in group.places and group.topics[topic_of(partition)]:
+            if partition not in group.places and group.topics[topic]:
                 self._follow(group, partition, now)
 
     def records_committed(self, partition: str, now: int) -> None:

@@ -54,9 +54,9 @@ class Readers:
         if repeats := reading.repeats(batch.leader_epoch, offset, count, new):
             account.redelivered += repeats
             progress.repeating.add(consumer)
-            self._evidence.redelivered(group, partition, consumer, reading.reader, offset, repeats)
+            self._evidence.redelivered(group, partition, consumer, reading, offset, repeats)
         else:
-            reading.reader = consumer
+            reading.reader, reading.read_at = consumer, self._loop.now
             progress.repeating.discard(consumer)
             self._evidence.caught_up(group, partition)
         self._progress.reached(progress, partition, offset + count, self._loop.now)

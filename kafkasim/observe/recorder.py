@@ -304,8 +304,11 @@ class Recorder(Observer):
     ) -> None:
         self._readers.processed(consumer, group, partition, batch, since, offset, count, timestamp)
 
-    def subscribed(self, consumer: str, group: str, topics: tuple[str, ...]) -> None:
+    def subscribed(
+        self, consumer: str, group: str, topics: tuple[str, ...], pattern: str | None
+    ) -> None:
         self.progress.subscribe(consumer, group, topics, self._loop.now)
+        self.progress.follow_pattern(consumer, group, pattern, self._loop.now)
 
     def assigned(self, consumer: str, group: str, partitions: Sequence[str]) -> None:
         self._readers.assigned(consumer, group, partitions)

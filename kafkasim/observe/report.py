@@ -210,7 +210,9 @@ def groups(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
     coordinated = cluster.groups(recorder.image.metadata)
     topics: dict[str, set[str]] = {name: set() for name in (*coordinated, *recorder.ledger.groups)}
     for node in cluster.consumers.values():
-        topics.setdefault(node.setup.group, set()).update(node.setup.topics)
+        topics.setdefault(node.setup.group, set()).update(
+            node.setup.topics_among(recorder.image.metadata.topics)
+        )
     found = {}
     for name in sorted(topics):
         # With no coordinator, a group is what the next one will load.

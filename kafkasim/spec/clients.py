@@ -32,6 +32,7 @@ from kafkasim.spec.reading.problems import FieldError, within, wrong
 from kafkasim.spec.reading.targets import check_client_name
 from kafkasim.spec.reading.units import as_number
 from kafkasim_actors.kernel.time import SECOND
+from kafkasim_protocol.patterns import matching
 from kafkasim_protocol.settings import consumer_config, producer_config
 
 
@@ -148,9 +149,22 @@ class ProducerSpec(ClientSpec):
         return ignored_in(self.config)
 
 
+def _pattern(value: object) -> str:
+    pattern = readers.name(value)
+    try:
+        matching(pattern, ())
+    except ValueError as error:
+        raise wrong(f"a regular expression in RE2's syntax ({error})", value) from None
+    return pattern
+
+
 class ConsumerSpec(ClientSpec):
     """A consumer and how long its work takes."""
 
+    topics: TopicNames = ()
+    """It subscribes to all of these."""
+    pattern: Annotated[str, BeforeValidator(_pattern)] | None = None
+    """In place of topics, a regular expression for their whole names, in RE2's syntax."""
     group: Name | None = None
     """Its group id, the same as group.id. The default is its name."""
     interval: Duration = 0
@@ -169,6 +183,12 @@ class ConsumerSpec(ClientSpec):
     def _check_consumer(self) -> Self:
         with within("config"):
             config = consumer_config(self.config)
+        if not self.topics and self.pattern is None:
+            raise FieldError(("topics",), "is required, unless there is a pattern")
+        if self.topics and self.pattern is not None:
+            raise FieldError(("pattern",), "give either topics or pattern, not both")
+        if self.pattern is not None and config.group_protocol != "consumer":
+            raise FieldError(("pattern",), "needs group.protocol: consumer in its config")
         if self.commit_every and config.enable_auto_commit and "enable.auto.commit" in self.config:
             cause = "takes the place of auto-commit, so enable.auto.commit cannot be true"
             raise FieldError(("commit_every",), cause)

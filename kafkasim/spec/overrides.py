@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from kafkasim.spec.clients import ConsumerSpec, ProducerSpec
+from kafkasim.spec.groups import GroupSpec
 from kafkasim.spec.reading.document import plain_copy, read_document
 from kafkasim.spec.reading.fields import Model
 from kafkasim.spec.reading.problems import FieldError, FieldPath, within
@@ -14,6 +15,7 @@ _NAMED: dict[FieldPath, type[Model]] = {
     ("topics",): TopicSpec,
     ("producers",): ProducerSpec,
     ("consumers",): ConsumerSpec,
+    ("groups",): GroupSpec,
 }
 
 _LISTS = (("timeline",), ("cluster", "brokers"), ("cluster", "controllers"))

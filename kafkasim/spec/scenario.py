@@ -174,7 +174,9 @@ class Scenario(Model):
     def warnings(self) -> list[str]:
         """One line for each setting that has no effect or defeats itself, in the timeline too."""
         in_force = InForce(self.cluster, self.topics, self._clients(), self.timeline)
-        return self.ignored_settings + self._flush_ms_warning() + self_defeating(in_force)
+        return (
+            self.ignored_settings + self._flush_ms_warning() + self_defeating(in_force, self.groups)
+        )
 
     @property
     def ignored_settings(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Settings that defeat themselves, which can be told before a run."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -37,11 +37,11 @@ class Problem(NamedTuple):
     cause: str
 
 
-def self_defeating(scenario: InForce) -> list[str]:
+def self_defeating(scenario: InForce, configured_groups: Iterable[str] = ()) -> list[str]:
     """One line for each, with the place in the scenario that first brings it about."""
     places: dict[str, dict[str, str]] = defaultdict(dict)
     with suppress(InputError):  # The scenario will be refused, with the line.
-        for place, problem in _problems(scenario):
+        for place, problem in _problems(scenario, configured_groups):
             places[problem.kind].setdefault(problem.cause, place)
     lines = []
     for kind, found in places.items():
@@ -52,7 +52,7 @@ def self_defeating(scenario: InForce) -> list[str]:
     return lines
 
 
-def _problems(scenario: InForce) -> Iterator[tuple[str, Problem]]:
+def _problems(scenario: InForce, configured_groups: Iterable[str]) -> Iterator[tuple[str, Problem]]:
     yield from _of_brokers(scenario.cluster, scenario.timeline)
     yield from _of_offsets_topic(scenario)
     groups = Groups(scenario)
@@ -74,6 +74,7 @@ def _problems(scenario: InForce) -> Iterator[tuple[str, Problem]]:
         yield from _at(place, _missing(scenario, client, name))
     yield from _misspelt(scenario, routes)
     yield from groups.without_offsets()
+    yield from groups.unused_settings(configured_groups)
     if any(isinstance(client, Consumer) for client, _ in routes):
         yield from _at("cluster", _no_offsets_topic(scenario))
 
@@ -284,6 +285,7 @@ class Groups:
         self._controller = broker_config(scenario.cluster.config)
         self._by_instance_id: dict[tuple[str, str], Consumer] = {}
         self._by_assignors: dict[str, dict[tuple[str, ...], Consumer]] = defaultdict(dict)
+        self._by_protocol: dict[str, dict[str, Consumer]] = defaultdict(dict)
         self._not_committing: dict[Consumer, str] = {}  # With the place since when.
         self._not_resetting: dict[Consumer, str] = {}
         self._given_offsets = {
@@ -300,9 +302,12 @@ class Groups:
             self._not_resetting.setdefault(consumer, place)
         else:
             self._given_offsets.add(consumer.group)
-        yield from self._session_timeout(consumer)
+        self._by_protocol[consumer.group][config.group_protocol] = consumer
+        classic = config.group_protocol == "classic"
+        yield from self._session_timeout(consumer) if classic else self._turned_away(consumer, now)
         yield from self._shared_instance_id(consumer, now)
-        yield from self._no_common_assignor(consumer, now)
+        if classic:
+            yield from self._no_common_assignor(consumer, now)
         if consumer.interval > config.max_poll_interval_ms * MS:
             yield Problem(
                 "consumers that are too slow for their max.poll.interval.ms",
@@ -325,6 +330,36 @@ class Groups:
                     f" {consumer.group} an offset to start from, so it dies once it has a partition"
                 )
                 yield place, Problem("consumers with no offset to start from", cause)
+
+    def unused_settings(self, configured: Iterable[str]) -> Iterator[tuple[str, Problem]]:
+        """With no simulated consumer at all, they are taken to be for real ones."""
+        for group in configured if self._by_protocol else ():
+            if "consumer" not in self._by_protocol.get(group, ()):
+                cause = (
+                    f"no consumer is in group {group} with group.protocol=consumer,"
+                    " so these settings have no effect on any"
+                )
+                yield f"groups.{group}", Problem("groups whose settings have no effect", cause)
+
+    def _turned_away(self, consumer: Consumer, now: int) -> Iterator[Problem]:
+        """What keeps out a member that uses the consumer protocol."""
+        values, assignor = self._scenario.brokers.values, consumer.config.group_remote_assignor
+        if assignor and all(assignor not in names for names in values("group.consumer.assignors")):
+            yield Problem(
+                "consumers whose group.remote.assignor is refused",
+                f"the group.remote.assignor of {consumer.label} ({assignor}) is not in"
+                " group.consumer.assignors, so it cannot join its group",
+            )
+        other = self._by_protocol[consumer.group].get("classic", consumer)
+        forbidden = values("group.consumer.migration.policy").keys() <= {"downgrade", "disabled"}
+        running = _beside(consumer, other, now) and other.start < now
+        if forbidden and running and other.config.group_protocol == "classic":
+            yield Problem(
+                "consumers that may not upgrade their group",
+                f"{consumer.label} uses the consumer protocol and {other.label} the classic one,"
+                " and group.consumer.migration.policy forbids upgrading group"
+                f" {consumer.group}, so {consumer.label} cannot join it",
+            )
 
     def _session_timeout(self, consumer: Consumer) -> Iterator[Problem]:
         cluster, values = self._scenario.cluster, self._scenario.brokers.values
@@ -363,7 +398,11 @@ class Groups:
         members[offered] = consumer
         for other in members.values():
             theirs = other.config.partition_assignment_strategy
-            if _beside(consumer, other, now) and set(offered).isdisjoint(theirs):
+            if (
+                _beside(consumer, other, now)
+                and other.config.group_protocol == "classic"
+                and set(offered).isdisjoint(theirs)
+            ):
                 yield Problem(
                     "consumers with no assignor in common",
                     f"{listing(sorted([other.label, consumer.label]))} have no assignor in common"

@@ -19,6 +19,9 @@ _ANY_MODE = {
     "replica.socket.timeout.ms": 2000,
     "group.initial.rebalance.delay.ms": 0,
     "group.min.session.timeout.ms": 100,
+    "group.consumer.heartbeat.interval.ms": 200,
+    "group.consumer.min.heartbeat.interval.ms": 100,
+    "group.consumer.min.session.timeout.ms": 100,
 }
 FAST_TIMERS = {
     "kraft": _ANY_MODE

@@ -71,7 +71,7 @@ export function membersByGroup({ report, settings }) {
 }
 
 /** @param {Group | undefined} group */
-export const isRebalancing = (group) => Boolean(group?.state.includes("Rebalance"));
+export const isRebalancing = (group) => /Rebalance|Assigning|Reconciling/.test(group?.state ?? "");
 
 /**
  * A short mark for each group, to put on logs: its initial, and a number if that is shared.

@@ -211,6 +211,11 @@ class Changes:
         for host, config in configs.items():
             with refusing_config():
                 (producer_config if host.info.role == "producer" else consumer_config)(config)
+            by_pattern = host.info.role == "consumer" and host.setup.pattern
+            if by_pattern and consumer_config(config).group_protocol != "consumer":
+                raise InputError(
+                    f"config: {host.name} has a pattern, which needs the consumer protocol"
+                )
         for host, config in configs.items():
             host.setup = replace(host.setup, config=config)
             host.restart()  # A Kafka client reads its settings only when it starts.

@@ -28,4 +28,6 @@ def consumer(spec: ConsumerSpec, group: str, number: int, bootstrap: Bootstrap) 
     config = dict(spec.config)
     if spec.instances and _INSTANCE_ID in config:
         config[_INSTANCE_ID] += f"-{number}"  # Or the copies would fence each other.
-    return ConsumerSetup(group, spec.topics, spec.interval, spec.commit_every, config, bootstrap)
+    return ConsumerSetup(
+        group, spec.topics, spec.interval, spec.commit_every, config, bootstrap, spec.pattern
+    )

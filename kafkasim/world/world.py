@@ -165,7 +165,9 @@ class World:
             if self.hosts.get(host.name) is host:
                 host.start()
                 if host.info.role == "consumer":
-                    self._observer.subscribed(host.name, host.setup.group, host.setup.topics)
+                    self._observer.subscribed(
+                        host.name, host.setup.group, host.setup.topics, host.setup.pattern
+                    )
 
         self.hosts[host.name] = host
         if spec.start <= self.loop.now:
@@ -177,7 +179,7 @@ class World:
 
     def _retire(self, host: AnyHost, then: Callable[[], None] = lambda: None) -> None:
         if host.info.role == "consumer" and self.hosts.get(host.name) is host:
-            self._observer.subscribed(host.name, host.setup.group, ())
+            self._observer.subscribed(host.name, host.setup.group, (), None)
         host.retire(then)
 
     def _coordinator_of(self, group: str) -> str:

@@ -301,3 +301,43 @@ def test_having_no_leader_is_cured_even_if_no_write_had_to_wait():
         "leaderless",
     )
     assert ["cluster.controllers=3"] in sets(finding)
+
+
+def test_the_consumer_protocol_is_offered_without_the_settings_that_it_refuses():
+    finding = only(
+        """
+        duration: 100s
+        cluster: {brokers: 1}
+        topics: {clicks: {partitions: 2}, reports: {}}
+        producers: {site: {topics: [clicks], rate: 1, keys: [bob, alice]}}
+        consumers:
+          fast: {topics: [clicks], group: app, config: {session.timeout.ms: 30000}}
+          slow: {topics: [reports], group: app, interval: 80s}
+          newcomer: {topics: [clicks], group: app, start: 15s}
+        timeline: [{at: 10s, action: produce, topic: reports, value: yearly}]
+        """,
+        "stalled",
+    )
+    expected = {
+        f"consumers.{name}.config.group.protocol=consumer" for name in ("fast", "slow", "newcomer")
+    }
+    assert expected | {"consumers.fast.config.session.timeout.ms=null"} in map(set, sets(finding))
+
+
+def test_a_shorter_session_under_the_consumer_protocol_is_the_groups_and_needs_the_brokers_leave():
+    finding = only(
+        """
+        duration: 90s
+        cluster: {brokers: 1}
+        topics: {orders: {partitions: 2}}
+        producers: {app: {topics: [orders], rate: 1, keys: [bob, alice]}}
+        consumers: {worker: {topics: [orders], instances: 2, config: {group.protocol: consumer}}}
+        groups: {worker: {config: {consumer.session.timeout.ms: 60000}}}
+        timeline: [{at: 16s, action: crash, target: worker-1}]
+        """,
+        "stalled",
+    )
+    assert [
+        "groups.worker.config.consumer.session.timeout.ms=15000",
+        "cluster.config.group.consumer.min.session.timeout.ms=15000",
+    ] in sets(finding)

@@ -61,6 +61,7 @@ def test_a_partition_is_handed_over_step_by_step(cluster):
     assert beat(one, "a", 1, [0, 1])["error_code"] == Error.FENCED_MEMBER_EPOCH
     assert beat(one, "a", 3)["error_code"] == Error.FENCED_MEMBER_EPOCH
     assert commit(one, "a", 1) == Error.STALE_MEMBER_EPOCH
+    assert commit(one, "a", 2, version=8) == Error.UNSUPPORTED_VERSION
     assert commit(one, "c", 2) == Error.UNKNOWN_MEMBER_ID
     asked = [{"group_id": "g", "member_id": "a", "member_epoch": 1, "topics": None}]
     assert one.call("OffsetFetch", groups=asked)["groups"][0]["error_code"] == 113
@@ -108,7 +109,7 @@ def test_a_regular_expression_is_resolved_after_the_heartbeat_that_brings_it(clu
     assert given(beat(raw, "a", 1)) == (2, [0, 1])
 
 
-@pytest.mark.parametrize(("value", "error", "interval"), [("9000", 0, 9000), ("100", 40, 5000)])
+@pytest.mark.parametrize(("value", "error", "interval"), [("9000", 0, 9000), ("50", 40, 200)])
 def test_a_groups_settings(cluster, value, error, interval):
     raw, name = cluster.connect(), "consumer.heartbeat.interval.ms"
     change = GROUP_RESOURCE | {"configs": [{"name": name, "config_operation": 0, "value": value}]}

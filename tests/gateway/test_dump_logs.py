@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -58,3 +59,32 @@ def test_kafkas_own_tool_reads_them(dump):
     assert (output.count("isvalid: true"), output.count("| offset: ")) == (30, 30)
     assert "key: key-2 payload: app#29..." in output
     assert "invalid" not in output.lower()
+
+
+@pytest.mark.slow
+def test_kafkas_decoder_reads_the_records_of_a_group_that_is_upgraded_and_downgraded(tmp_path):
+    new = {"pattern": "ord.*", "start": 4, "stop": 20, "config": {"group.protocol": "consumer"}}
+    config = {"offsets.topic.num.partitions": 1, "offsets.topic.replication.factor": 1}
+    scenario = {
+        "duration": "21s",
+        "cluster": {"brokers": 1, "coordinator": "brokers", "config": config},
+        "topics": {"orders": {"partitions": 2}},
+        "consumers": {"old": {"topics": ["orders"], "group": "g"}, "new": new | {"group": "g"}},
+    }
+    kafkasim("run", "-", "--dump-logs", tmp_path / "logs", input=json.dumps(scenario))
+    (segment,) = (tmp_path / "logs/broker-1/__consumer_offsets-0").glob("*.log")
+    output = java("kafka.tools.DumpLogSegments", "--offsets-decoder", "--files", segment)
+
+    values = {}
+    for key, value in re.findall(r" key: (\{.*?\})(?: payload: (.*))?$", output, re.MULTILINE):
+        decoded = json.loads(value)["data"] if value.startswith("{") else None
+        values.setdefault(int(json.loads(key)["type"]), []).append(decoded)
+    assert sorted(values) == [1, 2, 3, 4, 5, 6, 7, 8, 16]
+    assert [value and value["generation"] for value in values[2]] == [1, None, 2]
+    assert [value and value["epoch"] for value in values[3]] == [1, 2, None]
+    old, new, *_ = filter(None, values[5])
+    assert old["classicMemberMetadata"]["supportedProtocols"][0]["name"] == "range"
+    assert (new["subscribedTopicRegex"], new["classicMemberMetadata"]) == ("ord.*", None)
+    assert values[16][0]["topics"] == ["orders"]
+    last = [value for value in values[8] if value][-1]
+    assert (last["memberEpoch"], last["assignedPartitions"][0]["partitions"]) == (2, [1])

@@ -33,6 +33,8 @@ HARMS = {
     "controller-down": Harm("partitions.orders/0.unavailable_seconds", 12),
     "cooperative-rebalance": Harm("groups.app.redelivered"),
     "delivery-timeout": Harm("records.failed"),
+    "deploy-cooperative": Harm("groups.app.redelivered"),
+    "deploy-eager": Harm("groups.app.peak_lag", 100),
     "eager-rebalance": Harm("records.acked - consumers.fast.processed", 1, at=29),
     "failed-log-dir": Harm("partitions.orders/0.leaderless_seconds"),
     "gc-pause": Harm("producers.app.latency_ms.max", 20_000),

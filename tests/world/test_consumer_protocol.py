@@ -2,7 +2,7 @@
 
 import pytest
 
-from kafkasim import InputError, Simulation
+from kafkasim import InputError, Simulation, run
 from tests.world.reading import at, events, group
 
 HOSTS = {
@@ -213,3 +213,57 @@ def test_offsets_expire_from_their_commit_once_nobody_subscribes(start):
     cluster.apply("produce", topic="t", partition=0, value="once")
     assert group(at(cluster, 79), "committed") == {"t/0": 1}
     assert group(at(cluster, 86), "committed") == {}
+
+
+@on_every_host
+def test_a_pattern_takes_in_new_topics_that_match_it_whole(start, host):
+    reader = member(pattern="t|log-[0-9]+")
+    del reader["topics"]
+    cluster = start(host, a=reader)
+    assert at(cluster, 7)["consumers"]["a"]["assignment"] == ALL
+    for topic in ("log-1", "log-1x"):
+        cluster.apply("create_topic", topic=topic, partitions=1)
+    at(cluster, 8)
+    cluster.apply("produce", topic="log-1", value="new")
+    assert shares(at(cluster, 14)) == {"a": 4}  # Matched at 10 s, and assigned a heartbeat later.
+    report = at(cluster, 28)
+    assert report["consumers"]["a"]["assignment"] == ["log-1/0", *ALL]
+    assert group(report, "committed")["log-1/0"] == 1
+    assert group(report, "longest_pause_seconds") > 7  # Counted before it was assigned.
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"pattern": "t("}, "RE2's syntax"),
+        ({"pattern": "t", "topics": ["t"]}, "either topics or pattern"),
+        ({"pattern": "t", "config": {}}, "needs group.protocol: consumer"),
+        ({}, "topics: is required"),
+    ],
+)
+def test_a_pattern_that_cannot_work_is_refused(start, fields, message):
+    with pytest.raises(InputError, match=message):
+        start(a={"config": {"group.protocol": "consumer"}} | fields)
+
+
+def test_settings_that_keep_a_member_out_or_do_nothing_are_warned_of(start):
+    cluster = start(
+        config={
+            "group.consumer.migration.policy": "disabled",
+            "group.max.session.timeout.ms": 9000,
+        },
+        scenario={"groups": {"h": {}}},
+        old=member(
+            "classic", {"session.timeout.ms": 9000, "partition.assignment.strategy": "roundrobin"}
+        ),
+        new=member(start=5, config={"group.remote.assignor": "sticky"}),
+    )
+    assignor, policy, unused = cluster.report()["warnings"]
+    assert "(sticky) is not in group.consumer.assignors" in assignor
+    assert "forbids upgrading group g" in policy
+    assert unused.startswith("groups.h: no consumer is in group h")
+
+
+def test_a_redelivery_is_not_put_down_to_a_restart_that_the_reader_has_since_got_over():
+    (finding,) = run("deploy-cooperative")["findings"]
+    assert "web-1 gave the partition up with work not committed" in finding["explanation"]

@@ -1,5 +1,6 @@
 """The consumer actor: an application that polls, processes and commits."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import anyio
@@ -11,6 +12,7 @@ from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.waiting import Signal
 from kafkasim_actors.snapshots import ConsumerSnapshot, PositionSnapshot
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
+from kafkasim_protocol.patterns import matching
 from kafkasim_protocol.settings import consumer_config
 
 
@@ -22,6 +24,11 @@ class ConsumerSetup:
     commit_every: int | None
     config: dict[str, str]
     bootstrap: Bootstrap
+    pattern: str | None = None  # In place of topics.
+
+    def topics_among(self, existing: Iterable[str]) -> tuple[str, ...]:
+        """Those that it is meant to read."""
+        return tuple(matching(self.pattern, existing)) if self.pattern else self.topics
 
 
 class Consumer:
@@ -34,7 +41,7 @@ class Consumer:
         by_count = {"enable.auto.commit": "false"} if setup.commit_every else {}
         self._config = consumer_config(setup.config | by_count)
         self._client = ConsumerClient(
-            process, self._config, setup.group, setup.topics, setup.bootstrap
+            process, self._config, setup.group, setup.topics, setup.bootstrap, setup.pattern
         )
         self._working = Signal(process)
         self._uncommitted: dict[Position, CommittedOffset] = {}

@@ -1,5 +1,7 @@
 """How a run is set up now, after whatever changes have been made to it."""
 
+from collections.abc import Iterable
+
 from kafkasim.engine import Engine
 from kafkasim.observe.report import Data
 from kafkasim_actors.apps.consumer import ConsumerSetup
@@ -25,7 +27,9 @@ def settings(engine: Engine) -> Data:
             for name, topic in topics
         },
         "producers": {name: _producer(node.setup) for name, node in cluster.producers.items()},
-        "consumers": {name: _consumer(node.setup) for name, node in cluster.consumers.items()},
+        "consumers": {
+            name: _consumer(node.setup, metadata.topics) for name, node in cluster.consumers.items()
+        },
     }
 
 
@@ -39,9 +43,9 @@ def _producer(setup: ProducerSetup) -> Data:
     }
 
 
-def _consumer(setup: ConsumerSetup) -> Data:
+def _consumer(setup: ConsumerSetup, topics: Iterable[str]) -> Data:
     return {
-        "topics": setup.topics,
+        "topics": setup.topics_among(topics),
         "group": setup.group,
         "interval": setup.interval / SECOND,
         "commit_every": setup.commit_every,

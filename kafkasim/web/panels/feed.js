@@ -16,7 +16,7 @@ const LOOKS = [
   [/^broker_fenced$/, "down", "fenced"],
   [/^node_down$/, "down", "power"],
   [/fault_started|failed|offline|truncat|timeout|refused|expired/, "down", "warning"],
-  [/^(group_|member_|partitions_assigned)/, "slow", "rebalance"],
+  [/^(group_|member_|static_member_|(partitions|target)_assigned)/, "slow", "rebalance"],
 ];
 const NEVER_FOLDED = /^(note|fault_|action_failed)/;
 const BURST_SECONDS = 0.5;

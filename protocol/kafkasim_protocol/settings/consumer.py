@@ -26,7 +26,7 @@ _ASSIGNORS = {
     "cooperativestickyassignor": "cooperative-sticky",
 }
 # ConsumerConfig.checkUnsupportedConfigsPostProcess: what each protocol refuses, and what to use.
-_UNSUPPORTED = {
+UNSUPPORTED = {
     "classic": {"group.remote.assignor": "partition.assignment.strategy"},
     "consumer": {
         "partition.assignment.strategy": "group.remote.assignor",
@@ -106,7 +106,7 @@ def consumer_config(values: Mapping[str, object]) -> ConsumerConfig:
     """Validate consumer settings and fill in the defaults. Raises ConfigError."""
     config = ConsumerConfig(**parse_client("consumer", ConsumerConfig, values))
     protocol = config.group_protocol
-    for name, instead in _UNSUPPORTED[protocol].items():
+    for name, instead in UNSUPPORTED[protocol].items():
         if values.get(name, "") != "":
             raise ConfigError(
                 name, f"cannot be set with the {protocol} group protocol; use {instead}"

@@ -131,7 +131,7 @@ class ConsumerMembership(Membership):
         if self._state is State.JOINING:
             self._move_to(State.MEMBER)
         if request.owned is not None:
-            self._confirm(request.owned)
+            self._confirm(self._confirmed + request.owned)
         if response.assignment is not None and response.assignment != self._target:
             self._target = response.assignment
             # Even if it has nothing to do: it may be told to give up what it never took.
@@ -259,7 +259,7 @@ class ConsumerMembership(Membership):
         return resolved
 
     def _confirm(self, heard: TopicIdPartitions) -> None:
-        self._confirmed = tuple(p for p in heard if p in (self._owned or ()))
+        self._confirmed = tuple(filter(set(heard).__contains__, self._owned or ()))
         self._process.observer.owns(self._group, self._member_id, self._confirmed)
 
     def _move_to(self, state: State) -> None:
