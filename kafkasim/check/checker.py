@@ -46,6 +46,7 @@ from kafkasim_protocol.metadata.records import (
     LogRecord,
     OffsetCommitRecord,
     PartitionRecord,
+    PendingOffsetsRecord,
     RemoveClassicGroupRecord,
     RemoveConsumerGroupRecord,
     RemoveGroupRecord,
@@ -179,7 +180,7 @@ class Checker(Observer):
                 self._brokers.unregistered(record.broker_id)
             case ConfigRecord():
                 self._settings.commit(record.resource, record.values)
-            case OffsetCommitRecord():
+            case OffsetCommitRecord() | PendingOffsetsRecord():
                 self._groups.offsets_committed(record)
             case GroupRecord():
                 self._groups.stored(record)
@@ -304,7 +305,7 @@ class Checker(Observer):
         # The offsets topic does not keep a commit's generation, so it is looked at on its way in.
         for record in records if shard and self._commits.in_charge(node, shard) else ():
             lost = self._commits.may_have_lost_records(record.group)
-            if isinstance(record, OffsetCommitRecord) and not lost:
+            if isinstance(record, OffsetCommitRecord | PendingOffsetsRecord) and not lost:
                 self._groups.offsets_committed(record)
 
     def coordinator_acknowledged(

@@ -49,7 +49,8 @@ class CleanupAudit:
         log, until = replica.log, replica.cleaned.until
         if "compact" not in settings.cleanup_policy or settings.min_compaction_lag_ms:
             return
-        done = [s for s, after in pairwise(log.segments) if after.base_offset <= log.high_watermark]
+        stable = log.last_stable_offset
+        done = [s for s, after in pairwise(log.segments) if after.base_offset <= stable]
         dirty = sum(segment.size for segment in done if segment.base_offset >= until)
         if dirty and dirty / sum(s.size for s in done) > settings.min_cleanable_dirty_ratio:
             self._overdue(partition, replica, f"did not compact {dirty} dirty bytes")

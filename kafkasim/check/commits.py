@@ -11,6 +11,7 @@ from kafkasim_protocol.metadata.records import (
     CoordinatorRecord,
     OffsetCommitRecord,
     RemoveOffsetsRecord,
+    TransactionEndRecord,
 )
 from kafkasim_protocol.names import broker_name
 
@@ -93,6 +94,8 @@ class CommitAudit:
         self.shards[partition.name] = (partition.state.topic_id, partition.committed)
         start = start if topic_id == partition.state.topic_id else 0
         for record in records_in(partition.history.between(start, partition.committed)):
+            if isinstance(record, TransactionEndRecord):
+                continue
             if not self.may_have_lost_records(record.group):
                 yield record
 

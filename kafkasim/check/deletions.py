@@ -95,8 +95,11 @@ class DeletionAudit:
         elif end > log.high_watermark:
             problem = f"the high watermark is {log.high_watermark}"
         else:
-            problem = _wrongly_cleaned(
-                replaced, survivors, cleaned, replica.cleaned, settings, timestamp
+            outcomes = _outcomes(before)
+            problem = _wrongly_cleaned_transactions(
+                replaced, survivors, outcomes
+            ) or _wrongly_cleaned(
+                replaced, survivors, outcomes, cleaned, replica.cleaned, settings, timestamp
             )
         if problem:
             detail = f"broker {broker} compacted up to offset {end}, but {problem}"
@@ -116,9 +119,38 @@ def _why_retained(settings: Settings, age_ms: int, bytes_left: int) -> str | Non
     )
 
 
+def _outcomes(segments: Sequence[SegmentView]) -> dict[int, Batch | None]:
+    """The marker that ends each batch's transaction, if one does, by the batch's offset."""
+    markers: dict[int, Batch] = {}
+    outcomes = {}
+    for segment in reversed(segments):
+        for batch in reversed(segment.batches):
+            if batch.is_marker:
+                markers[batch.producer_id] = batch
+            elif batch.transactional:
+                outcomes[batch.base_offset] = markers.get(batch.producer_id)
+    return outcomes
+
+
+def _wrongly_cleaned_transactions(
+    replaced: Sequence[SegmentView], survivors: Sequence[Batch], outcomes: dict[int, Batch | None]
+) -> str | None:
+    old = {batch.base_offset for segment in replaced for batch in segment.batches}
+    gone = old.difference(batch.base_offset for batch in survivors)
+    for offset, marker in outcomes.items():
+        if offset in old and marker is None:
+            return f"the transaction at offset {offset} is open"
+        if marker and marker.base_offset in gone:
+            return f"it dropped the marker at offset {marker.base_offset} along with its records"
+        if marker and not marker.commits and offset in old and offset not in gone:
+            return f"it kept the aborted batch at offset {offset}"
+    return None
+
+
 def _wrongly_cleaned(
     replaced: Sequence[SegmentView],
     survivors: Sequence[Batch],
+    outcomes: dict[int, Batch | None],
     earlier: Cleaned,
     cleaned: Cleaned,
     settings: Settings,
@@ -128,7 +160,7 @@ def _wrongly_cleaned(
 
     It notes in `cleaned` when the tombstones that stay may go.
     """
-    kept = {record.offset: record for batch in survivors for record in records_of(batch)}
+    kept = {r.offset: r for batch in survivors if not batch.is_marker for r in records_of(batch)}
     lag, grace = settings.min_compaction_lag_ms, settings.delete_retention_ms
     dirty_from = min(
         (s.base_offset for s in replaced if s.base_offset >= earlier.until), default=cleaned.until
@@ -140,6 +172,9 @@ def _wrongly_cleaned(
             dirty = segment.base_offset >= dirty_from
             if dirty and lag and timestamp - batch.max_timestamp < lag:
                 return f"offset {batch.base_offset} is younger than min.compaction.lag.ms={lag}"
+            marker = outcomes.get(batch.base_offset)
+            if batch.is_marker or (marker and not marker.commits):
+                continue
             for record in reversed(list(records_of(batch))):
                 offset, survivor = record.offset, kept.pop(record.offset, None)
                 horizon = earlier.horizons.get((offset, batch.leader_epoch))

@@ -9,6 +9,7 @@ from kafkasim_protocol.metadata.records import (
     CurrentAssignmentRecord,
     GroupRecord,
     OffsetCommitRecord,
+    PendingOffsetsRecord,
 )
 
 
@@ -39,7 +40,7 @@ class GroupAudit:
         self._stored_generations.pop(group, None)
         self._owners.pop(group, None)
 
-    def offsets_committed(self, record: OffsetCommitRecord) -> None:
+    def offsets_committed(self, record: OffsetCommitRecord | PendingOffsetsRecord) -> None:
         current = self._stored_generations.get(record.group, -1)
         if 0 <= record.generation < current:
             detail = f"generation {record.generation} committed during {current}"

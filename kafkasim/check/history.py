@@ -32,7 +32,10 @@ class History:
         self.batches.append(batch)
         self.end = batch.base_offset + batch.span
         if batch.producer_id >= 0:
-            self.last_batches[batch.producer_id] = batch
+            # Sequences run on past a marker, unless it starts an epoch.
+            last = self.last_batches.get(batch.producer_id) if batch.flags else None
+            if not (last and batch.is_marker and last.producer_epoch == batch.producer_epoch):
+                self.last_batches[batch.producer_id] = batch
 
     def holds(self, batch: Batch) -> bool:
         """Whether this batch is at its offset here, as far as is still known."""

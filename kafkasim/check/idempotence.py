@@ -10,7 +10,7 @@ from kafkasim.check.settings import ClusterSettings
 from kafkasim.check.violations import Violate
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_protocol.errors import Error
-from kafkasim_protocol.names import topic_of
+from kafkasim_protocol.names import is_internal, topic_of
 from kafkasim_protocol.records.batch import Batch
 
 _SEQUENCES = 1 << 31
@@ -25,6 +25,8 @@ class IdempotenceAudit:
         self._violate = violate
 
     def appending(self, partition: Partition, leader: Leader, batch: Batch) -> None:
+        if batch.is_marker or (batch.transactional and is_internal(partition.name)):
+            return  # What a coordinator writes has no sequence.
         last = partition.history.last_batches.get(batch.producer_id)
         problem = last and _misplacement(last, batch)
         if last and problem and self._must_know(partition, leader, last):
@@ -33,6 +35,8 @@ class IdempotenceAudit:
 
     def refused(self, partition: Partition, leader: Leader, batch: Batch, error: int) -> None:
         """After such an error the producer sends the batch in a new epoch, where it seems new."""
+        if batch.transactional:  # It aborts instead, and the coordinator may be why it was refused.
+            return
         history = partition.history
         last = history.last_batches.get(batch.producer_id)
         if error not in _SEQUENCE_ERRORS or not (last and self._must_know(partition, leader, last)):
@@ -69,7 +73,7 @@ def _misplacement(last: Batch, batch: Batch) -> str | None:
     """Why a batch must not follow the last one of its producer, if it must not."""
     if batch.producer_epoch < last.producer_epoch:
         return "from a fenced epoch"
-    if batch.producer_epoch > last.producer_epoch:
+    if batch.producer_epoch > last.producer_epoch or last.is_marker:
         return "in a new epoch that does not start at 0" if batch.base_sequence else None
     # Serials go by the records themselves, so they also show a producer that renumbers wrongly.
     if batch.serial < last.serial + last.span:

@@ -41,6 +41,8 @@ class Stream:
 
     origin: str
     end: int = 0  # The next serial.
+    epoch: int = -1  # Of a transactional producer, and the serial at which that began.
+    epoch_start: int = 0
 
 
 class Attempt(NamedTuple):
@@ -73,7 +75,11 @@ class Writes:
 
     def attempt(self, partition: str, batch: Batch, acks: int, connection: int) -> Attempt:
         """Give a batch its origin and serial, which are those of the last attempt if any."""
-        if batch.producer_id >= 0:
+        if batch.transactional and (latest := self._transactional(partition, batch)):
+            stream = latest
+            since = stream.end - stream.epoch_start
+            serial = stream.epoch_start + _unwrap(batch.base_sequence, since)
+        elif batch.producer_id >= 0:
             stream = self._stream(
                 partition, IdempotentWriter(batch.producer_id, batch.producer_epoch)
             )
@@ -131,6 +137,13 @@ class Writes:
         if (origin, partition) not in self._streams:
             self._streams[origin, partition] = Stream(origin)
         return self._streams[origin, partition]
+
+    def _transactional(self, partition: str, batch: Batch) -> Stream | None:
+        """One stream for all its epochs, as each transaction may have one. None if it is late."""
+        stream = self._stream(partition, IdempotentWriter(batch.producer_id, -1))
+        if batch.producer_epoch > stream.epoch:
+            stream.epoch, stream.epoch_start = batch.producer_epoch, stream.end
+        return stream if batch.producer_epoch == stream.epoch else None
 
     def _recognise(self, partition: str, batch: Batch) -> tuple[Stream, int] | None:
         """A retry has the timestamps, keys and values that failed, then perhaps new records."""

@@ -9,7 +9,13 @@ from kafkasim.observe.ledger import PartitionLedger
 from kafkasim_actors.observer import LogView
 from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.metadata.offsets_topic import records_in
-from kafkasim_protocol.metadata.records import CoordinatorRecord, OffsetCommitRecord
+from kafkasim_protocol.metadata.pending_offsets import PendingOffsets
+from kafkasim_protocol.metadata.records import (
+    CoordinatorRecord,
+    OffsetCommitRecord,
+    PendingOffsetsRecord,
+    TransactionEndRecord,
+)
 from kafkasim_protocol.names import OFFSETS_TOPIC, topic_of
 
 
@@ -17,6 +23,7 @@ from kafkasim_protocol.names import OFFSETS_TOPIC, topic_of
 class _Followed:
     applied_until: int = 0
     groups: dict[str, None] = field(default_factory=dict)  # Those with records in it.
+    pending: PendingOffsets = field(default_factory=PendingOffsets)
 
 
 class OffsetsTopic:
@@ -106,5 +113,9 @@ class OffsetsTopic:
         batches = log.batches_from(followed.applied_until) if log else ()
         followed.applied_until = max(followed.applied_until, end)
         for record in records_in(takewhile(lambda batch: batch.end_offset <= end, batches)):
+            yield from followed.pending.apply(record)
+            if isinstance(record, TransactionEndRecord):
+                continue
             followed.groups[record.group] = None
-            yield record
+            if not isinstance(record, PendingOffsetsRecord):
+                yield record

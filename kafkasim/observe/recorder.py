@@ -34,6 +34,7 @@ from kafkasim_protocol.metadata.records import (
     PartitionRecord,
     RemoveMemberRecord,
     RemoveTopicRecord,
+    TransactionEndRecord,
 )
 from kafkasim_protocol.metadata.ztree import Tree
 from kafkasim_protocol.names import NO_LEADER, OFFSETS_TOPIC, ZOOKEEPER, broker_name
@@ -110,6 +111,9 @@ class Recorder(Observer):
     def _commit(self, node: str, record: LogRecord) -> None:
         if isinstance(record, OffsetCommitRecord):
             self._readers.offsets_committed(record)
+        elif isinstance(record, TransactionEndRecord):
+            for commit in self.image.groups.pending.committed_by(record):
+                self._readers.offsets_committed(commit)
         else:
             self._metadata_committed(record)
             idle = isinstance(record, PartitionRecord) and self.offsets_topic.is_idle(record.name)

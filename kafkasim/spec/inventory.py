@@ -101,8 +101,12 @@ class Inventory:
         if selector in ("leader", "follower") and colon:
             self.check_partition(argument)
             return self.with_role("broker")
-        if selector == "coordinator" and colon:
-            if self.groups():  # Or the scenario may be meant for real clients.
+        if selector in ("coordinator", "transaction-coordinator") and colon:
+            if selector == "transaction-coordinator" and not argument:
+                raise InputError("target: transaction-coordinator: needs a transactional.id")
+            if (
+                selector == "coordinator" and self.groups()
+            ):  # Or the scenario may be meant for real clients.
                 self.check_group(argument)
             on_brokers = self.coordinator == "brokers"
             return self.with_role("broker") if on_brokers else self.candidates("controller")
@@ -111,7 +115,8 @@ class Inventory:
         if not colon:
             selector, argument = "family", target
         elif selector not in ("rack", "group"):
-            known = "leader:, follower:, coordinator:, rack:, group: and client:"
+            known = "leader:, follower:, coordinator:, transaction-coordinator:, rack:, group:"
+            known += " and client:"
             raise InputError(f"target: {selector}: is no selector; the selectors are {known}")
         if found := [n for n, info in self.nodes.items() if getattr(info, selector) == argument]:
             able = [name for name in found if self.nodes[name].acts_as(*roles)]

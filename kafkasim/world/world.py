@@ -24,12 +24,21 @@ from kafkasim_actors.observer import Observer
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_actors.runtime.node import Node, Runtime
 from kafkasim_actors.seams import Seams
+from kafkasim_protocol.hashing import offsets_partition_for
 from kafkasim_protocol.messages.apis import AdminRequest
 from kafkasim_protocol.metadata.image import ClusterImage
-from kafkasim_protocol.names import NO_LEADER, OFFSETS_TOPIC, broker_name
+from kafkasim_protocol.names import (
+    NO_LEADER,
+    OFFSETS_TOPIC,
+    TRANSACTIONS_TOPIC,
+    broker_name,
+    partition_name,
+)
 
 OPERATOR = "admin"
 Done = Callable[[Exception | None], None]  # Called when a change has ended, with any error.
+
+_COORDINATORS = ("coordinator:", "transaction-coordinator:")
 
 
 class World:
@@ -136,7 +145,13 @@ class World:
             elif selector == "coordinator" and self.coordinator == "brokers" and partition:
                 inventory.check_group(partition)
                 found = [self._coordinator_of(partition)]
-            elif len(found) > 1 and (target == "controller" or target.startswith("coordinator:")):
+            elif (
+                selector == "transaction-coordinator"
+                and self.coordinator == "brokers"
+                and partition
+            ):
+                found = [self._transaction_coordinator_of(partition)]
+            elif len(found) > 1 and (target == "controller" or target.startswith(_COORDINATORS)):
                 active = self.control_plane.active
                 found = [active.name] if active else []
             if not found or not all(name in inventory.nodes for name in found):
@@ -188,6 +203,13 @@ class World:
                 f"target: group {group} has no coordinator, as there is no {OFFSETS_TOPIC}"
             )
         return self._replica("leader", partition)
+
+    def _transaction_coordinator_of(self, transactional_id: str) -> str:
+        if (topic := self.committed.metadata.topics.get(TRANSACTIONS_TOPIC)) is None:
+            problem = f"has no coordinator, as there is no {TRANSACTIONS_TOPIC}"
+            raise InputError(f"target: transactional id {transactional_id} {problem}")
+        number = offsets_partition_for(transactional_id, topic.partitions)
+        return self._replica("leader", partition_name(TRANSACTIONS_TOPIC, number))
 
     def _replica(self, role: str, partition: str) -> str:
         state = self.committed.metadata.partitions.get(partition)

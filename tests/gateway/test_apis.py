@@ -40,7 +40,7 @@ def test_api_versions(cluster):
     for version in versions("ApiVersions"):
         keys = raw.call("ApiVersions", version)["api_keys"]
         assert {"api_key": 1, "min_version": 4, "max_version": 18} in keys
-        assert len(keys) == 32
+        assert len(keys) == 40
 
     too_new = frame(18, 4, {})
     raw.socket.sendall(too_new[:6] + b"\0\x63" + too_new[8:])
@@ -162,16 +162,13 @@ def test_producer_ids_and_what_is_refused(cluster):
     raw = cluster.connect()
     wait_until(lambda: not raw.call("InitProducerId")["error_code"])
     ids = [raw.call("InitProducerId", v)["producer_id"] for v in versions("InitProducerId")]
-    assert ids == [1, 2, 3, 4, 5]
+    assert ids == [1, 2, 3, 4, 5, 6]
 
-    assert raw.call("InitProducerId", transactional_id="t")["error_code"] == 53
-    refusal = raw.call("FindCoordinator", 3, key="t", key_type=1)
-    assert refusal["error_message"] == "kafkasim does not support transactions"
     for version in versions("SaslHandshake"):
         assert raw.call("SaslHandshake", version, mechanism="PLAIN")["error_code"] == 34
-    raw.socket.sendall(framed(b"\0\x1a\0\0\0\0\0\1\0\0"))  # EndTxn.
+    raw.socket.sendall(framed(b"\0\x4c\0\1\0\0\0\1\0\0"))  # ShareGroupHeartbeat.
     assert raw.next_frame() is None
-    wait_until(lambda: "API key 26 are not supported" in cluster.log())
+    wait_until(lambda: "API key 76 are not supported" in cluster.log())
 
 
 def test_a_groups_life(cluster):

@@ -47,12 +47,9 @@ def test_confluent_kafka(cluster):
 
 
 def test_confluent_kafka_hears_at_once_of_what_is_refused(cluster):
-    from confluent_kafka import KafkaException, Producer
+    from confluent_kafka import Producer
 
     servers = {"bootstrap.servers": cluster.bootstrap_servers}
-    with pytest.raises(KafkaException, match="kafkasim does not support transactions"):
-        Producer(servers | {"transactional.id": "t"}).init_transactions(PATIENCE)
-
     errors = []
     sasl = {"sasl.mechanism": "PLAIN", "sasl.username": "u", "sasl.password": "p"}
     producer = Producer(

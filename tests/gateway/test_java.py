@@ -18,14 +18,14 @@ def tool(cluster, name, *arguments, **options):
     return java(main, "--bootstrap-server", cluster.bootstrap_servers, *arguments, **options)
 
 
-def test_the_client_round_trips_under_every_codec_and_hears_of_what_is_refused(cluster):
+def test_the_client_round_trips_under_every_codec_and_in_a_transaction(cluster):
     output = java(Path(__file__).parent / "java/RoundTrip.java", cluster.bootstrap_servers, 5)
 
-    *records, transactions = output.splitlines()
+    *records, in_transaction = output.splitlines()
     codecs = ["none", "gzip", "snappy", "lz4", "zstd"]
     assert records == [f"{n} {codec} 500 {NOW} 7" for n, codec in enumerate(codecs)]
     assert [cluster.connect().fetch(n)["records"][22] for n in range(5)] == [0, 1, 2, 3, 4]
-    assert transactions == "TransactionalIdAuthorizationException"
+    assert in_transaction == "5"
     assert cluster.report()["groups"]["java"]["committed"] == {"orders/0": 5}
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from kafkasim_actors.clients.zookeeper_session import ZooKeeperSession
+from kafkasim_actors.coordinator.transaction.metadata import KIP_890
 from kafkasim_actors.runtime.channel import BROKER_PORT, CONTROLLER_PORT, Channel
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.snapshots import TopicCounters
@@ -100,6 +101,11 @@ class BrokerContext:
                 self.config.socket_connection_setup_timeout_max_ms
             ),
         )
+
+    @property
+    def transaction_version(self) -> int:
+        """The level of Kafka's feature. A cluster on ZooKeeper has no features."""
+        return KIP_890 if isinstance(self.setup.control_plane, OnKRaft) else 0
 
     def topic_config(self, topic: str) -> TopicConfig:
         if topic not in self._topic_configs:

@@ -6,6 +6,7 @@ from typing import Any, Protocol, get_args
 
 from kafkasim_actors.controller import admin, replication
 from kafkasim_actors.controller.metrics import controller_metrics, is_unclean_election
+from kafkasim_actors.controller.transactions import Transactions
 from kafkasim_actors.controller.view import View
 from kafkasim_actors.coordinator.group.shard import GroupCoordinatorShard
 from kafkasim_actors.coordinator.runtime import CoordinatorRuntime
@@ -31,11 +32,12 @@ from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlte
 from kafkasim_protocol.metadata.image import ClusterImage, MetadataImage
 from kafkasim_protocol.metadata.records import (
     BrokerRecord,
-    CoordinatorRecord,
     LogRecord,
+    MetadataRecord,
     PartitionRecord,
     ProducerIdsRecord,
     RemoveTopicRecord,
+    ShardRecord,
 )
 
 Decision = tuple[Sequence[LogRecord], object]  # What to write, and what to answer after that.
@@ -57,8 +59,8 @@ class Store(Protocol):
 class ActiveController:
     """One term in charge, which ends with `thread`. The same rules serve every kind of store.
 
-    `image` runs ahead of what is committed by the writes in flight. It hosts the group
-    coordinator, whose records go to the same store.
+    `image` runs ahead of what is committed by the writes in flight. It hosts the group and
+    transaction coordinators, whose records go to the same store.
     """
 
     def __init__(
@@ -77,11 +79,13 @@ class ActiveController:
             AllocateProducerIdsRequest: self._allocate_producer_ids,
             **dict.fromkeys(get_args(AdminRequest), self._administer),
         }
-        self.handlers: dict[type, Handler] = {}  # For requests that write nothing.
+        self.handlers: dict[type, Handler] = {}  # For requests that are not one decision.
         self._coordinator = CoordinatorRuntime(self, thread)
         self.groups = GroupCoordinatorShard(self._coordinator)
         self._coordinator.load(self.groups, state.groups.snapshot())
-        store.on_deposed = self._coordinator.unload
+        self._transactions = Transactions(self, thread, self.groups, state.transactions.values())
+        self.handlers |= self._transactions.handlers
+        store.on_deposed = self._unload
         listen(thread, CONTROLLER_PORT, self._handle, one_at_a_time=False)
         thread.observer.took_charge(thread.name, self.image.controller.epoch)
 
@@ -98,11 +102,11 @@ class ActiveController:
         """
         for record in records:
             self.unclean_elections += is_unclean_election(self.image, record)
-            if not isinstance(record, CoordinatorRecord):  # The coordinator applies its own.
+            if isinstance(record, MetadataRecord):  # A coordinator applies its own.
                 self.image.apply(record)
         self.append(records, then)
 
-    def check(self, records: Sequence[CoordinatorRecord]) -> int:
+    def check(self, records: Sequence[ShardRecord]) -> int:
         return 0  # The store takes records of any size.
 
     def append(self, records: Sequence[LogRecord], then: Callable[[], object]) -> None:
@@ -129,6 +133,10 @@ class ActiveController:
         self, period: int, rule: Callable[[View], Sequence[LogRecord]], first: int | None = None
     ) -> None:
         every(self._process, period, lambda: self.write(rule(self.view())), first)
+
+    def _unload(self) -> None:
+        self._coordinator.unload()
+        self._transactions.unload()
 
     def _acknowledge(self, records: Sequence[LogRecord], then: Callable[[], object]) -> None:
         self._process.observer.acknowledged(self.name, records)

@@ -8,7 +8,7 @@ from kafkasim_actors.runtime.server import Call
 from kafkasim_protocol.codec import encode
 from kafkasim_protocol.messages.fetch_metadata import FetchMetadataRequest, FetchMetadataResponse
 from kafkasim_protocol.metadata.image import MetadataImage
-from kafkasim_protocol.metadata.records import CoordinatorRecord, LogRecord
+from kafkasim_protocol.metadata.records import LogRecord, MetadataRecord
 
 _RECENT_RECORDS = 1000
 
@@ -20,7 +20,7 @@ class MetadataFeed:
 
     def add(self, records: Sequence[LogRecord]) -> bool:
         """Note records that the image has just taken in. Returns whether brokers care."""
-        fresh = [encode(record) for record in records if not isinstance(record, CoordinatorRecord)]
+        fresh = [encode(record) for record in records if isinstance(record, MetadataRecord)]
         if fresh:
             self._recent = self._recent[-_RECENT_RECORDS:] + fresh
         return bool(fresh)

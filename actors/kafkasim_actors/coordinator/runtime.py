@@ -6,7 +6,7 @@ for the write is answered only when the host says that it is committed.
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from kafkasim_actors.kernel.time import NEVER
 from kafkasim_actors.kernel.timers import Alarm, every
@@ -15,7 +15,7 @@ from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages import Request
 from kafkasim_protocol.metadata.image import MetadataImage
-from kafkasim_protocol.metadata.records import CoordinatorRecord
+from kafkasim_protocol.metadata.records import CoordinatorRecord, ShardRecord
 from kafkasim_protocol.settings import BrokerConfig
 
 Response = TypeVar("Response")
@@ -31,10 +31,10 @@ class CoordinatorHost(Protocol):
     @property
     def image(self) -> MetadataImage: ...
 
-    def check(self, records: Sequence[CoordinatorRecord]) -> int:
+    def check(self, records: Sequence[ShardRecord]) -> int:
         """The error that keeps these records out of the log, or 0."""
 
-    def append(self, records: Sequence[CoordinatorRecord], then: Callable[[], object]) -> None:
+    def append(self, records: Sequence[ShardRecord], then: Callable[[], object]) -> None:
         """Call `then` once these records, and all before them, are committed.
 
         A host that can no longer commit them unloads the shard instead.
@@ -42,7 +42,7 @@ class CoordinatorHost(Protocol):
 
 
 class CoordinatorShard(Protocol):
-    def replay(self, record: CoordinatorRecord) -> None:
+    def replay(self, record: Any) -> None:
         """Take in a record, whether it comes from the log or has just been written."""
 
     def on_loaded(self) -> None:
@@ -83,7 +83,7 @@ class CoordinatorRuntime:
 
     # What the host calls.
 
-    def load(self, shard: CoordinatorShard, records: Iterable[CoordinatorRecord]) -> None:
+    def load(self, shard: CoordinatorShard, records: Iterable[ShardRecord]) -> None:
         self._shard = shard
         self._replay(records)
         shard.on_loaded()
@@ -134,25 +134,26 @@ class CoordinatorRuntime:
     def every(self, period: int, job: Callable[[], object]) -> None:
         every(self._thread, period, job)
 
-    def write(self, records: Sequence[CoordinatorRecord], then: OnWritten | None = None) -> None:
+    def write(self, records: Sequence[ShardRecord], then: OnWritten | None = None) -> None:
         """Records that the log refuses take no effect, and `then` has the error at once."""
         if error := self._host.check(records):
             if then:
                 then(error)
             return
         self._replay(records)
-        if records:
-            self.observer.coordinator_wrote(self.node, self.name, records)
+        of_groups = [record for record in records if isinstance(record, CoordinatorRecord)]
+        if of_groups:
+            self.observer.coordinator_wrote(self.node, self.name, of_groups)
         self.writes += 1
         if then:
             deadline = min(self.clock.now + self._write_timeout, NEVER)
             self._uncommitted[self.writes] = _Write(then, deadline)
             self._timeout.no_later_than(deadline)
-        self._host.append(records, partial(self._on_committed, self.writes, records))
+        self._host.append(records, partial(self._on_committed, self.writes, of_groups))
 
     def write_and_reply(
         self,
-        records: Sequence[CoordinatorRecord],
+        records: Sequence[ShardRecord],
         request: Request[Response],
         response: Response,
         respond: Callable[[Response], object],
@@ -164,7 +165,7 @@ class CoordinatorRuntime:
         """
         self.write(records, lambda error: respond(request.refuse(error) if error else response))
 
-    def _replay(self, records: Iterable[CoordinatorRecord]) -> None:
+    def _replay(self, records: Iterable[ShardRecord]) -> None:
         for record in records:
             self._shard.replay(record)
 

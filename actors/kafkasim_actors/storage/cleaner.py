@@ -17,6 +17,8 @@ class Cleaner:
         self._old_horizons: dict[int, int] = log.folder.checkpoints.get(_DELETE_HORIZONS, {})
         self._horizons: dict[int, int] = {}
         self._newest: dict[bytes | None, int] = {}  # Kafka's OffsetMap, of the dirty segments.
+        self._aborted: set[int] = set()  # The base offsets of batches.
+        self._unmarked: set[int] = set()  # Producers with a batch since their last marker.
 
     def maybe_compact(self) -> LogCompacted | None:
         log, config = self.log, self.log.config
@@ -35,13 +37,15 @@ class Cleaner:
         overdue = self.timestamp - oldest > config.max_compaction_lag_ms
         if ratio <= config.min_cleanable_dirty_ratio and not overdue:
             return None
+        end_offset = log.segments[count].base_offset
+        self._aborted = self.aborted_batches(end_offset)
         self._newest = {
             run.key: batch.base_offset + run.end_delta - 1
             for segment in dirty
             for batch in segment.batches
+            if not batch.is_marker and batch.base_offset not in self._aborted
             for run in batch.runs()
         }
-        end_offset = log.segments[count].base_offset
         removed = self._rewrite(count)
         log.folder.checkpoints[_CLEAN_UNTIL] = end_offset
         return LogCompacted(log.partition, removed, end_offset)
@@ -49,16 +53,29 @@ class Cleaner:
     def cleanable_segments(self, clean_until: int) -> int:
         """LogCleanerManager.cleanableOffsets: how many segments may be cleaned.
 
-        A value above the high watermark may yet be truncated, so it must not displace an older
-        one. `min.compaction.lag.ms` gives consumers time to see every value (KIP-58).
+        A value above the last stable offset may yet be truncated or aborted, so it must displace
+        no older one. `min.compaction.lag.ms` gives consumers time to see every value (KIP-58).
         """
         log, lag = self.log, self.log.config.min_compaction_lag_ms
         for count, segment in enumerate(log.segments[:-1]):
             young = lag > 0 and segment.max_timestamp > self.timestamp - lag
-            uncommitted = log.segments[count + 1].base_offset > log.high_watermark
+            uncommitted = log.segments[count + 1].base_offset > log.last_stable_offset
             if uncommitted or (young and segment.base_offset >= clean_until):
                 return count
         return len(log.segments) - 1
+
+    def aborted_batches(self, end_offset: int) -> set[int]:
+        """CleanedTransactionMetadata: these go whatever their keys, and displace nothing."""
+        waiting = sorted(self.log.aborted_between(0, end_offset), key=lambda t: -t.first_offset)
+        aborted_until: dict[int, int] = {}  # By producer id.
+        found = set()
+        for batch in self.log.batches_from(0) if waiting else ():
+            while waiting and waiting[-1].first_offset <= batch.base_offset:
+                transaction = waiting.pop()
+                aborted_until[transaction.producer_id] = transaction.last_offset
+            if batch.base_offset < aborted_until.get(batch.producer_id, 0):
+                found.add(batch.base_offset)
+        return found
 
     def superseded(self, key: bytes, offset: int) -> bool:
         return offset < self._newest.get(key, -1)
@@ -83,16 +100,27 @@ class Cleaner:
         for first, members in enumerate(groups):
             before = [batch for segment in members for batch in segment.batches]
             after = [kept for batch in before if (kept := self._clean(batch))]
-            removed += sum(b.records for b in before) - sum(b.records for b in after)
+            removed += _records_in(before) - _records_in(after)
             file = members[0].file
             file.items = after  # A new list, so that the old segment still shows what it had.
             file.flush()
             log.remove_segments(first + 1, first + len(members))
             log.segments[first] = Segment(members[0].base_offset, file)
+            log.folder.checkpoints.pop(f"{members[0].base_offset}.txnindex", None)
         log.folder.checkpoints[_DELETE_HORIZONS] = self._horizons
         return removed
 
     def _clean(self, batch: Batch) -> Batch | None:
+        if batch.is_marker:
+            # It outlasts its transaction's records as a tombstone does, or a reader that had got
+            # some of them would never learn how it ended.
+            needed = batch.producer_id in self._unmarked
+            self._unmarked.discard(batch.producer_id)
+            return batch if needed or self.keeps_tombstone(batch.base_offset) else None
+        if batch.transactional:
+            self._unmarked.add(batch.producer_id)
+            if batch.base_offset in self._aborted:
+                return None
         kept: list[Run] = []
         for run in batch.runs():
             last = run.end_delta - 1
@@ -104,6 +132,10 @@ class Cleaner:
         if len(kept) == batch.records:
             return batch
         return retain(batch, kept) if kept else None
+
+
+def _records_in(batches: list[Batch]) -> int:
+    return sum(batch.records for batch in batches if not batch.is_marker)
 
 
 def _group_by_size(segments: list[Segment], limit: int) -> list[list[Segment]]:

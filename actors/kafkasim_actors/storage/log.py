@@ -1,6 +1,6 @@
 """A partition's log: batches in segments, rebuilt from its folder whenever it is opened."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from operator import attrgetter
 
@@ -9,25 +9,28 @@ from kafkasim_actors.runtime.disk import File, Folder
 from kafkasim_actors.seams import Seams
 from kafkasim_actors.snapshots import LogSnapshot
 from kafkasim_actors.storage.epoch_cache import LeaderEpochCache
-from kafkasim_actors.storage.producer_state import ProducerState
+from kafkasim_actors.storage.producer_state import AbortedTxn, ProducerState
 from kafkasim_protocol.records.batch import Batch
+from kafkasim_protocol.records.record_format import CONTROL
 from kafkasim_protocol.settings import TopicConfig
 
 TOPIC_ID = "partition.metadata"
 _START_OFFSET = "log-start-offset"
 _HIGH_WATERMARK = "replication-offset"
 _base_offset = attrgetter("base_offset")
+_last_offset = attrgetter("last_offset")
 
 
 class Segment:
     """One file of batches."""
 
-    __slots__ = ("base_offset", "batches", "file", "max_timestamp", "size")
+    __slots__ = ("aborted", "base_offset", "batches", "file", "max_timestamp", "size")
 
     def __init__(self, base_offset: int, file: File[Batch]) -> None:
         self.base_offset = base_offset
         self.file = file
         self.batches = file.items
+        self.aborted: list[AbortedTxn] = []  # The transactions whose abort markers are here.
         self._measure()
 
     def _measure(self) -> None:
@@ -92,7 +95,8 @@ class Log:
 
     @property
     def last_stable_offset(self) -> int:
-        return self.high_watermark
+        """Where the oldest undecided transaction starts, which is as far as read_committed goes."""
+        return max(self.producers.last_stable_offset(self.high_watermark), self.start_offset)
 
     def snapshot(self) -> LogSnapshot:
         """As the disk has it, which after a power loss is less than the dead process thought."""
@@ -127,7 +131,10 @@ class Log:
         active.append(batch, now)
         self.end_offset = batch.base_offset + batch.span
         if batch.producer_id >= 0:
-            self.producers.update(batch)
+            if aborted := self.producers.update(batch):
+                active.aborted.append(aborted)
+            if batch.flags & CONTROL:
+                self.producers.forget_decided(self.high_watermark)
         if self.end_offset - self.flushed_offset >= config.flush_messages:
             self.flush(now)
 
@@ -157,6 +164,26 @@ class Log:
             for position in range(segments[number].position(offset), len(batches)):
                 yield batches[position]
 
+    def aborted_between(self, start: int, end: int) -> Iterator[AbortedTxn]:
+        """LocalLog.collectAbortedTransactions: those that reach into a range of offsets."""
+        first = max(bisect_right(self.segments, start, key=_base_offset) - 1, 0)
+        for segment in self.segments[first:]:
+            index = segment.aborted
+            for position in range(bisect_left(index, start, key=_last_offset), len(index)):
+                if index[position].first_offset < end:
+                    yield index[position]
+                if index[position].last_stable_offset >= end:
+                    return
+
+    def outcome_of(self, batch: Batch) -> str:
+        """Whether a transaction's batch is open, committed or aborted, as far as this log goes."""
+        if self.producers.is_open(batch):
+            return "open"
+        aborted = self.aborted_between(batch.base_offset, batch.end_offset)
+        return (
+            "aborted" if any(t.producer_id == batch.producer_id for t in aborted) else "committed"
+        )
+
     def end_of_epoch(self, epoch: int) -> int:
         """The offset at which a leader epoch ends in this log, or -1 if that is unknown."""
         _, end_offset = self.epochs.end_offset_for(epoch, self.end_offset)
@@ -179,6 +206,7 @@ class Log:
         self.active.file.flush()
         self.flushed_offset = self.end_offset
         self.folder.checkpoints[f"{base_offset}.snapshot"] = self.producers.snapshot()
+        self.folder.checkpoints[f"{self.active.base_offset}.txnindex"] = self.active.aborted.copy()
         self.active = self._segment(base_offset)
         self.segments.append(self.active)
         return self.active
@@ -233,6 +261,7 @@ class Log:
         for segment in self.segments[first:last]:
             del self.folder.files[f"{segment.base_offset}.log"]
             self.folder.checkpoints.pop(f"{segment.base_offset}.snapshot", None)
+            self.folder.checkpoints.pop(f"{segment.base_offset}.txnindex", None)
         del self.segments[first:last]
 
     def _after_truncation(self) -> None:
@@ -243,14 +272,18 @@ class Log:
 
     def _rebuild_producer_state(self) -> None:
         """Remembering a batch that is gone would acknowledge its retry without storing it."""
-        snapshot = self.folder.checkpoints.get(f"{self.active.base_offset}.snapshot", {})
+        snapshot = self.folder.checkpoints.get(f"{self.active.base_offset}.snapshot")
         self.producers = self._new_producer_state(snapshot)
+        self.active.aborted = []  # A transaction whose marker has gone is open again.
         for batch in self.active.batches:
-            if batch.producer_id >= 0:
-                self.producers.update(batch)
+            if batch.producer_id >= 0 and (aborted := self.producers.update(batch)):
+                self.active.aborted.append(aborted)
+        self.producers.forget_decided(self.high_watermark)
 
     def _set_start_offset(self, offset: int) -> None:
         self.start_offset = self.folder.checkpoints[_START_OFFSET] = offset
 
     def _segment(self, base_offset: int) -> Segment:
-        return Segment(base_offset, self.folder.file(f"{base_offset}.log"))
+        segment = Segment(base_offset, self.folder.file(f"{base_offset}.log"))
+        segment.aborted += self.folder.checkpoints.get(f"{base_offset}.txnindex", ())
+        return segment

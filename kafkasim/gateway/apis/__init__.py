@@ -1,6 +1,8 @@
 """A file for each request, headed by the versions that it serves. Importing it declares them."""
 
 from kafkasim.gateway.apis import (  # noqa: F401
+    add_offsets_to_txn,
+    add_partitions_to_txn,
     alter_partition_reassignments,
     api_versions,
     consumer_group_describe,
@@ -14,7 +16,10 @@ from kafkasim.gateway.apis import (  # noqa: F401
     describe_configs,
     describe_groups,
     describe_log_dirs,
+    describe_producers,
+    describe_transactions,
     elect_leaders,
+    end_txn,
     fetch,
     find_coordinator,
     heartbeat,
@@ -25,6 +30,7 @@ from kafkasim.gateway.apis import (  # noqa: F401
     list_groups,
     list_offsets,
     list_partition_reassignments,
+    list_transactions,
     metadata,
     offset_commit,
     offset_delete,
@@ -33,4 +39,6 @@ from kafkasim.gateway.apis import (  # noqa: F401
     produce,
     sasl_handshake,
     sync_group,
+    txn_offset_commit,
+    write_txn_markers,
 )

@@ -19,6 +19,8 @@ async def api_versions(request: Struct, exchange: Exchange) -> Struct:
         return {"error_code": Error.INVALID_REQUEST}
     keys = [_range(key) for key in sorted(APIS)]
     levels = {"group.version": 1}  # Level 1 turns the consumer protocol on.
+    if response.transaction_version:
+        levels["transaction.version"] = response.transaction_version
     return {"error_code": response.error, "api_keys": keys} | _features(levels, exchange.version)
 
 

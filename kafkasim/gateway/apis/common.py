@@ -16,6 +16,7 @@ from kafkasim_protocol.messages.common import (
     topic_resource,
 )
 from kafkasim_protocol.messages.describe_configs import DescribeConfigsRequest, DescribedConfig
+from kafkasim_protocol.messages.offset_commit import CommittedOffset, OffsetCommitResponse
 from kafkasim_protocol.names import partition_name, split_partition, topic_name_problem
 from kafkasim_protocol.settings import (
     ConfigError,
@@ -27,6 +28,7 @@ MAX_RECORDS_PER_USER_OP = 10_000  # That one request may add to the metadata log
 TOO_MANY_RECORDS = (
     f"one request may make {MAX_RECORDS_PER_USER_OP:,} topics, partitions and settings in all"
 )
+READ_COMMITTED = 1  # An isolation level.
 TOPIC_RESOURCE, BROKER_RESOURCE, GROUP_RESOURCE = 2, 4, 32
 
 
@@ -98,11 +100,55 @@ def named_controller(exchange: Exchange, live: set[int]) -> int:
     return exchange.broker if exchange.broker in live else min(live, default=-1)
 
 
-def refuse_transactions(exchange: Exchange) -> Struct:
-    """With the one error that every client takes as final."""
-    exchange.warn("it asked for transactions, which are not supported; unset transactional.id")
-    error = Error.TRANSACTIONAL_ID_AUTHORIZATION_FAILED
-    return outcome(error, "kafkasim does not support transactions")
+class Transactional(TypedDict):
+    transactional_id: str
+    producer_id: int
+    producer_epoch: int
+
+
+def transactional(request: Struct, prefix: str = "") -> Transactional:
+    """The fields by which every request of a transaction names its producer."""
+    return Transactional(
+        transactional_id=request[f"{prefix}transactional_id"],
+        producer_id=request[f"{prefix}producer_id"],
+        producer_epoch=request[f"{prefix}producer_epoch"],
+    )
+
+
+def fenced_since(version: int, error: int, exchange: Exchange) -> int:
+    """Before that version of the request, a client does not know PRODUCER_FENCED (KIP-588)."""
+    older = error == Error.PRODUCER_FENCED and exchange.version < version
+    return Error.INVALID_PRODUCER_EPOCH if older else error
+
+
+def abortable_since(version: int, error: int, exchange: Exchange) -> int:
+    """Before that version, a client does not know TRANSACTION_ABORTABLE (KIP-890)."""
+    older = error == Error.TRANSACTION_ABORTABLE and exchange.version < version
+    return Error.INVALID_TXN_STATE if older else error
+
+
+def offsets_to_commit(request: Struct, exchange: Exchange) -> tuple[CommittedOffset, ...]:
+    offsets = tuple(
+        CommittedOffset(
+            partition=name,
+            offset=entry["committed_offset"],
+            leader_epoch=entry.get("committed_leader_epoch", -1),
+            metadata=entry["committed_metadata"] or "",
+        )
+        for name, entry in each_partition(request["topics"], "name", "partition_index").items()
+    )
+    for offset in offsets:
+        exchange.client.observer.committing(
+            exchange.client.name, request["group_id"], offset.partition, offset.offset
+        )
+    return offsets
+
+
+def commit_errors(offsets: Iterable[CommittedOffset], response: OffsetCommitResponse) -> Struct:
+    errors = {offset.partition: response.error for offset in offsets}
+    errors |= dict.fromkeys(response.unknown_partitions, Error.UNKNOWN_TOPIC_OR_PARTITION)
+    errors |= dict.fromkeys(response.metadata_too_large, Error.OFFSET_METADATA_TOO_LARGE)
+    return {"topics": errors_by_topic(errors)}
 
 
 async def for_each_topic(

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from kafkasim.gateway.apis.common import by_topic, each_partition
+from kafkasim.gateway.apis.common import READ_COMMITTED, by_topic, each_partition
 from kafkasim.gateway.exchange import Exchange, api
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
@@ -46,12 +46,16 @@ async def fetch(request: Struct, exchange: Exchange) -> Struct:
         full=True,
         partitions=tuple(wanted.values()),
         forgotten=(),
+        read_committed=request["isolation_level"] == READ_COMMITTED,
     )
     response = await exchange.link.ask(message)
     partitions = response.partitions
     if response.error:  # Clients take an error at the top to be about the session.
         partitions = tuple(FetchedPartition(name, response.error) for name in wanted)
     entries = {fetched.partition: await _entry(fetched) for fetched in partitions}
+    for name, last_stable_offset, aborted in response.transactions:
+        entries[name]["last_stable_offset"] = last_stable_offset
+        entries[name]["aborted_transactions"] = [each._asdict() for each in aborted]
     for fetched in partitions:
         if fetched.batches:
             name = fetched.partition

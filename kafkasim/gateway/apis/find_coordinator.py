@@ -1,6 +1,5 @@
-"""FindCoordinator. On the bus, each request names one group."""
+"""FindCoordinator. On the bus, each request names one group or transactional id."""
 
-from kafkasim.gateway.apis.common import refuse_transactions
 from kafkasim.gateway.exchange import Exchange, api, outcome
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
@@ -10,7 +9,7 @@ _GROUP, _TRANSACTION = 0, 1
 _NO_NODE = {"node_id": -1, "host": "", "port": -1}
 
 
-@api("FindCoordinator", key=10, oldest=0, newest=4)
+@api("FindCoordinator", key=10, oldest=0, newest=6)
 async def find_coordinator(request: Struct, exchange: Exchange) -> Struct:
     kind = request.get("key_type", _GROUP)
     if exchange.version < 4:
@@ -22,11 +21,12 @@ async def find_coordinator(request: Struct, exchange: Exchange) -> Struct:
 
 
 async def _coordinator(key: str, kind: int, exchange: Exchange) -> Struct:
-    if kind == _TRANSACTION:
-        return refuse_transactions(exchange) | _NO_NODE
-    if kind != _GROUP:
-        return outcome(Error.INVALID_REQUEST, "only groups have coordinators") | _NO_NODE
-    response = await exchange.link.ask(FindCoordinatorRequest(key))
+    if kind not in (_GROUP, _TRANSACTION):
+        return (
+            outcome(Error.INVALID_REQUEST, "only groups and transactions have coordinators")
+            | _NO_NODE
+        )
+    response = await exchange.link.ask(FindCoordinatorRequest(key, kind == _TRANSACTION))
     if nodes := exchange.directory.nodes([response.broker]):
         return outcome(0) | nodes[0]
     return outcome(response.error or Error.COORDINATOR_NOT_AVAILABLE) | _NO_NODE

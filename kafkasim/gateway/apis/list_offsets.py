@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from kafkasim.gateway.apis.common import by_topic, each_partition, offset_queries
+from kafkasim.gateway.apis.common import READ_COMMITTED, by_topic, each_partition, offset_queries
 from kafkasim.gateway.exchange import Exchange, api
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
@@ -23,7 +23,9 @@ async def list_offsets(request: Struct, exchange: Exchange) -> Struct:
     refused = {n: Error.UNSUPPORTED_VERSION for n, e in asked.items() if e["timestamp"] < lowest}
     refused |= {name: Error.INVALID_REQUEST for name in asked if mentions[name] > 1}
     asked = {name: entry for name, entry in asked.items() if name not in refused}
-    response = await exchange.link.ask(ListOffsetsRequest(offset_queries(asked, "timestamp")))
+    read_committed = request.get("isolation_level") == READ_COMMITTED
+    queries = offset_queries(asked, "timestamp")
+    response = await exchange.link.ask(ListOffsetsRequest(queries, read_committed))
     answers = (
         *response.partitions,
         *(OffsetAnswer(name, error) for name, error in refused.items()),

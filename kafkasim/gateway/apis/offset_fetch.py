@@ -3,6 +3,7 @@
 from kafkasim.gateway.apis.common import by_topic, partition_names
 from kafkasim.gateway.exchange import Exchange, api
 from kafkasim.gateway.wire import Struct
+from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.messages.offset_fetch import OffsetFetchRequest
 
@@ -25,10 +26,11 @@ async def _committed(group: Struct, stable: bool, exchange: Exchange) -> Struct:
             wanted=wanted,
             member_id=group.get("member_id"),
             member_epoch=group.get("member_epoch", -1),
+            require_stable=stable,
             at_once=not stable,
         )
     )
-    offsets = {name: CommittedOffset(name, -1) for name in wanted or ()}
+    offsets = {name: CommittedOffset(name, -1) for name in wanted or response.unstable}
     offsets |= {offset.partition: offset for offset in response.partitions}
     if response.error and exchange.version > 1:  # Version 1 has errors only for partitions.
         offsets = {}
@@ -41,6 +43,8 @@ async def _committed(group: Struct, stable: bool, exchange: Exchange) -> Struct:
         }
         for name, offset in offsets.items()
     }
+    for name in response.unstable:
+        entries[name]["error_code"] = Error.UNSTABLE_OFFSET_COMMIT
     return {
         "group_id": group["group_id"],
         "error_code": response.error,

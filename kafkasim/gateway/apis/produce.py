@@ -1,11 +1,12 @@
-"""Produce, without transactions."""
+"""Produce."""
 
 import asyncio
 
-from kafkasim.gateway.apis.common import by_topic, refuse_transactions
+from kafkasim.gateway.apis.common import abortable_since, by_topic
 from kafkasim.gateway.batches import Unsound, is_transactional, read_batch
-from kafkasim.gateway.exchange import Answer, Exchange, api
+from kafkasim.gateway.exchange import Answer, Exchange, api, outcome
 from kafkasim.gateway.wire import BadRequest, Struct
+from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.produce import (
     ProducePartition,
     ProduceRequest,
@@ -18,12 +19,14 @@ from kafkasim_protocol.records.batch import Batch
 KEY = 0
 
 
-@api("Produce", key=KEY, oldest=3, newest=11)
+@api("Produce", key=KEY, oldest=3, newest=12)
 async def produce(request: Struct, exchange: Exchange) -> Answer:
     acks, writes = request["acks"], exchange.client.writes
     records = _records(request)
-    if any(map(is_transactional, records.values())):
-        refusal = refuse_transactions(exchange)
+    transactional = any(map(is_transactional, records.values()))
+    if transactional and request["transactional_id"] is None:
+        error = Error.TRANSACTIONAL_ID_AUTHORIZATION_FAILED
+        refusal = outcome(error, "a transactional batch needs a transactional id")
         if acks == 0:
             raise BadRequest(f"with acks=0, {refusal['error_message']}")
         return _response(dict.fromkeys(records, refusal))
@@ -37,6 +40,10 @@ async def produce(request: Struct, exchange: Exchange) -> Answer:
     partitions = tuple(ProducePartition(attempt.partition, attempt.batch) for attempt in attempts)
     partitions += tuple(ProducePartition(name, each.stand_in) for name, each in unsound.items())
     message = ProduceRequest(acks, max(request["timeout"], 0), partitions)
+    if transactional:
+        message = message._replace(
+            transactional_id=request["transactional_id"], adds_partitions=exchange.version >= 12
+        )
     if acks == 0:
         in_transit = exchange.link.tell(message)
         for attempt in attempts:
@@ -52,7 +59,7 @@ async def produce(request: Struct, exchange: Exchange) -> Answer:
         results = reply.result().partitions
         for attempt, result in zip(attempts, results, strict=False):
             writes.settle(attempt, result.error)
-        entries = {result.partition: _entry(result) for result in results}
+        entries = {result.partition: _entry(result, exchange) for result in results}
         for name, each in unsound.items():
             if not each.yields_to(entries[name]["error_code"]):
                 entries[name] = each.refusal
@@ -94,8 +101,9 @@ def _response(entries: dict[str, Struct]) -> Struct:
     return {"responses": by_topic(entries, "name", "index", "partition_responses")}
 
 
-def _entry(result: ProduceResult) -> Struct:
-    entry: Struct = {"error_code": result.error, "base_offset": result.base_offset}
+def _entry(result: ProduceResult, exchange: Exchange) -> Struct:
+    error = abortable_since(11, result.error, exchange)
+    entry: Struct = {"error_code": error, "base_offset": result.base_offset}
     if result.leader >= 0:
         entry["current_leader"] = {"leader_id": result.leader, "leader_epoch": result.leader_epoch}
     return entry

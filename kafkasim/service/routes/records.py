@@ -12,7 +12,7 @@ from kafkasim.observe.report import Data
 from kafkasim.service.answers import Json
 from kafkasim.service.inputs import TheService, partition_state
 from kafkasim_actors.observer import LogView
-from kafkasim_protocol.records.batch import records_of, value_bytes
+from kafkasim_protocol.records.batch import Batch, records_of, value_bytes
 from kafkasim_protocol.records.record_format import Headers
 
 MAX_RECORDS = 1000
@@ -49,6 +49,7 @@ async def list_records(
             "broker": broker,
             "log_start_offset": log.start_offset,
             "high_watermark": log.high_watermark,
+            "last_stable_offset": log.last_stable_offset,
             "log_end_offset": log.end_offset,
             "next_offset": records[-1]["offset"] + 1 if records else log.end_offset,
             "records": records,
@@ -88,7 +89,16 @@ def _records(log: LogView, offset: int) -> Iterator[Data]:
                 **_field("key", record.key),
                 **_field("value", value_bytes(batch, record)),
                 "value_size": size,
+                **_transaction(log, batch),
             } | ({"headers": _headers(record.headers)} if record.headers else {})
+
+
+def _transaction(log: LogView, batch: Batch) -> Data:
+    if batch.is_marker:
+        return {"producer_id": batch.producer_id, "marker": "commit" if batch.commits else "abort"}
+    if not batch.transactional:
+        return {}
+    return {"producer_id": batch.producer_id, "transaction": log.outcome_of(batch)}
 
 
 def _headers(headers: Headers) -> list[Data]:

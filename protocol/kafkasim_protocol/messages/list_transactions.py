@@ -4,6 +4,18 @@ from typing import NamedTuple
 
 from kafkasim_protocol.codec import message
 
+# In the order of their numbers in `__transaction_state`. The last two are never stored.
+STATES = (
+    "Empty",
+    "Ongoing",
+    "PrepareCommit",
+    "PrepareAbort",
+    "CompleteCommit",
+    "CompleteAbort",
+    "Dead",
+    "PrepareEpochFence",
+)
+
 
 class ListedTransaction(NamedTuple):
     transactional_id: str

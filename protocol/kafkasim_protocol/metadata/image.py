@@ -14,24 +14,30 @@ from kafkasim_protocol.messages.common import (
 )
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.metadata.consumer_group_image import ConsumerGroupImage
+from kafkasim_protocol.metadata.pending_offsets import PendingOffsets
 from kafkasim_protocol.metadata.records import (
     BrokerRecord,
     ConfigRecord,
     ControllerEpochRecord,
     CoordinatorRecord,
+    GroupLogRecord,
     GroupRecord,
     LogRecord,
     MetadataRecord,
     OffsetCommitRecord,
     PartitionRecord,
+    PendingOffsetsRecord,
     ProducerIdsRecord,
     RemoveClassicGroupRecord,
     RemoveConsumerGroupRecord,
     RemoveGroupRecord,
     RemoveOffsetsRecord,
     RemoveTopicRecord,
+    RemoveTransactionRecord,
     SnapshotFooterRecord,
     TopicRecord,
+    TransactionEndRecord,
+    TransactionRecord,
     UnregisterBrokerRecord,
 )
 from kafkasim_protocol.names import OFFSETS_TOPIC, partition_name, split_partition
@@ -143,13 +149,16 @@ class GroupImage:
         self.groups: dict[str, GroupRecord] = {}
         self.consumer_groups: dict[str, ConsumerGroupImage] = {}
         self.offsets: dict[str, dict[str, StoredOffset]] = {}
+        self.pending = PendingOffsets()
 
-    def apply(self, record: CoordinatorRecord) -> None:
+    def apply(self, record: GroupLogRecord) -> None:
+        for commit in self.pending.apply(record):
+            self._store(commit)
         match record:
             case OffsetCommitRecord():
-                offsets = self.offsets.setdefault(record.group, {})
-                for offset in record.offsets:
-                    offsets[offset.partition] = StoredOffset(offset, record.timestamp)
+                self._store(record)
+            case PendingOffsetsRecord() | TransactionEndRecord():
+                pass
             case RemoveOffsetsRecord():
                 for partition in record.partitions:
                     # Compaction may have left only the tombstone.
@@ -169,6 +178,11 @@ class GroupImage:
                     self.consumer_groups[record.group] = ConsumerGroupImage(record.group)
                 self.consumer_groups[record.group].apply(record)
 
+    def _store(self, commit: OffsetCommitRecord) -> None:
+        offsets = self.offsets.setdefault(commit.group, {})
+        for offset in commit.offsets:
+            offsets[offset.partition] = StoredOffset(offset, commit.timestamp)
+
     def forget(self, group: str) -> None:
         """As if none of its records had been written."""
         self.groups.pop(group, None)
@@ -182,6 +196,7 @@ class GroupImage:
         for group, offsets in self.offsets.items():
             for stored in offsets.values():
                 yield OffsetCommitRecord(group, (stored.committed,), stored.timestamp)
+        yield from self.pending.snapshot()
 
 
 class ClusterImage:
@@ -190,15 +205,21 @@ class ClusterImage:
     def __init__(self, records: Iterable[LogRecord] = ()) -> None:
         self.metadata = MetadataImage()
         self.groups = GroupImage()
+        self.transactions: dict[str, TransactionRecord] = {}
         for record in records:
             self.apply(record)
 
     def apply(self, record: LogRecord) -> None:
-        if isinstance(record, CoordinatorRecord):
-            self.groups.apply(record)
-        else:
+        if isinstance(record, MetadataRecord):
             self.metadata.apply(record)
+        elif isinstance(record, TransactionRecord):
+            self.transactions[record.transactional_id] = record
+        elif isinstance(record, RemoveTransactionRecord):
+            self.transactions.pop(record.transactional_id, None)
+        else:
+            self.groups.apply(record)
 
     def snapshot(self) -> Iterator[LogRecord]:
         yield from self.metadata.snapshot()
         yield from self.groups.snapshot()
+        yield from self.transactions.values()

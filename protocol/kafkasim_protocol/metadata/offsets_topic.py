@@ -21,15 +21,19 @@ from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.metadata import consumer_group_format
 from kafkasim_protocol.metadata.records import (
     CoordinatorRecord,
+    GroupLogRecord,
     GroupRecord,
     MemberRecord,
     OffsetCommitRecord,
+    PendingOffset,
+    PendingOffsetsRecord,
     RemoveClassicGroupRecord,
     RemoveGroupRecord,
     RemoveOffsetsRecord,
+    TransactionEndRecord,
 )
 from kafkasim_protocol.names import partition_name, split_partition
-from kafkasim_protocol.records.batch import Batch
+from kafkasim_protocol.records.batch import Batch, coordinator_epoch_of
 
 KeyValue = tuple[bytes, bytes | None]
 
@@ -42,6 +46,14 @@ def to_log(record: CoordinatorRecord, epoch_ms: int = 0) -> list[KeyValue]:
         case OffsetCommitRecord():
             return [
                 (_offset_key(record.group, o.partition), _offset_value(o, record.timestamp))
+                for o in record.offsets
+            ]
+        case PendingOffsetsRecord():  # Only the batch around them tells them from other commits.
+            return [
+                (
+                    _offset_key(record.group, o.committed.partition),
+                    _offset_value(o.committed, o.timestamp),
+                )
                 for o in record.offsets
             ]
         case RemoveOffsetsRecord():
@@ -63,11 +75,19 @@ def from_log(key: bytes, value: bytes | None) -> CoordinatorRecord:
     return _READERS[key_fields.int16()](key_fields, value_fields)
 
 
-def records_in(batches: Iterable[Batch]) -> Iterator[CoordinatorRecord]:
+def records_in(batches: Iterable[Batch]) -> Iterator[GroupLogRecord]:
     for batch in batches:
+        producer = batch.producer_id, batch.producer_epoch
+        if batch.is_marker:
+            yield TransactionEndRecord(*producer, batch.commits, coordinator_epoch_of(batch))
+            continue
         for run in batch.runs():
             assert run.key is not None and not isinstance(run.value, int)
-            yield from_log(run.key, run.value)
+            record = from_log(run.key, run.value)
+            if batch.transactional and isinstance(record, OffsetCommitRecord):
+                pending = PendingOffset(*producer, record.offsets[0], record.timestamp)
+                record = PendingOffsetsRecord(record.group, (pending,))
+            yield record
 
 
 # OffsetCommitKey and OffsetCommitValue

@@ -228,6 +228,37 @@ class RemoveOffsetsRecord(NamedTuple):
     partitions: tuple[str, ...]
 
 
+class PendingOffset(NamedTuple):
+    producer_id: int
+    producer_epoch: int
+    committed: CommittedOffset
+    timestamp: int
+
+
+@message
+class PendingOffsetsRecord(NamedTuple):
+    """Offsets that count only if their transaction commits."""
+
+    group: str
+    offsets: tuple[PendingOffset, ...]
+    generation: int = -1
+
+
+@message
+class TransactionEndRecord(NamedTuple):
+    """A transaction's marker, among the groups' records."""
+
+    producer_id: int
+    producer_epoch: int
+    commit: bool
+    coordinator_epoch: int
+
+
+@message
+class RemoveTransactionRecord(NamedTuple):
+    transactional_id: str
+
+
 @message
 class TransactionRecord(NamedTuple):
     """Kafka's TransactionLogValue."""
@@ -274,5 +305,9 @@ CoordinatorRecord = (
     | RemoveConsumerGroupRecord
     | OffsetCommitRecord
     | RemoveOffsetsRecord
+    | PendingOffsetsRecord
 )
-LogRecord = MetadataRecord | CoordinatorRecord
+GroupLogRecord = CoordinatorRecord | TransactionEndRecord
+TransactionLogRecord = TransactionRecord | RemoveTransactionRecord
+ShardRecord = GroupLogRecord | TransactionLogRecord  # Of either coordinator.
+LogRecord = MetadataRecord | ShardRecord

@@ -1,6 +1,6 @@
 """Where Kafka keeps things in ZooKeeper: the controller's records as nodes, and back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -14,6 +14,7 @@ from kafkasim_protocol.messages.join_group import GroupProtocol
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.messages.zookeeper import Op, Verb, Znode
 from kafkasim_protocol.metadata.image import MetadataImage
+from kafkasim_protocol.metadata.pending_offsets import PendingOffsets
 from kafkasim_protocol.metadata.records import (
     AssignmentEpochRecord,
     BrokerRecord,
@@ -26,6 +27,8 @@ from kafkasim_protocol.metadata.records import (
     MemberRecord,
     OffsetCommitRecord,
     PartitionRecord,
+    PendingOffset,
+    PendingOffsetsRecord,
     ProducerIdsRecord,
     RegularExpressionRecord,
     RemoveClassicGroupRecord,
@@ -35,9 +38,11 @@ from kafkasim_protocol.metadata.records import (
     RemoveOffsetsRecord,
     RemoveRegularExpressionRecord,
     RemoveTopicRecord,
+    RemoveTransactionRecord,
     SubscriptionRecord,
     TargetAssignmentRecord,
     TopicRecord,
+    TransactionRecord,
 )
 from kafkasim_protocol.metadata.ztree import Tree
 from kafkasim_protocol.names import broker_name, partition_name, split_partition, topic_of
@@ -71,7 +76,10 @@ def broker_record(node: Znode) -> BrokerRecord:
 class Layout:
     """Turns decisions into writes. `latest` must have taken a decision in before it comes here."""
 
-    def __init__(self, latest: MetadataImage) -> None:
+    def __init__(self, latest: MetadataImage, pending: Iterable[PendingOffsetsRecord] = ()) -> None:
+        self._pending = PendingOffsets()
+        for record in pending:
+            self._pending.apply(record)
         self._latest = latest
         self._placements = {name: _placement(state) for name, state in latest.partitions.items()}
 
@@ -83,9 +91,24 @@ class Layout:
                 self._placements[state.name] = _placement(state)
                 moved[topic_of(state.name)] = None
         ops = [Op(Verb.PUT, f"{_TOPICS}/{t}", _topic_data(self._latest, t)) for t in moved]
-        return ops + [
-            op for record in records for op in _ops(record, self._latest.controller.epoch)
-        ]
+        before = self._pending.groups.copy()
+        for record in records:
+            for each in (record, *self._pending.apply(record)):
+                ops += _ops(each, self._latest.controller.epoch)
+        return ops + list(_pending_ops(before, self._pending.groups))
+
+
+def _pending_ops(
+    before: dict[str, list[PendingOffset]], after: dict[str, list[PendingOffset]]
+) -> Iterator[Op]:
+    """A group's pending offsets share a node, since their order matters."""
+    for group in before | after:
+        path = f"/pending_offsets/{_quoted(group)}"
+        if group not in after:
+            yield Op(Verb.DELETE, path)
+        elif after[group] != before.get(group):
+            offsets = [o._asdict() | {"committed": o.committed._asdict()} for o in after[group]]
+            yield Op(Verb.PUT, path, {"offsets": offsets})
 
 
 def _placement(state: PartitionRecord) -> object:
@@ -139,6 +162,12 @@ def _ops(record: LogRecord, controller_epoch: int) -> Iterator[Op]:
             yield Op(Verb.DELETE, config_path(topic_resource(record.name)))
         case ConfigRecord():
             yield Op(Verb.PUT, config_path(record.resource), {"config": record.values})
+        case TransactionRecord():
+            yield Op(
+                Verb.PUT, f"/transactions/{_quoted(record.transactional_id)}", record._asdict()
+            )
+        case RemoveTransactionRecord():
+            yield Op(Verb.DELETE, f"/transactions/{_quoted(record.transactional_id)}")
         case ProducerIdsRecord():
             yield Op(Verb.PUT, _PRODUCER_IDS, {"block_end": record.next_producer_id - 1})
         case GroupRecord():
@@ -196,6 +225,12 @@ def _consumer_group_ops(record: LogRecord) -> Iterator[Op]:
             yield Op(Verb.DELETE, path(record.group))
 
 
+def records_in(tree: Tree) -> list[LogRecord]:
+    """All that a tree says. Pending offsets come last, as they are newer than any commit."""
+    records = filter(None, (record_at(tree, path) for path in tree.nodes))
+    return sorted(records, key=lambda record: isinstance(record, PendingOffsetsRecord))
+
+
 def record_at(tree: Tree, path: str) -> LogRecord | None:
     """What the node at `path` says, if anything."""
     data = tree.data(path)
@@ -230,6 +265,11 @@ def record_at(tree: Tree, path: str) -> LogRecord | None:
             return ConfigRecord(resource, data["config"])
         case ["config", "groups", group]:
             return ConfigRecord(group_resource(_group(group)), data["config"])
+        case ["transactions", _]:
+            return TransactionRecord(**data)
+        case ["pending_offsets", group]:
+            each = (o | {"committed": CommittedOffset(**o["committed"])} for o in data["offsets"])
+            return PendingOffsetsRecord(_group(group), tuple(PendingOffset(**o) for o in each))
         case ["latest_producer_id_block"]:
             return ProducerIdsRecord(data["block_end"] + 1)
         case ["consumer_groups", _, *below]:
@@ -272,6 +312,8 @@ def record_of_deletion(path: str) -> LogRecord | None:
             return RemoveGroupRecord(_group(group))
         case ["consumers", group, "offsets", topic, number]:
             return RemoveOffsetsRecord(_group(group), (f"{topic}/{number}",))
+        case ["transactions", name]:
+            return RemoveTransactionRecord(unquote(name))
         case ["consumer_groups", group]:
             return RemoveConsumerGroupRecord(_group(group))
         case ["consumer_groups", group, "members", member_id]:

@@ -75,8 +75,10 @@ def _check_header(data: bytes) -> Header:
         raise ApiError(Error.MESSAGE_TOO_LARGE, f"the limits for a batch are {limits}")
     if crc32c(memoryview(data)[CHECKED_FROM:]) != header.crc:
         raise ApiError(Error.CORRUPT_MESSAGE, "the batch fails its CRC check")
-    if header.attributes & (TRANSACTIONAL | CONTROL):
-        raise ApiError(Error.INVALID_RECORD, "kafkasim does not support transactions")
+    if header.attributes & CONTROL:
+        raise ApiError(Error.INVALID_RECORD, "a client may not write a control batch")
+    if header.attributes & TRANSACTIONAL and header.producer_id < 0:
+        raise ApiError(Error.INVALID_RECORD, "a transactional batch needs a producer id")
     if header.base_offset:
         raise ApiError(Error.INVALID_RECORD, "a producer's batch has the base offset 0")
     if header.records < 1 or header.last_offset_delta != header.records - 1:

@@ -161,6 +161,21 @@ class BrokerConfig:
     ] = "bidirectional"
     group_consumer_regex_refresh_interval_ms: Annotated[int, integer(10_000)] = 600_000
 
+    # Transactions
+    transaction_state_log_num_partitions: Annotated[int, integer(1)] = 50
+    transaction_state_log_replication_factor: Annotated[int, integer(1, 32_767)] = 3
+    transaction_state_log_min_isr: Annotated[int, integer(1)] = 2
+    transaction_state_log_segment_bytes: Annotated[int, integer(MIN_SEGMENT_BYTES)] = 104_857_600
+    transaction_max_timeout_ms: Annotated[int, integer(1)] = 900_000
+    transaction_abort_timed_out_transaction_cleanup_interval_ms: Annotated[int, integer(1)] = 10_000
+    transactional_id_expiration_ms: Annotated[int, integer(1)] = 168 * _HOUR_MS
+    transaction_remove_expired_transaction_cleanup_interval_ms: Annotated[int, integer(1)] = (
+        _HOUR_MS
+    )
+    transaction_partition_verification_enable: Annotated[bool, boolean] = True
+    add_partitions_to_txn_retry_backoff_ms: Annotated[int, integer(1)] = 20
+    add_partitions_to_txn_retry_backoff_max_ms: Annotated[int, integer(0)] = 100
+
     # Requests
     num_io_threads: Annotated[int, integer(1)] = 8
     request_timeout_ms: Annotated[int, integer(1)] = 30_000

@@ -13,7 +13,7 @@ def batch(sequence, epoch=1, count=2, timestamp=0):
 
 
 def state_after(*batches):
-    state = ProducerState({})
+    state = ProducerState()
     for each in batches:
         state.update(each)
     return state

@@ -2,10 +2,9 @@ import java.time.Duration;
 import java.util.*;
 import org.apache.kafka.clients.consumer.*;
 import org.apache.kafka.clients.producer.*;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.*;
 
-/** Writes under each codec, reads back in a group, and asks for what is not supported. */
+/** Writes under each codec, reads back in a group, and commits a transaction. */
 public class RoundTrip {
     static final List<String> CODECS = List.of("none", "gzip", "snappy", "lz4", "zstd");
     static String servers;
@@ -47,8 +46,10 @@ public class RoundTrip {
         }
         try (var producer = producer("transactional.id", "t")) {
             producer.initTransactions();
-        } catch (KafkaException refusal) {
-            System.out.println(refusal.getClass().getSimpleName());
+            producer.beginTransaction();
+            var sent = producer.send(new ProducerRecord<>("orders", "in a transaction"));
+            producer.commitTransaction();
+            System.out.println(sent.get().offset());
         }
     }
 }

@@ -1,6 +1,6 @@
 """Fetch: sessions and long polls. Only partitions with news are looked at."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,12 +14,14 @@ from kafkasim_actors.storage.log import Log
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.fetch import (
     CONSUMER,
+    AbortedTransaction,
     FetchedPartition,
+    FetchedTransactions,
     FetchPartition,
     FetchRequest,
     FetchResponse,
 )
-from kafkasim_protocol.records.batch import VERBATIM
+from kafkasim_protocol.records.batch import VERBATIM, Batch
 
 _NOTHING = FetchResponse(0)
 
@@ -30,6 +32,22 @@ def visible_end(log: Log) -> int:
     A record above that may yet be replaced by another, when the leader changes.
     """
     return log.high_watermark
+
+
+def stable_end(log: Log) -> int:
+    """How far a read_committed consumer may read (FetchIsolation.TXN_COMMITTED).
+
+    It must get records in order, so an open transaction holds back other producers' records too.
+    """
+    return log.last_stable_offset
+
+
+def aborted_among(
+    log: Log, offset: int, batches: Sequence[Batch]
+) -> tuple[AbortedTransaction, ...]:
+    """A broker sends batches as they are stored, and leaves it to the consumer to skip these."""
+    aborted = log.aborted_between(offset, batches[-1].end_offset) if batches else ()
+    return tuple(AbortedTransaction(each.producer_id, each.first_offset) for each in aborted)
 
 
 def check_position(log: Log, offset: int, last_fetched_epoch: int) -> FetchedPartition | None:
@@ -54,6 +72,8 @@ def check_position(log: Log, offset: int, last_fetched_epoch: int) -> FetchedPar
 class _Rules(NamedTuple):
     visible_end: Callable[[Log], int]
     check_position: Callable[[Log, int, int], FetchedPartition | None]
+    stable_end: Callable[[Log], int]
+    aborted_among: Callable[[Log, int, Sequence[Batch]], tuple[AbortedTransaction, ...]]
 
 
 class FetchHandler:
@@ -61,7 +81,9 @@ class FetchHandler:
         self._context = context
         self._replicas = replicas
         seam = context.process.seam
-        self._rules = _Rules(seam(visible_end), seam(check_position))
+        self._rules = _Rules(
+            seam(visible_end), seam(check_position), seam(stable_end), seam(aborted_among)
+        )
         self._sessions: dict[Connection, FetchSession] = {}
 
     def __call__(self, request: FetchRequest, call: Call) -> None:
@@ -107,6 +129,8 @@ class FetchSession:
         self._replicas = replicas
         self._visible_end = rules.visible_end
         self._check_position = rules.check_position
+        self._stable_end = rules.stable_end
+        self._aborted_among = rules.aborted_among
         self._request = request
         self._replica_id = request.replica_id
         self._entries: dict[str, _Entry] = {}
@@ -183,7 +207,26 @@ class FetchSession:
             self._call = None
             for entry, fetched in found:
                 self._record_as_told(entry, fetched)
-            call.reply(FetchResponse(0, tuple([fetched for _, fetched in found])), size - in_frame)
+            partitions = tuple([fetched for _, fetched in found])
+            transactions = self._transactions(found) if self._replica_id == CONSUMER else ()
+            call.reply(FetchResponse(0, partitions, transactions), size - in_frame)
+
+    def _transactions(
+        self, found: list[tuple[_Entry, FetchedPartition]]
+    ) -> tuple[FetchedTransactions, ...]:
+        told = []
+        read_committed = self._request.read_committed
+        for entry, fetched in found:
+            log = entry.partition.log if entry.partition and not fetched.error else None
+            if log is None or not (read_committed or log.producers.unstable):
+                continue
+            aborted: tuple[AbortedTransaction, ...] = ()
+            if read_committed and fetched.batches:
+                aborted = self._aborted_among(log, entry.asked.offset, fetched.batches)
+                self._context.process.observer.served_committed(log, fetched.batches, aborted)
+            if aborted or log.last_stable_offset < log.high_watermark:
+                told.append(FetchedTransactions(log.partition, log.last_stable_offset, aborted))
+        return tuple(told)
 
     def _read(
         self, entry: _Entry, room: int, first: bool, arriving: bool
@@ -210,7 +253,8 @@ class FetchSession:
 
         settled = True
         if self._replica_id == CONSUMER:
-            readable = self._visible_end(log)
+            committed_only = self._request.read_committed
+            readable = self._stable_end(log) if committed_only else self._visible_end(log)
         else:
             readable = log.end_offset
             follower = leadership.followers.get(self._replica_id)

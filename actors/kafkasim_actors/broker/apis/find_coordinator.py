@@ -17,13 +17,14 @@ from kafkasim_protocol.metadata.image import MetadataImage
 
 def find_coordinator(
     context: BrokerContext,
-    shards: CoordinatorHosts[Any],
+    groups: CoordinatorHosts[Any],
+    transactions: CoordinatorHosts[Any],
     creation: AutoTopicCreation,
     request: FindCoordinatorRequest,
     call: Call,
 ) -> None:
     """KafkaApis.getCoordinator. The first to ask has the topic created, and must ask again."""
-    image = context.image
+    image, shards = context.image, transactions if request.transactional else groups
     if shards.topic not in image.topics:
         creation.create(shards.topic)  # Whatever auto.create.topics.enable says.
     state = image.partitions.get(shards.partition_for(request.group))

@@ -2,8 +2,8 @@
 
 from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.runtime.channel import Channel
-from kafkasim_actors.runtime.server import Call
-from kafkasim_protocol.errors import Error
+from kafkasim_actors.runtime.server import Call, Handler
+from kafkasim_protocol.errors import ApiError, Error
 from kafkasim_protocol.messages.allocate_producer_ids import (
     PRODUCER_ID_BLOCK,
     AllocateProducerIdsRequest,
@@ -24,19 +24,40 @@ class ProducerIdManager:
         self._block = range(0)
         self._allocating = False
 
-    def __call__(self, request: InitProducerIdRequest, call: Call) -> None:
+    def new_producer_id(self) -> int:
+        """Raises ApiError while it waits for a block."""
         if self._block:
-            call.reply(InitProducerIdResponse(0, self._block[0]))
-            self._block = self._block[1:]
-            return
+            producer_id, self._block = self._block[0], self._block[1:]
+            return producer_id
         if not self._allocating:
             self._allocating = True
             context = self._context
             allocate = AllocateProducerIdsRequest(context.broker_id, context.epoch)
             self._controller.send(allocate, context.config.request_timeout_ms, self._on_block)
-        call.reply(request.refuse(Error.COORDINATOR_LOAD_IN_PROGRESS))
+        raise ApiError(Error.COORDINATOR_LOAD_IN_PROGRESS)
 
     def _on_block(self, response: AllocateProducerIdsResponse) -> None:
         self._allocating = False
         if not response.error:
             self._block = range(response.first, response.first + PRODUCER_ID_BLOCK)
+
+
+def init_producer_id(
+    context: BrokerContext,
+    ids: ProducerIdManager,
+    coordinator: Handler,
+    request: InitProducerIdRequest,
+    call: Call,
+) -> None:
+    """Any broker serves a producer that is only idempotent, and always with a new id."""
+    if request.transactional_id is None:
+        try:
+            call.reply(InitProducerIdResponse(0, ids.new_producer_id()))
+        except ApiError as error:
+            call.reply(request.refuse(error.code))
+    elif not request.transactional_id:
+        call.reply(request.refuse(Error.INVALID_REQUEST))
+    elif not 0 < request.transaction_timeout_ms <= context.config.transaction_max_timeout_ms:
+        call.reply(request.refuse(Error.INVALID_TRANSACTION_TIMEOUT))
+    else:
+        coordinator(request, call)

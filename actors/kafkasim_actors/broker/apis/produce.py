@@ -3,6 +3,7 @@
 from functools import partial
 
 from kafkasim_actors.broker.context import BrokerContext
+from kafkasim_actors.broker.coordinators.verification import Verified, Verifier, Writer
 from kafkasim_actors.broker.replication.leadership import Leadership
 from kafkasim_actors.broker.replication.partition import Partition, WaitingWrite
 from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
@@ -17,9 +18,17 @@ from kafkasim_protocol.messages.produce import (
     ProduceResult,
 )
 from kafkasim_protocol.records.batch import Batch
+from kafkasim_protocol.records.record_format import TRANSACTIONAL
 
 # ReplicaManager.appendToLocalLog leaves these out of FailedProduceRequestsPerSec.
 _EXPECTED_ERRORS = (Error.MESSAGE_TOO_LARGE, Error.RECORD_LIST_TOO_LARGE, Error.CORRUPT_MESSAGE)
+# A producer takes no coordinator's error from Produce, so it gets one that it is sure to retry.
+_COORDINATOR_ERRORS = (
+    Error.NETWORK_EXCEPTION,
+    Error.COORDINATOR_LOAD_IN_PROGRESS,
+    Error.COORDINATOR_NOT_AVAILABLE,
+    Error.NOT_COORDINATOR,
+)
 
 
 def check_batch(leadership: Leadership, batch: Batch, acks: int, timestamp: int) -> int:
@@ -43,6 +52,9 @@ def check_batch(leadership: Leadership, batch: Batch, acks: int, timestamp: int)
     return 0
 
 
+_Transaction = tuple[Writer, Verified]
+
+
 class DelayedProduce:
     """A response that is waiting for high watermarks, as in Kafka's class of this name."""
 
@@ -56,7 +68,10 @@ class DelayedProduce:
 
 
 class ProduceHandler:
-    def __init__(self, context: BrokerContext, replicas: ReplicaManager) -> None:
+    def __init__(
+        self, context: BrokerContext, replicas: ReplicaManager, verifier: Verifier
+    ) -> None:
+        self._verifier = verifier
         self._context = context
         self._process = context.process
         self._clock = context.clock
@@ -70,10 +85,44 @@ class ProduceHandler:
             call.reply(
                 ProduceResponse(tuple(self._bad_acks(name) for name, _ in request.partitions))
             )
+        elif request.transactional_id is None:
+            self._append(request, call, None)
+        else:
+            self._verify(request, call, self._clock.now)
+
+    def _verify(self, request: ProduceRequest, call: Call, since: int) -> None:
+        """ReplicaManager.handleProduceAppend."""
+        batches = {name: batch for name, batch in request.partitions if batch.transactional}
+        producers = {(batch.producer_id, batch.producer_epoch) for batch in batches.values()}
+        if len(producers) > 1:
+            call.reply(request.refuse(Error.INVALID_PRODUCER_ID_MAPPING))
             return
+        producer_id, epoch = min(producers, default=(-1, -1))
+        writer = Writer(request.transactional_id or "", producer_id, epoch, request.adds_partitions)
+
+        def on_verified(verified: Verified) -> None:
+            config = self._context.config
+            # The last transaction's markers take less time than a client's backoff would.
+            if (
+                request.adds_partitions
+                and Error.CONCURRENT_TRANSACTIONS in verified.errors.values()
+                and self._clock.now - since < config.add_partitions_to_txn_retry_backoff_max_ms * MS
+            ):
+                backoff = config.add_partitions_to_txn_retry_backoff_ms * MS
+                self._process.call_later(backoff, self._verify, request, call, since)
+            else:
+                self._append(request, call, (writer, verified))
+
+        sequences = {name: batch.base_sequence for name, batch in batches.items()}
+        self._verifier.verify(writer, sequences, on_verified)
+
+    def _append(
+        self, request: ProduceRequest, call: Call, transaction: _Transaction | None
+    ) -> None:
         produce = DelayedProduce(call, self._clock.now + request.timeout_ms * MS)
         for name, batch in request.partitions:
-            produce.results.append(result := self._produce(produce, name, batch, request.acks))
+            result = self._produce(produce, name, batch, request.acks, transaction)
+            produce.results.append(result)
             if result.error:
                 self._process.observer.refused(self._context.broker_id, name, batch, result.error)
         if produce.waiting:
@@ -91,8 +140,15 @@ class ProduceHandler:
         return ProduceResult(name, Error.UNKNOWN_TOPIC_OR_PARTITION)
 
     def _produce(
-        self, produce: DelayedProduce, name: str, batch: Batch, acks: int
+        self,
+        produce: DelayedProduce,
+        name: str,
+        batch: Batch,
+        acks: int,
+        transaction: _Transaction | None,
     ) -> ProduceResult:
+        if transaction and (error := _verification_error(name, *transaction)):
+            return self._failure(name, error)
         if name.startswith(self._internal) and name in self._context.image.partitions:
             # ReplicaManager.appendToLocalLog: only a coordinator writes to its topic.
             return ProduceResult(name, Error.INVALID_TOPIC_EXCEPTION)
@@ -111,6 +167,8 @@ class ProduceHandler:
             error = log.producers.check_sequence(batch)
             if error and (stored := log.producers.find_duplicate(batch)):
                 error = 0
+            elif batch.flags & TRANSACTIONAL:
+                error = self._check_transaction(partition, batch, transaction) or error
         if error:
             partition.metrics.failed_produce_requests += error not in _EXPECTED_ERRORS
             return ProduceResult(name, error)
@@ -122,6 +180,15 @@ class ProduceHandler:
             else:
                 error = partition.outcome_of_committed_write(leadership)
         return ProduceResult(name, error, stored.base_offset)
+
+    def _check_transaction(
+        self, partition: Partition, batch: Batch, transaction: _Transaction | None
+    ) -> int:
+        if transaction is None:
+            return Error.TRANSACTIONAL_ID_AUTHORIZATION_FAILED  # As KafkaApis has it.
+        writer, verified = transaction
+        error = self._verifier.check(writer, partition.name, verified)
+        return error or partition.log.producers.check_first_sequence(batch)
 
     def wait_for_replicas(
         self, produce: DelayedProduce, partition: Partition, end_offset: int
@@ -167,3 +234,9 @@ class ProduceHandler:
             leader, epoch = self._replicas.leader_hint(name)
             return ProduceResult(name, error, leader=leader, leader_epoch=epoch)
         return ProduceResult(name, error)
+
+
+def _verification_error(partition: str, writer: Writer, verified: Verified) -> int:
+    error = verified.errors.get(partition, 0)
+    unexpected = error == Error.CONCURRENT_TRANSACTIONS and not writer.adds_partitions
+    return Error.NOT_ENOUGH_REPLICAS if unexpected or error in _COORDINATOR_ERRORS else error

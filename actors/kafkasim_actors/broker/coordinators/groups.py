@@ -8,7 +8,7 @@ from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.broker.coordinators.host import CoordinatorHosts, ShardKind
 from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
 from kafkasim_actors.coordinator.group.shard import GroupCoordinatorShard
-from kafkasim_actors.coordinator.runtime import CoordinatorRuntime
+from kafkasim_actors.coordinator.runtime import CoordinatorRuntime, OnWritten
 from kafkasim_actors.events import CoordinatorLoaded
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.runtime.server import Call
@@ -24,7 +24,11 @@ from kafkasim_protocol.messages.offset_commit import OffsetCommitRequest, Offset
 from kafkasim_protocol.messages.offset_fetch import OffsetFetchRequest
 from kafkasim_protocol.messages.sync_group import SyncGroupRequest
 from kafkasim_protocol.metadata import offsets_topic
-from kafkasim_protocol.metadata.records import CoordinatorRecord
+from kafkasim_protocol.metadata.records import (
+    CoordinatorRecord,
+    GroupLogRecord,
+    TransactionEndRecord,
+)
 from kafkasim_protocol.names import OFFSETS_TOPIC
 from kafkasim_protocol.records.batch import Batch
 
@@ -51,13 +55,13 @@ class GroupShards(ShardKind[GroupCoordinatorShard]):
             },
         )
 
-    def new_shard(self, runtime: CoordinatorRuntime) -> GroupCoordinatorShard:
+    def new_shard(self, runtime: CoordinatorRuntime, epoch: int) -> GroupCoordinatorShard:
         return GroupCoordinatorShard(runtime)
 
     def to_log(self, record: CoordinatorRecord) -> Iterable[offsets_topic.KeyValue]:
         return offsets_topic.to_log(record, self._epoch_ms)
 
-    def records_in(self, batches: Iterable[Batch]) -> Iterable[CoordinatorRecord]:
+    def records_in(self, batches: Iterable[Batch]) -> Iterable[GroupLogRecord]:
         return offsets_topic.records_in(batches)
 
     def on_loaded(self, partition: str, shard: GroupCoordinatorShard, took: int) -> None:
@@ -84,6 +88,17 @@ class GroupCoordinatorService:
             host.shard.handle(request, partial(_reply_to_offset_fetch, request, call))
         else:
             host.shard.handle(request, call.reply)
+
+    def end_transaction(
+        self, partition: str, marker: TransactionEndRecord, then: OnWritten
+    ) -> None:
+        """completeTransaction. The marker goes by way of the shard, whose offsets it decides."""
+        host = self.shards.hosts.get(partition)
+        if host and host.shard:
+            offsets = host.shard.offsets
+            offsets.end_transaction(marker, lambda e: then(e and Error.NOT_LEADER_OR_FOLLOWER))
+        else:
+            then(Error.NOT_LEADER_OR_FOLLOWER)
 
     def list_groups(self, request: ListGroupsRequest, call: Call) -> None:
         parts: list[Any] = []

@@ -5,7 +5,7 @@ It knows nothing of groups. A `ShardKind` says what the shards are and how their
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.broker.replication.partition import Partition, WaitingWrite
@@ -18,9 +18,21 @@ from kafkasim_protocol.errors import Error
 from kafkasim_protocol.hashing import offsets_partition_for
 from kafkasim_protocol.messages.create_topics import CreateTopicsRequest
 from kafkasim_protocol.metadata.image import MetadataImage
-from kafkasim_protocol.metadata.records import CoordinatorRecord
+from kafkasim_protocol.metadata.records import (
+    PendingOffsetsRecord,
+    ShardRecord,
+    TransactionEndRecord,
+)
 from kafkasim_protocol.names import partition_name, topic_of
-from kafkasim_protocol.records.batch import NO_PRODUCER_ID, Batch, Run, batch_size, pack_runs
+from kafkasim_protocol.records.batch import (
+    NO_PRODUCER_ID,
+    Batch,
+    Run,
+    batch_size,
+    marker,
+    pack_runs,
+)
+from kafkasim_protocol.records.record_format import TRANSACTIONAL
 from kafkasim_protocol.settings import BrokerConfig
 
 Shard = TypeVar("Shard", bound=CoordinatorShard)
@@ -34,16 +46,17 @@ class ShardKind(ABC, Generic[Shard]):
     creation: CreateTopicsRequest  # Of its topic, on first use.
     linger_ms: int
     write_timeout_ms: int
+    needs_min_isr = False  # Whether too few replicas in sync refuse a write, as with acks=all.
 
     @abstractmethod
-    def new_shard(self, runtime: CoordinatorRuntime) -> Shard: ...
+    def new_shard(self, runtime: CoordinatorRuntime, epoch: int) -> Shard: ...
 
     @abstractmethod
-    def to_log(self, record: CoordinatorRecord) -> Iterable[tuple[bytes, bytes | None]]:
+    def to_log(self, record: Any) -> Iterable[tuple[bytes, bytes | None]]:
         """Its keys and values. Raises ValueError if the format cannot hold it."""
 
     @abstractmethod
-    def records_in(self, batches: Iterable[Batch]) -> Iterable[CoordinatorRecord]: ...
+    def records_in(self, batches: Iterable[Batch]) -> Iterable[ShardRecord]: ...
 
     @abstractmethod
     def on_loaded(self, partition: str, shard: Shard, took: int) -> None: ...
@@ -78,7 +91,7 @@ class PartitionHost(Generic[Shard]):
 
         A new leader's high watermark may lag behind commits that its predecessor acknowledged.
         """
-        self.shard = self._kind.new_shard(self.runtime)
+        self.shard = self._kind.new_shard(self.runtime, self.partition.state.leader_epoch)
         self.runtime.load(self.shard, self._kind.records_in(self.batches_to_load()))
         return self.shard
 
@@ -101,15 +114,26 @@ class PartitionHost(Generic[Shard]):
     def image(self) -> MetadataImage:
         return self._context.image
 
-    def check(self, records: Sequence[CoordinatorRecord]) -> int:
+    def check(self, records: Sequence[ShardRecord]) -> int:
         """One write is one batch. A group too large for a batch can never finish a rebalance."""
+        leadership = self.partition.leadership
+        if records and self._kind.needs_min_isr and leadership and leadership.under_min_isr:
+            return Error.COORDINATOR_NOT_AVAILABLE
+        if records and isinstance(records[0], TransactionEndRecord):
+            return 0
         try:
             fits = not records or batch_size(self._runs(records, 0)) <= self._largest_batch
         except ValueError:
             fits = False
         return 0 if fits else Error.UNKNOWN_SERVER_ERROR
 
-    def append(self, records: Sequence[CoordinatorRecord], then: Callable[[], object]) -> None:
+    def append(self, records: Sequence[ShardRecord], then: Callable[[], object]) -> None:
+        first = records[0] if records else None
+        if isinstance(first, TransactionEndRecord | PendingOffsetsRecord):
+            if self._batch:
+                self._flush()
+            self._write(self._batch_of_its_own(first), [then])
+            return
         runs = self._runs(records, len(self._batch))
         if self._batch and self._batch_size + batch_size(runs) > self._largest_batch:
             self._flush()
@@ -145,7 +169,7 @@ class PartitionHost(Generic[Shard]):
         config = self.partition.log.config
         return min(config.max_message_bytes, config.segment_bytes)
 
-    def _runs(self, records: Sequence[CoordinatorRecord], first: int) -> list[Run]:
+    def _runs(self, records: Sequence[ShardRecord], first: int) -> list[Run]:
         entries = (entry for record in records for entry in self._kind.to_log(record))
         now = self.thread.timestamp
         return [Run(delta, 1, now, key, value) for delta, (key, value) in enumerate(entries, first)]
@@ -162,11 +186,23 @@ class PartitionHost(Generic[Shard]):
         self._batch, self._batch_size, self._batch_waiters = [], 0, []
         self._linger.clear()
         self._written.clear()
-        leadership = self.partition.leadership
-        assert leadership
-        batch = Batch(
+        self._write(self._batch_of(runs), waiters)
+
+    def _batch_of_its_own(self, record: TransactionEndRecord | PendingOffsetsRecord) -> Batch:
+        """What belongs to a transaction is written under its producer's id."""
+        if isinstance(record, TransactionEndRecord):
+            return marker(**record._asdict(), timestamp=self.thread.timestamp)
+        return self._batch_of(self._runs([record], 0))._replace(
+            producer_id=record.offsets[0].producer_id,
+            producer_epoch=record.offsets[0].producer_epoch,
+            base_sequence=0,
+            flags=TRANSACTIONAL,
+        )
+
+    def _batch_of(self, runs: list[Run]) -> Batch:
+        return Batch(
             base_offset=0,
-            leader_epoch=leadership.epoch,
+            leader_epoch=-1,
             span=len(runs),
             records=len(runs),
             size=batch_size(runs),
@@ -179,6 +215,10 @@ class PartitionHost(Generic[Shard]):
             keyed=True,
             payload=pack_runs(runs),
         )
+
+    def _write(self, batch: Batch, waiters: list[Callable[[], object]]) -> None:
+        leadership = self.partition.leadership
+        assert leadership
         self._replicas.append(self.partition, leadership, batch)
         for then in waiters:
             self.when_committed(then)

@@ -75,7 +75,7 @@ class ZooKeeperController:
 
     def _take_charge(self, epoch: int, epoch_version: int, nodes: tuple[Znode, ...]) -> None:
         tree = Tree({node.path: node for node in nodes})
-        state = ClusterImage(filter(None, (zpaths.record_at(tree, node.path) for node in nodes)))
+        state = ClusterImage(zpaths.records_in(tree))
         image = state.metadata
         named = {
             replica for partition in image.partitions.values() for replica in partition.replicas
@@ -87,7 +87,7 @@ class ZooKeeperController:
         image.apply(SnapshotFooterRecord(epoch * _OFFSETS_PER_TERM))
 
         thread = self._session.thread.fork()
-        store = ZooKeeperStore(thread, self._session, epoch_version, image)
+        store = ZooKeeperStore(thread, self._session, epoch_version, state)
         self.active = active = ActiveController(thread, self._static, state, store)
         active.rules[ControlledShutdownRequest] = partial(_controlled_shutdown, active)
         for broker_id in dead:

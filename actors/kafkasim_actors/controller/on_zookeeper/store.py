@@ -8,8 +8,8 @@ from typing import NamedTuple
 from kafkasim_actors.clients.zookeeper_session import ZooKeeperSession
 from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.messages.zookeeper import Op, Verb, ZooKeeperResponse
-from kafkasim_protocol.metadata.image import MetadataImage
-from kafkasim_protocol.metadata.records import CoordinatorRecord, LogRecord
+from kafkasim_protocol.metadata.image import ClusterImage, MetadataImage
+from kafkasim_protocol.metadata.records import LogRecord, MetadataRecord
 from kafkasim_protocol.metadata.zpaths import CONTROLLER_EPOCH, Layout
 
 
@@ -21,17 +21,17 @@ class _Write(NamedTuple):
 
 class ZooKeeperStore:
     def __init__(
-        self, thread: Process, session: ZooKeeperSession, epoch_version: int, latest: MetadataImage
+        self, thread: Process, session: ZooKeeperSession, epoch_version: int, latest: ClusterImage
     ) -> None:
         self._thread = thread
         self._session = session
         # KafkaZkClient makes every write of a controller's depend on this version, or one that
         # woke from a long pause would overwrite its successor's decisions.
         self._still_in_charge = Op(Verb.CHECK, CONTROLLER_EPOCH, version=epoch_version)
-        self._layout = Layout(latest)
+        self._layout = Layout(latest.metadata, latest.groups.pending.snapshot())
         self._writes: deque[_Write] = deque()
         self.committed = MetadataImage()
-        for record in latest.snapshot():
+        for record in latest.metadata.snapshot():
             self.committed.apply(record)
         self.on_commit: Callable[[Sequence[LogRecord]], None] = lambda records: None
         self.on_deposed: Callable[[], None] = lambda: None
@@ -62,7 +62,7 @@ class ZooKeeperStore:
             self._write()
         records = [record for write in done for record in write.records]
         for record in records:
-            if not isinstance(record, CoordinatorRecord):
+            if isinstance(record, MetadataRecord):
                 self.committed.apply(record)
         self.on_commit(records)
         for write in done:

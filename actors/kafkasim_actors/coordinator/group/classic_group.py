@@ -24,6 +24,7 @@ from kafkasim_protocol.messages.join_group import JoinedMember, JoinGroupRequest
 from kafkasim_protocol.messages.leave_group import LeaveGroupRequest
 from kafkasim_protocol.messages.offset_commit import OffsetCommitRequest
 from kafkasim_protocol.messages.sync_group import SyncGroupRequest, SyncGroupResponse
+from kafkasim_protocol.messages.txn_offset_commit import TxnOffsetCommitRequest
 from kafkasim_protocol.metadata.records import GroupRecord
 from kafkasim_protocol.settings import BrokerConfig
 
@@ -103,7 +104,7 @@ class ClassicGroup:
             self._add(self._shard.new_member_id(request.instance_id), request, respond)
 
     def sync(self, request: SyncGroupRequest, respond: Callable[[SyncGroupResponse], None]) -> None:
-        error = self._check_member(request)
+        error = self.check_member(request)
         agreed = request.protocol_type in (None, self.protocol_type)
         if not error and not (agreed and request.protocol in (None, self.protocol)):
             error = Error.INCONSISTENT_GROUP_PROTOCOL
@@ -127,7 +128,7 @@ class ClassicGroup:
             self._store(partial(self._on_assignment_stored, request.generation))
 
     def heartbeat(self, request: HeartbeatRequest) -> int:
-        if error := self._check_member(request):
+        if error := self.check_member(request):
             return error
         self._renew_session(self.members[request.member_id])
         return Error.REBALANCE_IN_PROGRESS if self.state is GroupState.PREPARING_REBALANCE else 0
@@ -153,7 +154,7 @@ class ClassicGroup:
         """
         if request.generation < 0 and self.state is GroupState.EMPTY:
             return 0
-        if error := self._check_member(request):
+        if error := self.check_member(request):
             return error
         if self.state is GroupState.COMPLETING_REBALANCE:
             return Error.REBALANCE_IN_PROGRESS
@@ -196,8 +197,9 @@ class ClassicGroup:
         ends = (member.session_ends for member in sessions if member.session_ends > now)
         self._shard.wake(self.name, min([self._phase_ends, *self._pending.values(), *ends]))
 
-    def _check_member(
-        self, request: SyncGroupRequest | HeartbeatRequest | OffsetCommitRequest
+    def check_member(
+        self,
+        request: SyncGroupRequest | HeartbeatRequest | OffsetCommitRequest | TxnOffsetCommitRequest,
     ) -> int:
         if error := check_identity(self.members, request.member_id, request.instance_id):
             return error

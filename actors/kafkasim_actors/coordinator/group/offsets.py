@@ -2,23 +2,32 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from kafkasim_actors.coordinator.group.classic_group import ClassicGroup, GroupState
 from kafkasim_actors.coordinator.group.consumer_group import ConsumerGroup
-from kafkasim_actors.coordinator.runtime import CoordinatorRuntime
+from kafkasim_actors.coordinator.runtime import CoordinatorRuntime, OnWritten
 from kafkasim_actors.events import OffsetsExpired
 from kafkasim_protocol.consumer_protocol import PROTOCOL_TYPE, decode_subscription
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.offset_commit import OffsetCommitRequest, OffsetCommitResponse
 from kafkasim_protocol.messages.offset_delete import OffsetDeleteRequest, OffsetDeleteResponse
 from kafkasim_protocol.messages.offset_fetch import OffsetFetchRequest, OffsetFetchResponse
+from kafkasim_protocol.messages.txn_offset_commit import TxnOffsetCommitRequest
 from kafkasim_protocol.metadata.image import GroupImage, StoredOffset
-from kafkasim_protocol.metadata.records import OffsetCommitRecord, RemoveOffsetsRecord
+from kafkasim_protocol.metadata.records import (
+    OffsetCommitRecord,
+    PendingOffset,
+    PendingOffsetsRecord,
+    RemoveOffsetsRecord,
+    TransactionEndRecord,
+)
 from kafkasim_protocol.names import topic_of
 
 OFFSET_METADATA_MAX_BYTES = 4096
 _MINUTE_MS = 60_000
+
+Commit = TypeVar("Commit", OffsetCommitRequest, TxnOffsetCommitRequest)
 
 
 class _Replaced(NamedTuple):
@@ -44,8 +53,8 @@ class OffsetManager:
 
     def commit(
         self,
-        request: OffsetCommitRequest,
-        check_sender: Callable[[OffsetCommitRequest], int],
+        request: Commit,
+        check_sender: Callable[[Commit], int],
         respond: Callable[[OffsetCommitResponse], None],
     ) -> None:
         existing = self._runtime.metadata.partitions
@@ -57,18 +66,45 @@ class OffsetManager:
             respond(OffsetCommitResponse(error, unknown_partitions=unknown))
         else:
             limit = OFFSET_METADATA_MAX_BYTES
+            record: OffsetCommitRecord | PendingOffsetsRecord
             record = OffsetCommitRecord(
                 group=request.group,
                 offsets=tuple([offset for offset in known if len(offset.metadata) <= limit]),
                 timestamp=self._runtime.timestamp,
                 generation=request.generation,
             )
+            if isinstance(request, TxnOffsetCommitRequest) and record.offsets:
+                producer = request.producer_id, request.producer_epoch
+                pending = [PendingOffset(*producer, o, record.timestamp) for o in record.offsets]
+                record = PendingOffsetsRecord(request.group, tuple(pending), request.generation)
             large = tuple([offset.partition for offset in known if len(offset.metadata) > limit])
             response = OffsetCommitResponse(0, unknown_partitions=unknown, metadata_too_large=large)
             stored = self._stored.offsets.get(request.group, {})
-            before = {offset.partition: stored.get(offset.partition) for offset in record.offsets}
+            before = {offset.partition: stored.get(offset.partition) for offset in known}
             self._runtime.write_and_reply([record], request, response, respond)
             self._in_flight().append(_Replaced(self._runtime.writes, request.group, before))
+
+    def end_transaction(self, marker: TransactionEndRecord, then: OnWritten) -> None:
+        """replayEndTransactionMarker: the producer's pending offsets now count, or are dropped."""
+        runtime, commits = self._runtime, self._stored.pending.committed_by(marker)
+
+        def on_written(error: int) -> None:
+            if not error:
+                runtime.observer.coordinator_acknowledged(runtime.node, runtime.name, commits)
+            then(error)
+
+        for commit in commits:
+            stored = self._stored.offsets.get(commit.group, {})
+            before = {offset.partition: stored.get(offset.partition) for offset in commit.offsets}
+            self._in_flight().append(_Replaced(runtime.writes + 1, commit.group, before))
+        runtime.observer.coordinator_wrote(runtime.node, runtime.name, commits)
+        runtime.write([marker], on_written)
+
+    def partitions(self, group: str) -> list[str]:
+        """Those for which a group has an offset, be it only pending."""
+        return list(
+            {**self._stored.offsets.get(group, {}), **self._stored.pending.partitions(group)}
+        )
 
     def fetch(
         self, request: OffsetFetchRequest, respond: Callable[[OffsetFetchResponse], None]
@@ -82,10 +118,15 @@ class OffsetManager:
         runtime.observer.offsets_fetched(
             runtime.node, runtime.name, request.group, request.wanted, found
         )
+        response = OffsetFetchResponse(0, offsets)
+        # KIP-447. A partition's new owner must not start from an offset that is about to move.
+        if request.require_stable and (pending := self._stored.pending.partitions(request.group)):
+            stable = tuple(offset for offset in offsets if offset.partition not in pending)
+            response = OffsetFetchResponse(0, stable, tuple(n for n in wanted if n in pending))
         if request.at_once:
-            respond(OffsetFetchResponse(0, offsets))
+            respond(response)
         else:  # Behind the writes in flight, so that nobody sees an offset that is not yet durable.
-            runtime.write_and_reply((), request, OffsetFetchResponse(0, offsets), respond)
+            runtime.write_and_reply((), request, response, respond)
 
     def _without_commits_in_flight(
         self, group: str, stored: dict[str, StoredOffset]
@@ -123,7 +164,7 @@ class OffsetManager:
             elif topic_of(name) in in_use:
                 refused[name] = Error.GROUP_SUBSCRIBED_TO_TOPIC
         unwanted = set(request.unwanted).difference(refused)
-        gone = tuple(name for name in self._stored.offsets.get(group.name, ()) if name in unwanted)
+        gone = tuple(name for name in self.partitions(group.name) if name in unwanted)
         records = [RemoveOffsetsRecord(group.name, gone)] if gone else []
         response = OffsetDeleteResponse(0, tuple(refused.items()))
         self._runtime.write_and_reply(records, request, response, respond)
@@ -131,20 +172,26 @@ class OffsetManager:
     def expire(self, group: ClassicGroup | ConsumerGroup) -> None:
         runtime = self._runtime
         cutoff = runtime.timestamp - runtime.config.offsets_retention_minutes * _MINUTE_MS
-        if expired := expired_offsets(group, self._stored, cutoff):
+        pending = self._stored.pending.partitions(group.name)
+        old = expired_offsets(group, self._stored, cutoff)
+        if expired := tuple(name for name in old if name not in pending):
             runtime.write([RemoveOffsetsRecord(group.name, expired)])
             runtime.emit(OffsetsExpired(group.name, expired))
 
     def forget_group(self, group: str) -> list[RemoveOffsetsRecord]:
-        partitions = tuple(self._stored.offsets.get(group, ()))
+        partitions = tuple(self.partitions(group))
         return [RemoveOffsetsRecord(group, partitions)] if partitions else []
 
     def forget_topic(self, topic: str) -> list[RemoveOffsetsRecord]:
         """OffsetMetadataManager.onPartitionsDeleted, or a new topic of that name would get them."""
         return [
             RemoveOffsetsRecord(group, partitions)
-            for group, offsets in self._stored.offsets.items()
-            if (partitions := tuple(name for name in offsets if topic_of(name) == topic))
+            for group in {**self._stored.offsets, **self._stored.pending.groups}
+            if (
+                partitions := tuple(
+                    name for name in self.partitions(group) if topic_of(name) == topic
+                )
+            )
         ]
 
 

@@ -40,10 +40,12 @@ from kafkasim_protocol.messages.offset_commit import OffsetCommitRequest
 from kafkasim_protocol.messages.offset_delete import OffsetDeleteRequest
 from kafkasim_protocol.messages.offset_fetch import OffsetFetchRequest
 from kafkasim_protocol.messages.sync_group import SyncGroupRequest
+from kafkasim_protocol.messages.txn_offset_commit import TxnOffsetCommitRequest
 from kafkasim_protocol.metadata.consumer_group_image import ConsumerGroupState
 from kafkasim_protocol.metadata.image import GroupImage, MetadataImage
 from kafkasim_protocol.metadata.records import (
     CoordinatorRecord,
+    GroupLogRecord,
     GroupRecord,
     RemoveClassicGroupRecord,
     RemoveGroupRecord,
@@ -57,6 +59,7 @@ GroupRequest = (
     | HeartbeatRequest
     | LeaveGroupRequest
     | OffsetCommitRequest
+    | TxnOffsetCommitRequest
     | OffsetFetchRequest
     | OffsetDeleteRequest
     | DescribeGroupsRequest
@@ -81,7 +84,7 @@ class GroupCoordinatorShard:
     def __init__(self, runtime: CoordinatorRuntime) -> None:
         self._runtime = runtime
         self._stored = GroupImage()
-        self._offsets = OffsetManager(runtime, self._stored)
+        self.offsets = OffsetManager(runtime, self._stored)
         self._classic_group = runtime.seam(ClassicGroup)
         self._consumer_group = runtime.seam(ConsumerGroup)
         self._alarms: dict[str, Alarm] = {}
@@ -102,13 +105,15 @@ class GroupCoordinatorShard:
             case ConsumerGroupHeartbeatRequest():
                 self._consumer_heartbeat(request, respond)
             case OffsetCommitRequest():
-                self._offsets.commit(request, self._check_commit, respond)
+                self.offsets.commit(request, self._check_commit, respond)
+            case TxnOffsetCommitRequest():
+                self.offsets.commit(request, self._check_transactional_commit, respond)
             case OffsetFetchRequest() if isinstance(group, ConsumerGroup) and (
                 error := group.check_fetch(request)
             ):
                 respond(request.refuse(error))
             case OffsetFetchRequest():
-                self._offsets.fetch(request, respond)
+                self.offsets.fetch(request, respond)
             case DescribeGroupsRequest() if isinstance(group, ClassicGroup):
                 respond(group.describe())
             case ConsumerGroupDescribeRequest() if request.group:
@@ -123,7 +128,7 @@ class GroupCoordinatorShard:
             case _ if not request.group:  # Only the requests above may name the group "".
                 respond(request.refuse(Error.INVALID_GROUP_ID))
             case OffsetDeleteRequest() if group:
-                self._offsets.delete(group, request, respond)
+                self.offsets.delete(group, request, respond)
             case OffsetDeleteRequest() | ConsumerGroupDescribeRequest():
                 respond(request.refuse(Error.GROUP_ID_NOT_FOUND))
             case JoinGroupRequest() if not self._allows_session(request.session_timeout_ms):
@@ -148,13 +153,14 @@ class GroupCoordinatorShard:
 
     # What the runtime calls.
 
-    def replay(self, record: CoordinatorRecord) -> None:
+    def replay(self, record: GroupLogRecord) -> None:
         self._stored.apply(record)
 
     def on_loaded(self) -> None:
-        self._offsets.on_loaded()
+        self.offsets.on_loaded()
         stored = self._stored
-        for name in dict.fromkeys((*stored.groups, *stored.consumer_groups, *stored.offsets)):
+        names = (*stored.groups, *stored.consumer_groups, *stored.offsets, *stored.pending.groups)
+        for name in dict.fromkeys(names):
             self._load(name)
         self._runtime.every(self.config.offsets_retention_check_interval_ms * MS, self._clean_up)
 
@@ -166,7 +172,7 @@ class GroupCoordinatorShard:
                     member.refuse_what_it_awaits(Error.NOT_COORDINATOR)
 
     def on_topic_deleted(self, topic: str) -> Sequence[CoordinatorRecord]:
-        return self._offsets.forget_topic(topic)
+        return self.offsets.forget_topic(topic)
 
     # What a group calls.
 
@@ -318,19 +324,34 @@ class GroupCoordinatorShard:
             self._load(request.group)
         return self.groups[request.group].check_commit(request)
 
+    def _check_transactional_commit(self, request: TxnOffsetCommitRequest) -> int:
+        """KIP-447: a consumer that has been replaced cannot commit, even by a valid producer."""
+        if request.group not in self.groups:
+            if request.generation >= 0:
+                return Error.ILLEGAL_GENERATION
+            self._load(request.group)
+        group = self.groups[request.group]
+        anonymous = not request.member_id and request.instance_id is None
+        if request.generation < 0 and (anonymous or _is_empty(group)):
+            return 0  # Before KIP-447, a producer said nothing of the consumer.
+        if isinstance(group, ClassicGroup):
+            return group.check_member(request)
+        error = group.check_epoch(request.member_id, request.generation)
+        return Error.ILLEGAL_GENERATION if error == Error.STALE_MEMBER_EPOCH else error
+
     def _remove(self, group: Group) -> list[CoordinatorRecord]:
         """Drop a group, and return the records that make that last."""
         if alarm := self._alarms.pop(group.name, None):
             alarm.clear()
         del self.groups[group.name]
         epochs = group.tombstones() if isinstance(group, ConsumerGroup) else []
-        return [*self._offsets.forget_group(group.name), *epochs, RemoveGroupRecord(group.name)]
+        return [*self.offsets.forget_group(group.name), *epochs, RemoveGroupRecord(group.name)]
 
     def _clean_up(self) -> None:
         """GroupCoordinatorShard.cleanupGroupMetadata: an empty group goes with its last offset."""
         for group in list(self.groups.values()):
-            self._offsets.expire(group)
-            if _is_empty(group) and not self._stored.offsets.get(group.name):
+            self.offsets.expire(group)
+            if _is_empty(group) and not self.offsets.partitions(group.name):
                 self._runtime.write(self._remove(group))
 
 
