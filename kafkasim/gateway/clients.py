@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 
 from kafkasim.gateway.writes import Origins, Writes
@@ -17,6 +17,14 @@ MAX_NAME_LENGTH = 100
 _THE_REST = "external-others"
 
 
+@dataclass
+class Holding:
+    """What the wire has shown of a member that uses the consumer protocol."""
+
+    given: TopicIdPartitions = ()
+    owned: TopicIdPartitions = ()
+
+
 class Client:
     """One life of a node. A fault that kills it drops the real client's connections."""
 
@@ -25,8 +33,7 @@ class Client:
         self.process = process
         self.connections = host.setup.connections
         self.writes = Writes(process, origins)
-        # What each of its members of the consumer protocol last said it owns, by group and id.
-        self.owned: dict[tuple[str, str], TopicIdPartitions] = {}
+        self.holdings: dict[tuple[str, str], Holding] = {}  # By group and member id.
         self._host = host
         host.after_exit.append(self._hang_up)
 

@@ -2,11 +2,13 @@
 
 import pytest
 
+from kafkasim_protocol.consumer_protocol import Subscription, encode_assignment, encode_subscription
 from kafkasim_protocol.errors import Error
 from tests.gateway.raw import batch, fetch_request
 from tests.serving import wait_until
 
 TOPICS = {"orders": {"assignment": [[1, 2, 3], [1, 2, 3]]}}
+SUBSCRIPTION = encode_subscription(Subscription(("orders",)))
 GROUP_RESOURCE = {"resource_type": 32, "resource_name": "g"}
 
 
@@ -144,3 +146,32 @@ def test_the_group_version_feature_is_on(cluster):
     raw.send("ApiVersions")
     features = raw.receive_tagged().finalized_features
     assert ("group.version", 1) in [(each.name, each.max_version_level) for each in features]
+
+
+def test_a_false_claim_to_a_partition_is_no_violation(cluster):
+    raw = cluster.connect()
+    join(raw, "a")
+    beat(raw, "a", 1, [0])
+    join(raw, "b")
+    assert beat(raw, "b", 2, [0, 7])["error_code"] == 0
+    assert cluster.report()["violations"] == []
+
+
+@pytest.mark.parametrize(
+    ("subscription", "assignment", "error"),
+    [
+        (SUBSCRIPTION, encode_assignment(["orders/0", "orders/0", "orders/9", "gone/0"]), 0),
+        (SUBSCRIPTION, encode_assignment([])[:-4] + b"\0\0\0\1x", Error.GROUP_ID_NOT_FOUND),
+        (SUBSCRIPTION, b"junk", Error.GROUP_ID_NOT_FOUND),
+        (b"junk", b"", Error.GROUP_ID_NOT_FOUND),
+    ],
+)
+def test_a_classic_group_is_upgraded_only_if_its_bytes_can_be_carried_over(
+    cluster, subscription, assignment, error
+):
+    raw = cluster.connect()
+    old = raw.join("g", subscription)["member_id"]
+    assignments = [{"member_id": old, "assignment": assignment}]
+    raw.call("SyncGroup", group_id="g", member_id=old, generation_id=1, assignments=assignments)
+    assert join(raw, "new")["error_code"] == error
+    assert cluster.report()["groups"]["g"]["protocol"] == ("classic" if error else "consumer")

@@ -267,3 +267,18 @@ def test_settings_that_keep_a_member_out_or_do_nothing_are_warned_of(start):
 def test_a_redelivery_is_not_put_down_to_a_restart_that_the_reader_has_since_got_over():
     (finding,) = run("deploy-cooperative")["findings"]
     assert "web-1 gave the partition up with work not committed" in finding["explanation"]
+
+
+@on_every_host
+def test_an_operator_may_reset_or_delete_only_an_empty_group(start, host):
+    cluster = start(host, a=member(stop=7))
+    at(cluster, 6)
+    reset = {"group": "g", "topic": "t", "to": "earliest"}
+    for action, fields in (("reset_offsets", reset), ("delete_group", {"group": "g"})):
+        with pytest.raises(InputError, match=r"members|NON_EMPTY_GROUP"):
+            cluster.apply(action, **fields)
+    at(cluster, 8)
+    cluster.apply("reset_offsets", **reset)
+    assert group(at(cluster, 9), "protocol", "committed") == ("consumer", dict.fromkeys(ALL, 0))
+    cluster.apply("delete_group", group="g")
+    assert group(at(cluster, 10), "generation", "committed") == (0, {})

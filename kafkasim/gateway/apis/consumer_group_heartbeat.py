@@ -3,7 +3,7 @@
 from itertools import groupby
 from operator import itemgetter
 
-from kafkasim.gateway.clients import Client
+from kafkasim.gateway.clients import Holding
 from kafkasim.gateway.exchange import Exchange, api, outcome
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
@@ -36,14 +36,23 @@ async def consumer_group_heartbeat(request: Struct, exchange: Exchange) -> Struc
         owned=None if listed is None else tuple(owned),
         rack=request["rack_id"],
     )
-    # What it leaves out it has given up already. What it adds counts once the coordinator knows.
-    says = () if message.member_epoch <= JOIN_EPOCH else message.owned
-    if says is not None:
-        before = set(client.owned.get((message.group, message.member_id), ()))
-        _owns(client, message, tuple(filter(before.__contains__, says)))
+    key = message.group, message.member_id
+    holding = client.holdings.get(key, Holding())
+
+    def note_owned(claimed: TopicIdPartitions, allowed: TopicIdPartitions) -> None:
+        holding.owned = tuple(filter(set(allowed).__contains__, claimed))
+        client.observer.owns(*key, holding.owned)
+
+    # What it leaves out, it has given up already. What it adds counts once the coordinator knows,
+    # and only if it was given that: a client's false claim breaks no guarantee of Kafka's.
+    if message.member_epoch <= JOIN_EPOCH:
+        note_owned((), ())
+        client.holdings.pop(key, None)
+    elif message.owned is not None:
+        note_owned(message.owned, holding.owned)
     response = await exchange.link.ask(message)
-    if says and not response.error:
-        _owns(client, message, says)
+    if message.owned and not response.error:
+        note_owned(message.owned, holding.owned + holding.given)
     answer = outcome(response.error, response.message) | {
         "member_id": response.member_id,
         "member_epoch": response.member_epoch,
@@ -51,6 +60,8 @@ async def consumer_group_heartbeat(request: Struct, exchange: Exchange) -> Struc
         "assignment": None,
     }
     if response.assignment is not None:
+        holding.given = response.assignment
+        client.holdings[message.group, response.member_id or ""] = holding
         client.joins(message.group)
         names = directory.metadata.with_names(response.assignment)
         client.observer.assigned(client.name, message.group, names)
@@ -60,12 +71,3 @@ async def consumer_group_heartbeat(request: Struct, exchange: Exchange) -> Struc
         ]
         answer["assignment"] = {"topic_partitions": by_topic}
     return answer
-
-
-def _owns(
-    client: Client, message: ConsumerGroupHeartbeatRequest, partitions: TopicIdPartitions
-) -> None:
-    client.owned.pop((message.group, message.member_id), None)
-    if partitions:
-        client.owned[message.group, message.member_id] = partitions
-    client.observer.owns(message.group, message.member_id, partitions)

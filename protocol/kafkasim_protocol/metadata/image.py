@@ -111,9 +111,9 @@ class MetadataImage:
         return partition_name(OFFSETS_TOPIC, offsets_partition_for(group, topic.partitions))
 
     def with_ids(self, partitions: Iterable[str]) -> TopicIdPartitions:
-        """These partitions by topic id, leaving out those whose topic does not exist."""
-        split = map(split_partition, partitions)
-        return tuple(sorted((self.topics[t].topic_id, n) for t, n in split if t in self.topics))
+        """These partitions by topic id, leaving out those that do not exist."""
+        split = map(split_partition, self.partitions.keys() & set(partitions))
+        return tuple(sorted((self.topics[topic].topic_id, number) for topic, number in split))
 
     def with_names(self, partitions: Iterable[TopicIdPartition]) -> tuple[str, ...]:
         """The reverse of `with_ids`."""

@@ -14,6 +14,7 @@ from kafkasim_protocol.consumer_protocol import (
     has_user_data,
 )
 from kafkasim_protocol.errors import ApiError, Error
+from kafkasim_protocol.messages.common import TopicIdPartition
 from kafkasim_protocol.metadata.image import MetadataImage
 from kafkasim_protocol.metadata.records import (
     AssignmentEpochRecord,
@@ -45,6 +46,7 @@ def upgraded(
     name, epoch = group.name, group.generation
     records: list[ConsumerGroupRecord] = []
     topics: set[str] = set()
+    taken: set[TopicIdPartition] = set()
     for member_id, member in group.members.items():
         try:
             offers = {offer.name: offer.metadata for offer in member.protocols}
@@ -54,6 +56,9 @@ def upgraded(
                 raise _refusal(group, "the data of its own assignor would be lost")
         except ValueError:
             raise _refusal(group, "a member's subscription or assignment is malformed") from None
+        if not taken.isdisjoint(assigned):
+            raise ApiError(Error.UNKNOWN_SERVER_ERROR, "its leader gave a partition to two members")
+        taken.update(assigned)
         topics.update(subscribed)
         records += [
             SubscriptionRecord(
