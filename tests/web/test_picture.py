@@ -135,3 +135,14 @@ def test_only_the_partitions_of_the_offsets_topic_that_hold_records_are_drawn(vi
     expect(view.replica("__consumer_offsets/9", 1)).to_be_visible()
     expect(view.page.get_by_role("button", name="__consumer_offsets/")).to_have_count(3)
     view.replica("__consumer_offsets/9", 1).click()
+
+
+def test_a_group_of_the_consumer_protocol_is_drawn_through_a_hand_over(view, service):
+    member = {"pattern": "ord.*", "group": "g", "config": {"group.protocol": "consumer"}}
+    topics = {"orders": {"partitions": 2}}
+    start(service, topics=topics, consumers={"one": member, "two": member | {"start": 7}})
+    service.advance("8s")
+    rebalancing = view.page.get_by_role("main").get_by_text("rebalancing")
+    expect(rebalancing).to_be_visible()
+    service.advance("10s")
+    expect(rebalancing).to_have_count(0)
