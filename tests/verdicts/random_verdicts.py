@@ -25,7 +25,7 @@ from tests.search.searching import in_turn
 CONTROL_PLANES = [{}, {}, {"controllers": 3}, {"metadata": "zookeeper"}]
 LOOK_EVERY = 2 * SECOND
 A_MINUTE = 60 * SECOND + 2 * LOOK_EVERY
-UNSOUND = ("retention.ms", "retention.bytes", "cleanup.policy", "max.poll.interval.ms")
+UNSOUND = ("retention.", "log.retention.", "cleanup.policy", "max.poll.interval.ms")
 
 
 def base(seed):
@@ -46,8 +46,9 @@ def with_faults(seed):
 def sound(seed):
     """No faults or changes, and nothing deletes records or lets a consumer pass them over."""
     scenario, random = base(seed), Random(f"sound/{seed}")
-    for spec in (*scenario["topics"].values(), *scenario["consumers"].values()):
-        spec["config"] = {k: v for k, v in spec["config"].items() if k not in UNSOUND}
+    parts = (scenario["cluster"], *scenario["topics"].values(), *scenario["consumers"].values())
+    for spec in parts:
+        spec["config"] = {k: v for k, v in spec["config"].items() if not k.startswith(UNSOUND)}
     for consumer in scenario["consumers"].values():
         consumer["config"] |= {"auto.offset.reset": "earliest", "max.poll.records": 2}
         consumer |= {"start": 0, "interval": random.choice(["0s", "20ms", "3s", "70s"])}
