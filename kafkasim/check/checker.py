@@ -115,7 +115,7 @@ class Checker(Observer):
             self._replication.check_in_sync_replicas(partition)
             self._replication.compare_replicas(partition)
             self._deletions.check_start_offsets(partition)
-            history.forget_below(leader.log.start_offset)
+            partition.forget_deleted()
             if len(history.last_batches) > 1:
                 history.forget_producers(self._idempotence.expired_before(partition, leader))
 

@@ -150,6 +150,11 @@ class Partition:
             self.trusted_after_loss = tuple({*self.trusted_after_loss} - joined)
             self.proposals = ()
 
+    def forget_deleted(self) -> None:
+        """Epochs cannot show a follower that it diverged in what its leader has since deleted."""
+        if self.leader:
+            self.history.forget_below(self.leader.log.start_offset)
+
     def wiped(self, nodes: Collection[str]) -> None:
         for broker, replica in self.replicas.items():
             if broker_name(broker) in nodes:

@@ -32,6 +32,7 @@ class ReplicationAudit:
         if epoch == partition.epoch and partition.leader and partition.leader.broker != broker:
             detail = f"brokers {partition.leader.broker} and {broker} both lead in epoch {epoch}"
             self._violate("one_leader_per_epoch", partition.name, detail)
+        partition.forget_deleted()
         agreed = partition.history.agrees_until(log)
         trusted = broker in partition.trusted_after_loss
         if trusted:
@@ -158,6 +159,7 @@ class ReplicationAudit:
         state = partition.state
         if state is None or state.leader_epoch != partition.epoch or partition.rewritten:
             return
+        partition.forget_deleted()
         for member in state.isr if partition.committed else ():
             replica = partition.replicas.get(member)
             if replica is None or not partition.is_current(log := replica.log):

@@ -70,7 +70,7 @@ def test_a_cleaner_that_drops_the_latest_value():
 
 def test_a_cleaner_that_drops_a_tombstone_at_once():
     class Hasty(Cleaner):
-        def keeps_tombstone(self, offset):
+        def keeps_tombstone(self, place):
             return False
 
     scenario = small_segments(COMPACT | {"delete.retention.ms": 1000}, tombstones=0.5, keys=50)
@@ -79,7 +79,7 @@ def test_a_cleaner_that_drops_a_tombstone_at_once():
 
 def test_a_cleaner_that_never_drops_a_tombstone():
     class Hoards(Cleaner):
-        def keeps_tombstone(self, offset):
+        def keeps_tombstone(self, place):
             return True
 
     scenario = small_segments(COMPACT | {"delete.retention.ms": 1000}, tombstones=0.5, keys=50)

@@ -7,6 +7,10 @@ from kafkasim_protocol.records.batch import Batch, Run, retain
 _CLEAN_UNTIL = "cleaner-offset"
 _DELETE_HORIZONS = "delete-horizons"
 
+# An offset and the leader epoch that wrote it. After a truncation the offset alone can name a new
+# tombstone, which must not inherit the old one's horizon.
+Place = tuple[int, int]
+
 
 class Cleaner:
     """One look at one log whose policy includes compact."""
@@ -14,8 +18,8 @@ class Cleaner:
     def __init__(self, log: Log, timestamp: int) -> None:
         self.log = log
         self.timestamp = timestamp
-        self._old_horizons: dict[int, int] = log.folder.checkpoints.get(_DELETE_HORIZONS, {})
-        self._horizons: dict[int, int] = {}
+        self._old_horizons: dict[Place, int] = log.folder.checkpoints.get(_DELETE_HORIZONS, {})
+        self._horizons: dict[Place, int] = {}
         self._newest: dict[bytes | None, int] = {}  # Kafka's OffsetMap, of the dirty segments.
         self._aborted: set[int] = set()  # The base offsets of batches.
         self._unmarked: set[int] = set()  # Producers with a batch since their last marker.
@@ -80,17 +84,17 @@ class Cleaner:
     def superseded(self, key: bytes, offset: int) -> bool:
         return offset < self._newest.get(key, -1)
 
-    def keeps_tombstone(self, offset: int) -> bool:
+    def keeps_tombstone(self, place: Place) -> bool:
         """The first cleaning stamps a tombstone's delete horizon (KIP-534), and a later drops it.
 
         If it went at once, a consumer that had read the old value would never see the deletion.
         """
-        horizon = self._old_horizons.get(offset)
+        horizon = self._old_horizons.get(place)
         if horizon is None:
             horizon = self.timestamp + self.log.config.delete_retention_ms
         elif self.timestamp >= horizon:
             return False
-        self._horizons[offset] = horizon
+        self._horizons[place] = horizon
         return True
 
     def _rewrite(self, count: int) -> int:
@@ -116,7 +120,8 @@ class Cleaner:
             # some of them would never learn how it ended.
             needed = batch.producer_id in self._unmarked
             self._unmarked.discard(batch.producer_id)
-            return batch if needed or self.keeps_tombstone(batch.base_offset) else None
+            place = (batch.base_offset, batch.leader_epoch)
+            return batch if needed or self.keeps_tombstone(place) else None
         if batch.transactional:
             self._unmarked.add(batch.producer_id)
             if batch.base_offset in self._aborted:
@@ -127,7 +132,7 @@ class Cleaner:
             offset = batch.base_offset + last
             if run.key is None or self.superseded(run.key, offset):
                 continue
-            if run.value is not None or self.keeps_tombstone(offset):
+            if run.value is not None or self.keeps_tombstone((offset, batch.leader_epoch)):
                 kept.append(run._replace(offset_delta=last, records=1))
         if len(kept) == batch.records:
             return batch

@@ -91,3 +91,15 @@ def test_a_tombstone_stays_for_its_retention_from_its_first_cleaning():
     add_segment(log, "b")
     Cleaner(log, 6000).maybe_compact()
     assert contents(log) == {3: "b"}
+
+
+def test_a_tombstone_does_not_inherit_the_horizon_of_one_that_was_truncated():
+    log = compacted(delete_retention_ms=1000, min_cleanable_dirty_ratio=0.0)
+    for epoch, timestamp, values in [(0, 0, [None]), (1, 5000, [None, 100])]:
+        log.truncate_to(0)
+        for key, value in zip([b"a", b"b"], values, strict=False):
+            write(log, key=key, value=value, epoch=epoch)
+            log.roll(log.end_offset)
+        log.set_high_watermark(log.end_offset)
+        assert Cleaner(log, timestamp).maybe_compact()
+        assert 0 in contents(log)
