@@ -1,5 +1,6 @@
 import pytest
 
+import kafkasim
 from kafkasim import InputError
 from tests.world.reading import at, events, group, partition, records, settled
 
@@ -220,3 +221,22 @@ def test_a_refused_action_names_its_cause_and_leaves_no_trace(start):
     untimed = {"wall_seconds": 0}
     assert at(pestered, 20) | untimed == at(left_alone, 20) | untimed
     assert pestered.recording() == left_alone.recording()
+
+
+def test_a_minimum_isr_that_arrives_with_a_shrunken_isr_holds_the_high_watermark():
+    unheard = {"target": "broker-1", "from": "controllers", "one_way": True, "duration": 4}
+    scenario = {
+        "duration": 10,
+        "topics": {"t": {"assignment": [[1, 2]]}},
+        "producers": {"app": {"topics": ["t"], "rate": 10, "config": {"acks": 1}}},
+        "timeline": [
+            {"at": 1, "action": "isolate", "target": "broker-2", "from": "broker-1"},
+            {"at": 2, "action": "isolate", **unheard},
+            {"at": 4, "action": "set_config", "topic": "t", "config": {"min.insync.replicas": 2}},
+            {"at": 5, "action": "stop", "target": "broker-2"},
+        ],
+    }
+    # With some seeds the operator asks the broker that is cut off, and the change comes too late.
+    states = (kafkasim.run(scenario, seed=seed)["partitions"]["t/0"] for seed in range(1, 9))
+    state = next(state for state in states if state["elr"] == [2])
+    assert state["high_watermark"] == state["logs"]["2"]["log_end_offset"]

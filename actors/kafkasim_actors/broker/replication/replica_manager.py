@@ -79,9 +79,12 @@ class ReplicaManager:
         self._fetchers.fetch()
         self.complete_delayed_fetches()
 
-    def apply_configs(self) -> None:
+    def configure_logs(self) -> None:
         for partition in self.partitions.values():
             partition.log.config = self._context.topic_config(topic_of(partition.name))
+
+    def apply_configs(self) -> None:
+        for partition in self.partitions.values():
             if partition.leadership:
                 self._tell_observer(partition)
                 self.maybe_increment_high_watermark(partition, partition.leadership)
