@@ -15,6 +15,7 @@ from kafkasim.lab.shrink import shrink
 from kafkasim.lab.storm import Storm
 from kafkasim.spec.loader import load_scenario
 from kafkasim_actors.kernel.time import SECOND
+from tests.search.random_groups import diversify
 from tests.search.searching import in_turn
 
 
@@ -181,7 +182,7 @@ def random_scenario(seed, control_plane=None):
     if random.random() < 0.1:
         timeline.append({"at": 10, "action": "add_broker", "id": 9})
         timeline.append({"at": 59.5, "action": "remove_broker", "id": random.choice([1, 9])})
-    return {
+    scenario = {
         "name": f"random-{seed}",
         "seed": seed,
         "duration": 60,
@@ -197,11 +198,15 @@ def random_scenario(seed, control_plane=None):
         "timeline": timeline,
         "expect": {"violations": 0},
     }
+    if cluster.get("coordinator") == "brokers":
+        diversify(random, scenario, lambda name: random_consumer(random, topics, name, strategy))
+    return scenario
 
 
 def random_trial(seed, control_plane=None):
     scenario = load_scenario(random_scenario(seed, control_plane))
-    storm = Storm(overlap=1 + seed % 5, max_faults=10, recovery=seed % 3 * 5 * SECOND)
+    racks = not isinstance(scenario.cluster.controllers, int)
+    storm = Storm(overlap=1 + seed % 5, max_faults=10, recovery=seed % 3 * 5 * SECOND, racks=racks)
     return draw_trial(scenario, calm_version(scenario), storm, 0)
 
 

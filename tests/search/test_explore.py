@@ -18,7 +18,13 @@ from tests import serving
 from tests.search.random_clusters import smallest_violation
 from tests.search.searching import in_turn
 
-CONTROL_PLANES = [{}, {"controllers": 3}, {"controllers": 5}, {"metadata": "zookeeper"}]
+CONTROL_PLANES = [
+    {},
+    {"controllers": 3},
+    {"controllers": 5},
+    {"metadata": "zookeeper"},
+    {"coordinator": "brokers"},
+]
 
 
 def cluster(acks, duration=60):
