@@ -28,7 +28,7 @@ def names(service):
     for line in service.http.get("/metrics").text.splitlines():
         if line.startswith("# TYPE"):
             yield line.replace("# TYPE", "metric")
-    calls = [kafkasim.run, kafkasim.explain]
+    calls = [kafkasim.run]
     for kind in (kafkasim.Simulation, Cluster):
         calls += [kind, *(call for name, call in vars(kind).items() if name[0] != "_")]
     for call in calls:
