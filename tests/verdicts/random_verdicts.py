@@ -25,7 +25,13 @@ from tests.search.searching import in_turn
 CONTROL_PLANES = [{}, {}, {"controllers": 3}, {"metadata": "zookeeper"}]
 LOOK_EVERY = 2 * SECOND
 A_MINUTE = 60 * SECOND + 2 * LOOK_EVERY
-UNSOUND = ("retention.", "log.retention.", "cleanup.policy", "max.poll.interval.ms")
+UNSOUND = (
+    "retention.",
+    "log.retention.",
+    "cleanup.policy",
+    "max.poll.interval.ms",
+    "group.initial.rebalance.delay.ms",  # With none, a second rebalance repeats uncommitted work.
+)
 
 
 def base(seed):
