@@ -11,6 +11,7 @@ from fidelity.probes.script import (
     reading,
     replicas,
     topics,
+    transactions,
 )
 from fidelity.probes.session import Session
 
@@ -25,6 +26,7 @@ SCENARIO = {
             "group.max.size": 2,
             "log.retention.ms": -1,  # The records have a fixed timestamp.
             "offsets.topic.num.partitions": 1,
+            "transaction.state.log.num.partitions": 1,
         },
     },
 }
@@ -41,6 +43,7 @@ def run(session: Session) -> None:
         commits,
         consumer_protocol,
         discovery,
+        transactions,
         outage,
     ):
         part.run(session)

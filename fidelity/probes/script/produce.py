@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fidelity.probes.script.shapes import NO_TRANSACTIONS, TIMEOUT, batch, partition, topic
+from fidelity.probes.script.shapes import TIMEOUT, batch, partition, topic
 from fidelity.probes.session import Session
 from fidelity.process import wait_for
 from kafkasim_protocol.records.record_format import write_record
@@ -147,4 +147,4 @@ def _producer_ids(session: Session) -> None:
     init("a producer that has an id", producer_id=9000, producer_epoch=1, note="producer_epoch")
     init("an id with no epoch", producer_id=9000)
     init("an empty transactional id", transactional_id="")
-    init("a transactional id", transactional_id="t", differs=NO_TRANSACTIONS)
+    init("a transactional id", transactional_id="t")

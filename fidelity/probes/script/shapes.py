@@ -11,8 +11,6 @@ from kafkasim_protocol.records.record_format import write_record
 TIMEOUT = 60_000
 WRITTEN_AT = 1_735_689_600_000
 
-NO_TRANSACTIONS = "kafkasim has no transactions"
-
 
 def topic(
     name: str, *replicas: list[int], configs: Mapping[str, str | None] = {}, **fields: object
