@@ -17,7 +17,7 @@ def leaderless(recorder: Recorder, now: int) -> Iterator[Finding]:
     """Partitions that last went offline together make one finding, which counts them."""
     together: dict[int, list[Outage]] = {}
     for outage in recorder.evidence.outages.values():
-        if not recorder.offsets_topic.is_idle(outage.state.name):
+        if not recorder.is_idle(outage.state.name):
             together.setdefault(outage.at, []).append(outage)
     for outages in together.values():
         names = [outage.state.name for outage in outages]
@@ -60,7 +60,7 @@ def unwritable(recorder: Recorder, now: int) -> Iterator[Finding]:
     together: dict[tuple[int, Blocker], list[tuple[int, str, Stretch]]] = {}
     for name, partition in recorder.writability.partitions.items():
         if partition.latest and (harm := partition.harm(now)):
-            if recorder.offsets_topic.is_idle(name):
+            if recorder.is_idle(name):
                 continue
             time, worst = harm
             key = (worst.start // SECOND, worst.reason.blocker)

@@ -37,7 +37,14 @@ from kafkasim_protocol.metadata.records import (
     TransactionEndRecord,
 )
 from kafkasim_protocol.metadata.ztree import Tree
-from kafkasim_protocol.names import NO_LEADER, OFFSETS_TOPIC, ZOOKEEPER, broker_name
+from kafkasim_protocol.names import (
+    NO_LEADER,
+    OFFSETS_TOPIC,
+    TRANSACTIONS_TOPIC,
+    ZOOKEEPER,
+    broker_name,
+    topic_of,
+)
 from kafkasim_protocol.records.batch import Batch
 
 _REPEAT_FAILURES_AFTER = 30 * SECOND
@@ -116,7 +123,7 @@ class Recorder(Observer):
                 self._readers.offsets_committed(commit)
         else:
             self._metadata_committed(record)
-            idle = isinstance(record, PartitionRecord) and self.offsets_topic.is_idle(record.name)
+            idle = isinstance(record, PartitionRecord) and self.is_idle(record.name)
             for event in () if idle else metadata_events(self.image.metadata, record):
                 self.event(node, event)
         removed = self._removed_by(record)
@@ -136,6 +143,12 @@ class Recorder(Observer):
                 self._readers.members_stored(record.group, (m.client_id for m in left))
         for name in removed:
             self.writability.stop_retrying(name, self._loop.now)
+
+    def is_idle(self, partition: str) -> bool:
+        """It belongs to a coordinator's topic, and nobody depends on it."""
+        if self.offsets_topic.in_use and topic_of(partition) == TRANSACTIONS_TOPIC:
+            return not self._partitions[partition].committed
+        return self.offsets_topic.is_idle(partition)
 
     def _removed_by(self, record: LogRecord) -> list[str]:
         if not isinstance(record, RemoveTopicRecord):

@@ -103,6 +103,9 @@ def _of_offsets_topic(scenario: InForce) -> Iterator[tuple[str, Problem]]:
             for name in filter(config.__contains__, OFFSETS_TOPIC_SETTINGS):
                 cause = f"{name} has no effect, because {_THE_SWITCH}"
                 yield f"{place}.config", Problem("settings of the offsets topic", cause)
+            for name in (name for name in config if name.startswith("transaction.state.log.")):
+                cause = f"{name} has no effect without cluster.coordinator: brokers"
+                yield f"{place}.config", Problem("settings of the transaction log", cause)
         if OFFSETS_TOPIC in scenario.topics:
             cause = f"this topic holds no commits, because {_THE_SWITCH}"
             yield f"topics.{OFFSETS_TOPIC}", Problem("settings of the offsets topic", cause)

@@ -9,7 +9,7 @@ import { topicOf } from "./lib/format.js";
 import { densityOf } from "./picture/density.js";
 import { redraw, signals, store } from "./store.js";
 
-const OFFSETS_TOPIC = "__consumer_offsets";
+const INTERNAL_TOPICS = ["__consumer_offsets", "__transaction_state"];
 const POLL_MS = 250;
 const LEAST_REST_MS = 100;
 const LARGE = 200; // Partitions and clients.
@@ -71,13 +71,13 @@ function disconnect(error) {
 }
 
 /**
- * Most of the offsets topic holds no group. It is drawn whole only when it is the chosen topic.
+ * Most of a coordinator's topic holds nothing. It is drawn whole only when it is the chosen topic.
  * @param {Report} report
  */
 function hideEmptyInternalPartitions({ partitions }) {
   for (const [name, { log_end_offset: end }] of Object.entries(partitions)) {
     const topic = topicOf(name);
-    if (!end && topic === OFFSETS_TOPIC && topic !== store.topic) delete partitions[name];
+    if (!end && INTERNAL_TOPICS.includes(topic) && topic !== store.topic) delete partitions[name];
   }
 }
 

@@ -63,7 +63,7 @@
  *   error?: string | null}} Message
  * @typedef {{offset: number, leader_epoch: number, committed: boolean, producer: string,
  *   key: string | null, value: string | null, value_size: number | null,
- *   key_encoding?: string, value_encoding?: string}} StoredRecord
+ *   key_encoding?: string, value_encoding?: string, marker?: string}} StoredRecord
  * @typedef {{replicas: number[], committed: boolean, acked: boolean,
  *   processed_by: string[]}} Progress
  * @typedef {{path: string, data: unknown, children: string[], ephemeral: boolean,

@@ -212,3 +212,20 @@ def test_too_few_replicas_in_sync_make_the_coordinator_unavailable(start):
     assert cluster.describe().producer_epoch == 0
     too_long = request._replace(transaction_timeout_ms=900_001)
     assert cluster.ask_coordinator(too_long).error == Error.INVALID_TRANSACTION_TIMEOUT
+
+
+def test_partitions_of_the_transaction_log_that_hold_no_id_are_in_no_event(start):
+    cluster = start("brokers", config={"transaction.state.log.num.partitions": 8})
+    Producer(cluster)
+    cluster.apply("stop", target="transaction-coordinator:pay")
+    cluster.wait(2)
+
+    partitions = cluster.engine.report()["partitions"]
+    used = [name for name, state in partitions.items() if state["log_end_offset"]]
+    told = {e["partition"] for e in cluster.events("isr_changed") if "__" in e["partition"]}
+    assert [*told] == used
+
+
+def test_the_transaction_logs_settings_are_warned_of_under_the_controller(start):
+    warnings = start("controller").engine.report()["warnings"]
+    assert any("transaction.state.log.num.partitions has no effect" in line for line in warnings)

@@ -26,7 +26,7 @@ def tails(cluster: ClusterSnapshot, recorder: Recorder, topic: str | None, lengt
     found: dict[str, Data] = {}
     room = MAX_REPLICAS
     for state in states:
-        if not topic and recorder.offsets_topic.is_idle(state.name):
+        if not topic and recorder.is_idle(state.name):
             continue
         room -= len(state.replicas)
         if room < 0:

@@ -52,8 +52,8 @@ class Fault(Action):
 
     target: Targets
     """A node (broker-2, controller-1, a client's name), a selector (leader:orders/0,
-    follower:orders/0, controller, coordinator:billing, rack:a, group:billing, brokers,
-    controllers, servers, clients), or a list of these."""
+    follower:orders/0, controller, coordinator:billing, transaction-coordinator:pay, rack:a,
+    group:billing, brokers, controllers, servers, clients), or a list of these."""
     duration: PositiveDuration | None = None
     """How long it lasts. The default is until it is healed."""
 

@@ -49,9 +49,9 @@ export function replicaPage({ report, settings }, { partition: name, broker }) {
     table(
       [term("offset", "Offset"), term("key", "Key"), "Committed"],
       store.detail?.records?.toReversed() ?? [],
-      ({ offset, key, committed }) => [
+      ({ offset, key, committed, marker }) => [
         link(String(offset), { kind: "record", partition: name, broker, offset }),
-        keyLabel(key),
+        marker ? `${marker} marker` : keyLabel(key),
         committed ? "yes" : "not yet",
       ],
     ),
