@@ -277,6 +277,14 @@ class OffsetsExpired(Event):
 
 
 @dataclass(frozen=True)
+class TransactionFailed(Event):
+    error: str
+
+    def sentence(self, node: str) -> str:
+        return f"{node} could not commit its transaction, and is aborting it: {self.error}."
+
+
+@dataclass(frozen=True)
 class TransactionTimedOut(Event):
     transactional_id: str
     producer_id: int

@@ -1,7 +1,7 @@
 """What actors let the outside see. An observer only looks: it cannot change a run."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from kafkasim_actors.events import Event
 from kafkasim_actors.snapshots import LogSnapshot
@@ -17,6 +17,14 @@ from kafkasim_protocol.metadata.records import (
 )
 from kafkasim_protocol.metadata.ztree import Tree
 from kafkasim_protocol.records.batch import Batch
+
+
+class RecordId(NamedTuple):
+    """A record, however it is retried or renumbered. See `Batch.origin`."""
+
+    partition: str
+    origin: str
+    serial: int
 
 
 class SegmentView(Protocol):
@@ -221,6 +229,24 @@ class Observer:
         waiting_since: int | None = None,
     ) -> None:
         """`where` is a partition or a topic, and `limit` any setting of its own that it met."""
+
+    def transaction_ended(
+        self, producer: str, producer_id: int, epoch: int, committed: bool
+    ) -> None:
+        """A simulated producer has its coordinator's word, and goes on in this epoch."""
+
+    def given_committed(self, consumer: str, partition: str, batch: Batch) -> None:
+        """A read_committed consumer's client has kept a transaction's batch for poll()."""
+
+    def copies_to(
+        self, processor: str, family: str, group: str, topics: tuple[str, ...], output: str
+    ) -> None:
+        """A processor has been set up. Its instances share the name `family`."""
+
+    def copied(
+        self, processor: str, source: RecordId, offset: int, copy: RecordId, count: int
+    ) -> None:
+        """A processor gave its producer copies of `count` records, which it read at `offset`."""
 
     def subscribed(
         self, consumer: str, group: str, topics: tuple[str, ...], pattern: str | None

@@ -131,3 +131,8 @@ class ConsumerSnapshot(NamedTuple):
     committing: bool  # Its application is waiting for a commit's answer.
     in_group: bool
     positions: Mapping[str, PositionSnapshot]  # Of the partitions that it owns.
+
+
+class ProcessorSnapshot(NamedTuple):
+    consumer: ConsumerSnapshot
+    producer: ProducerSnapshot

@@ -18,6 +18,7 @@ from kafkasim.check.isr import IsrAudit
 from kafkasim.check.recovery import RecoveryAudit
 from kafkasim.check.replication import ReplicationAudit
 from kafkasim.check.settings import ClusterSettings, Settings
+from kafkasim.check.transactions import TransactionAudit
 from kafkasim.check.violations import Violations
 from kafkasim.observe.events import FaultStarted
 from kafkasim.observe.snapshot import ClusterSnapshot
@@ -35,6 +36,7 @@ from kafkasim_actors.observer import LogView, Observer, RaftLogView, SegmentView
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_protocol.messages.alter_partition import IsrProposal
 from kafkasim_protocol.messages.common import TopicIdPartitions
+from kafkasim_protocol.messages.fetch import AbortedTransaction
 from kafkasim_protocol.messages.produce import ACKS_ALL
 from kafkasim_protocol.messages.quorum import VoteRequest
 from kafkasim_protocol.metadata.records import (
@@ -53,11 +55,14 @@ from kafkasim_protocol.metadata.records import (
     RemoveMemberRecord,
     RemoveTopicRecord,
     TopicRecord,
+    TransactionRecord,
     UnregisterBrokerRecord,
 )
 from kafkasim_protocol.metadata.ztree import Tree
 from kafkasim_protocol.names import OFFSETS_TOPIC, topic_of
 from kafkasim_protocol.records.batch import Batch
+
+_VERIFICATION = "transaction.partition.verification.enable"
 
 
 class Checker(Observer):
@@ -84,6 +89,7 @@ class Checker(Observer):
         self._groups = GroupAudit(violate)
         self._commits = CommitAudit(self._partitions, self._control_plane.controller, violate)
         self._ownership = OwnershipAudit(violate)
+        self._transactions = TransactionAudit(self._partitions, violate)
         self._recovery = RecoveryAudit(
             scenario.network, self._settings, self._brokers, self._partitions, violate
         )
@@ -116,6 +122,7 @@ class Checker(Observer):
             self._replication.compare_replicas(partition)
             self._deletions.check_start_offsets(partition)
             partition.forget_deleted()
+            self._transactions.forget_below(partition.name, leader.log.start_offset)
             if len(history.last_batches) > 1:
                 history.forget_producers(self._idempotence.expired_before(partition, leader))
 
@@ -172,6 +179,7 @@ class Checker(Observer):
                 self._change(partition, record)
             case RemoveTopicRecord():
                 self._settings.remove_topic(record.name)
+                self._transactions.topic_deleted(record.name)
                 for partition in self._topics.pop(record.name, ()):
                     partition.start_over()
             case BrokerRecord():
@@ -192,6 +200,8 @@ class Checker(Observer):
                 self._ownership.removed(record.group, record.member_id)
             case TopicRecord():
                 self._ownership.topics[record.topic_id] = record.name
+                if record.name in self._topics:
+                    self._transactions.topic_grew(record.name)
                 if record.name == OFFSETS_TOPIC and record.name in self._topics:
                     self._recovery.offsets_topic_grew = True
 
@@ -213,6 +223,10 @@ class Checker(Observer):
         self, broker: int, file: Mapping[str, str], dynamic: Mapping[str, Mapping[str, str]]
     ) -> None:
         self._settings.heard(broker, file, dynamic)
+        if any(
+            each.get(_VERIFICATION, "").lower() == "false" for each in (file, *dynamic.values())
+        ):
+            self._transactions.verified = False
 
     def log_opened(self, broker: int, log: LogView) -> None:
         partition = self._partitions[log.partition]
@@ -236,6 +250,7 @@ class Checker(Observer):
         self._replication.became_leader(
             partition, partition.replicas[broker], epoch, self._loop.now
         )
+        self._transactions.became_leader(partition)
         self._follow_offsets_topic(partition)
 
     def proposed(self, proposal: IsrProposal) -> None:
@@ -243,10 +258,14 @@ class Checker(Observer):
 
     def appended(self, log: LogView, batch: Batch) -> None:
         partition = self._partitions[log.partition]
-        leader = partition.leader
+        leader, transactional = partition.leader, batch.transactional
+        if transactional:
+            self._transactions.seen_in(partition.name)
         if leader is None or leader.log is not log or batch.leader_epoch != partition.epoch:
             return
         self._idempotence.appending(partition, leader, batch)
+        if transactional:
+            self._transactions.appending(partition, batch)
         partition.history.append(batch)
         leader.appended_at = self._loop.now
 
@@ -268,6 +287,11 @@ class Checker(Observer):
 
     def served(self, log: LogView, end_offset: int) -> None:
         self._replication.served(self._partitions[log.partition], log, end_offset)
+
+    def served_committed(
+        self, log: LogView, batches: Sequence[Batch], aborted: Sequence[AbortedTransaction]
+    ) -> None:
+        self._transactions.served(self._partitions[log.partition], log, batches, aborted)
 
     def asked_to_delete(self, broker: int, log: LogView, offset: int) -> None:
         if (partition := self._partitions[log.partition]).is_current(log):
@@ -328,11 +352,22 @@ class Checker(Observer):
     ) -> None:
         self._commits.fetched(node, shard, group, wanted, offsets)
 
+    def transaction_changed(self, node: str, record: TransactionRecord) -> None:
+        self._transactions.changed(record)
+
     def _follow_offsets_topic(self, partition: Partition) -> None:
         for record in self._commits.newly_committed(partition):
             self._commit(record)
 
     # Clients
+
+    def transaction_ended(
+        self, producer: str, producer_id: int, epoch: int, committed: bool
+    ) -> None:
+        self._transactions.ended(producer, producer_id, epoch, committed)
+
+    def given_committed(self, consumer: str, partition: str, batch: Batch) -> None:
+        self._transactions.given(consumer, self._partitions[partition], batch)
 
     def acked(
         self,

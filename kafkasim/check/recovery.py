@@ -133,5 +133,5 @@ class RecoveryAudit:
             # metadata for stale until the new topic reaches that epoch.
             if position.epoch > partition.state.leader_epoch:
                 return False
-            behind = behind or 0 <= position.offset < partition.leader.log.high_watermark
+            behind = behind or 0 <= position.offset < partition.leader.log.last_stable_offset
         return behind

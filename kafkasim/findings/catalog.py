@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
-from kafkasim.findings import availability, consuming, failing, losing, misplacing
+from kafkasim.findings import availability, consuming, copying, failing, losing, misplacing
 from kafkasim.findings.wording import Finding
 from kafkasim.observe.recorder import Recorder
 
@@ -18,6 +19,7 @@ KINDS = (
     "stalled",
     "failed",
     "unwritable",
+    "missing",
 )
 MOST_OF_A_KIND = 10
 
@@ -25,7 +27,7 @@ MOST_OF_A_KIND = 10
 def findings(recorder: Recorder, now: int) -> list[dict[str, Any]]:
     kinds = [
         losing.lost(recorder),
-        misplacing.duplicated(recorder),
+        chain(misplacing.duplicated(recorder), copying.doubled(recorder)),
         misplacing.reordered(recorder),
         consuming.redelivered(recorder),
         consuming.skipped(recorder),
@@ -33,6 +35,7 @@ def findings(recorder: Recorder, now: int) -> list[dict[str, Any]]:
         consuming.stalled(recorder, now),
         failing.failed(recorder),
         availability.unwritable(recorder, now),
+        copying.missing(recorder),
     ]
     return [asdict(finding) for kind in kinds for finding in _largest(kind)]
 

@@ -23,14 +23,14 @@ from kafkasim_protocol.names import split_partition
 def redelivered(recorder: Recorder) -> Iterator[Finding]:
     for (group, _), case in recorder.evidence.redeliveries.items():
         chain = [
-            *_why_again(case),
+            *why_again(case),
             f"{case.consumer} resumed {case.partition} from offset {case.offset} {at(case.at)}",
         ]
         text = explanation(f"Group {group} processed {records(case.count)} again", chain)
         yield Finding("redelivered", case.count, text, group=group, at=case.at / SECOND)
 
 
-def _why_again(case: Redelivery) -> list[str]:
+def why_again(case: Redelivery) -> list[str]:
     if case.rewind:
         return why_commits_were_lost(case.rewind, case.partition)
     chain = told(case.causes)
@@ -69,11 +69,11 @@ def skipped(recorder: Recorder) -> Iterator[Finding]:
         )
         if count:
             harm = f"Group {group} never processed {records(count, 'acknowledged')}"
-            text = explanation(harm, _why_skipped(case))
+            text = explanation(harm, why_skipped(case))
             yield Finding("skipped", count, text, group=group, at=case.at / SECOND)
 
 
-def _why_skipped(case: Skip) -> list[str]:
+def why_skipped(case: Skip) -> list[str]:
     chain = why_commits_were_lost(case.rewind, case.partition) if case.rewind else told(case.causes)
     jump = f"from offset {case.start} to {case.end} of {case.partition} {at(case.at)}"
     if case.deleted:
@@ -112,7 +112,7 @@ def stalled(recorder: Recorder, now: int) -> Iterator[Finding]:
             )
             times, evidence = (case.since, case.until), recorder.evidence
             causes = evidence.causes_around(
-                case.partition, *group.subscribers, group=name, times=times
+                case.partition, *group.subscribers, case.held_by or "", group=name, times=times
             )
             home = recorder.image.metadata.offsets_partition_of(name)
             if home in recorder.offsets_topic.partitions and home in case.reason:
@@ -120,4 +120,6 @@ def stalled(recorder: Recorder, now: int) -> Iterator[Finding]:
                 causes.sort(key=lambda cause: cause.at)
             text = explanation(harm, [*told(causes), case.reason.replace("{}", case.partition)])
             only = case.partition if len(stalls) == 1 else None
-            yield Finding("stalled", waiting, text, only, name, at=case.since / SECOND)
+            yield Finding(
+                "stalled", waiting, text, only, name, case.held_by, at=case.since / SECOND
+            )

@@ -15,10 +15,16 @@ from kafkasim_protocol.errors import (
     Error,
 )
 
+_FENCED = (
+    "the producer's epoch was over, as it is once another producer takes its transactional.id or"
+    " its transaction passes transaction.timeout.ms"
+)
 _REFUSALS = {
     Error.INVALID_RECORD.name: "they were refused, as a compacted topic does those with no key",
     Error.INVALID_TIMESTAMP.name: "their timestamps were past message.timestamp.after.max.ms",
     Error.INVALID_TOPIC_EXCEPTION.name: "Kafka does not allow that name for a topic",
+    Error.PRODUCER_FENCED.name: _FENCED,
+    Error.INVALID_PRODUCER_EPOCH.name: _FENCED,
 }
 
 

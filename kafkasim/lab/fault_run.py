@@ -102,7 +102,7 @@ def _settled(engine: Engine) -> bool:
     metadata = engine.recorder.image.metadata
     for state in metadata.partitions.values():
         log = ledger.partitions[state.name].log
-        if state.leader == NO_LEADER or log is None or log.high_watermark < log.end_offset:
+        if state.leader == NO_LEADER or log is None or log.last_stable_offset < log.end_offset:
             return False
         if any(b in cluster.brokers and b not in state.isr for b in state.replicas):
             return False
@@ -123,6 +123,8 @@ def _behind(engine: Engine, name: str) -> bool:
     progress, account = engine.recorder.progress, engine.recorder.ledger.groups.get(name)
     if (group := progress.groups.get(name)) is None:
         return False
-    if account and account.redelivered and any(progress.lags(name, group.places)):
-        return True
+    for lag in progress.lags(name, group.places) if account and account.redelivered else ():
+        history = group.places[lag.log.partition].ledger.history
+        if not history.transactional or any(history.standing(lag.offset, NEVER)):
+            return True
     return any(place.paused_since is not None for place in group.places.values())

@@ -16,7 +16,14 @@ from kafkasim_actors.kernel.time import MS, SECOND
 FAULTS: dict[str, type[Fault]] = {
     name: action for name, action in ACTIONS.items() if issubclass(action, Fault)
 }
-_WEIGHT_OF_ROLE = {"broker": 6, "controller": 2, "zookeeper": 2, "producer": 1, "consumer": 1}
+_WEIGHT_OF_ROLE = {
+    "broker": 6,
+    "controller": 2,
+    "zookeeper": 2,
+    "producer": 1,
+    "consumer": 1,
+    "processor": 3,
+}
 _WEIGHT_OF_FAULT = {"crash": 3, "isolate": 4, "freeze": 2}
 # Either side of a broker's session, the replica lag time and a consumer's session.
 _LENGTHS = [(0.2, 3), (3, 12), (3, 12), (12, 35), (12, 35), (35, 60)]

@@ -143,3 +143,18 @@ class Stall(NamedTuple):
     until: int
     waiting: int
     reason: str  # With {} for the partition.
+    held_by: str | None = None  # The producer whose open transaction was in the way.
+
+
+class Doubling(NamedTuple):
+    """The first record that a reader of a processor's output found for the second time."""
+
+    at: int
+    partition: str
+    offset: int
+    processor: str
+    transactional: bool
+    retried: bool  # Its producer wrote one copy twice.
+    failure: Failure | None  # Of a send, after which it went back to its commit.
+    redelivery: Redelivery | None
+    causes: list[Cause]

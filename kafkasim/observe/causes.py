@@ -8,6 +8,7 @@ from kafkasim.observe.events import FaultStarted
 from kafkasim.spec.actions.base import Change
 from kafkasim.spec.actions.client_changes import (
     AddConsumer,
+    AddProcessor,
     DeleteGroup,
     ResetOffsets,
     UpdateClient,
@@ -108,7 +109,7 @@ def _subject(change: Change) -> str | None:
     match change:
         case ResetOffsets() | DeleteGroup():
             return f"group:{change.group}"
-        case AddConsumer():
+        case AddConsumer() | AddProcessor():
             return f"group:{change.group or change.name}"
         case Reassign() | ElectLeaders():
             return f"partition:{change.partition}" if change.partition else _EVERYTHING

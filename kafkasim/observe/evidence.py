@@ -3,6 +3,7 @@
 from collections import deque
 
 from kafkasim.observe.cases import (
+    Doubling,
     Failure,
     Misplacement,
     Outage,
@@ -269,6 +270,25 @@ class Evidence:
                 now, partition, offset, consumer, previous, trigger, causes, rewind
             )
         self.redeliveries[key].count += count
+
+    def doubled(
+        self, group: str, processors: list[str], partition: str, span: Span, skip: int
+    ) -> Doubling:
+        now, processor = self._loop.now, client_of(span.origin)
+        repeats = (case for key, case in self.redeliveries.items() if key[0] == group)
+        failures = (case for case in self.failures.values() if case.producer == processor)
+        recent = (f for f in failures if f.error != PRODUCER_DIED and now - f.until < AFTERMATH)
+        return Doubling(
+            at=now,
+            partition=partition,
+            offset=span.offset + skip,
+            processor=processor,
+            transactional=span.transaction is not None,
+            retried=span.duplicate,
+            failure=max(recent, key=lambda case: case.until, default=None),
+            redelivery=max(repeats, key=lambda case: case.at, default=None),
+            causes=self.causes_around(partition, *processors, group=group),
+        )
 
     def skipped(
         self,

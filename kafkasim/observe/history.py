@@ -6,10 +6,23 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from kafkasim.observe.ranges import RecordSet
+from kafkasim_actors.kernel.time import NEVER
 from kafkasim_actors.observer import LogView
 from kafkasim_protocol.records.batch import Batch
 
 _offset = attrgetter("offset")
+
+
+@dataclass(slots=True, eq=False)
+class Transaction:
+    """One producer's, in one partition."""
+
+    producer_id: int
+    origin: str
+    first_offset: int
+    timestamp: int
+    records: RecordSet  # With any that a new leader lacks, which an abort makes no loss.
+    committed: bool | None = None  # None while it is open.
 
 
 @dataclass(slots=True)
@@ -25,6 +38,17 @@ class Span:
     timestamp: int
     duplicate: bool
     reordered: bool
+    transaction: Transaction | None = None
+    marker: bool = False
+
+    @property
+    def aborted(self) -> bool:
+        return self.transaction is not None and self.transaction.committed is False
+
+    @property
+    def stands(self) -> bool:
+        """Whether it holds records that a read_committed reader gets, once it gets this far."""
+        return not self.marker and (self.transaction is None or bool(self.transaction.committed))
 
 
 class History:
@@ -36,8 +60,14 @@ class History:
         self.stored = RecordSet()  # Those here, and those deleted on purpose.
         self.duplicated = 0
         self.reordered = 0
+        self.transactional = False  # It has had a transaction's records, or a marker.
+        self.open: dict[int, Transaction] = {}  # By producer id.
+        self.aborted = RecordSet()
 
     def append(self, batch: Batch) -> Span:
+        if batch.is_marker:
+            return self._append_marker(batch)
+        transaction = self._transaction_of(batch) if batch.transactional else None
         offset, length, origin, serial = batch.base_offset, batch.span, batch.origin, batch.serial
         stored = self.stored[origin]
         late = serial < stored.end
@@ -63,6 +93,7 @@ class History:
             and last.producer_epoch == batch.producer_epoch
             and last.duplicate == duplicate
             and last.reordered == reordered
+            and last.transaction is transaction
         ):
             last.length += length
             last.timestamp = batch.max_timestamp
@@ -77,9 +108,53 @@ class History:
             batch.max_timestamp,
             duplicate,
             reordered,
+            transaction,
         )
         self.spans.append(span)
         return span
+
+    def _transaction_of(self, batch: Batch) -> Transaction:
+        self.transactional = True
+        if (transaction := self.open.get(batch.producer_id)) is None:
+            transaction = self.open[batch.producer_id] = Transaction(
+                batch.producer_id, batch.origin, NEVER, batch.max_timestamp, RecordSet()
+            )
+        transaction.first_offset = min(transaction.first_offset, batch.base_offset)
+        transaction.records[batch.origin].add(batch.serial, batch.serial + batch.span)
+        return transaction
+
+    def _append_marker(self, batch: Batch) -> Span:
+        self.transactional = True
+        if transaction := self.open.pop(batch.producer_id, None):
+            transaction.committed = batch.commits
+            if not batch.commits:
+                self.aborted.include(transaction.records)
+        span = Span(
+            offset=batch.base_offset,
+            length=1,
+            origin=batch.origin,
+            serial=batch.serial,
+            leader_epoch=batch.leader_epoch,
+            producer_epoch=batch.producer_epoch,
+            timestamp=batch.max_timestamp,
+            duplicate=False,
+            reordered=False,
+            transaction=transaction,
+            marker=True,
+        )
+        self.spans.append(span)
+        return span
+
+    def oldest_open(self) -> Transaction | None:
+        present = (each for each in self.open.values() if each.first_offset < NEVER)
+        return min(present, key=attrgetter("first_offset"), default=None)
+
+    def span_at(self, offset: int) -> Span | None:
+        return next((span for span, _, _ in self.parts(offset, offset + 1)), None)
+
+    def standing(self, start: int, end: int) -> Iterator[int]:
+        """The lengths of the stretches of records that are neither aborted nor open."""
+        return (length for span, _, length in self.parts(start, end) if span.stands)
 
     def holds(self, batch: Batch) -> bool:
         """Whether this batch is at its offset here, as far as is still known."""
@@ -107,9 +182,11 @@ class History:
         return offset
 
     def records_between(self, start: int, end: int) -> RecordSet:
+        """All but the aborted ones."""
         found = RecordSet()
-        for span, skip, length in self._parts(start, end):
-            found[span.origin].add(span.serial + skip, span.serial + skip + length)
+        for span, skip, length in self.parts(start, end):
+            if not (span.marker or span.aborted):
+                found[span.origin].add(span.serial + skip, span.serial + skip + length)
         return found
 
     def truncate(self, offset: int) -> RecordSet:
@@ -120,14 +197,27 @@ class History:
             length = span.length - keep
             self.duplicated -= length * span.duplicate
             self.reordered -= length * span.reordered
-            if not span.duplicate:
+            if span.marker:
+                self._reopen(span.transaction, offset)
+            elif not span.duplicate:
                 gone[span.origin].add(span.serial + keep, span.serial + span.length)
                 self.stored[span.origin].remove(span.serial + keep, span.serial + span.length)
             span.length = keep
             if not keep:
                 self.spans.pop()
         self.start = min(self.start, offset)
+        for transaction in self.open.values():
+            if transaction.first_offset >= offset:
+                transaction.first_offset = NEVER
         return gone
+
+    def _reopen(self, transaction: Transaction | None, cut: int) -> None:
+        """Its marker has gone. If its records go too, it keeps the outcome that it had."""
+        if transaction and transaction.first_offset < cut:
+            if not transaction.committed:
+                self.aborted = self.aborted.minus(transaction.records)
+            transaction.committed = None
+            self.open[transaction.producer_id] = transaction
 
     def forget_below(self, offset: int) -> None:
         self.start = max(self.start, offset)
@@ -143,7 +233,8 @@ class History:
             if first.length <= 0:
                 del self.spans[0]
 
-    def _parts(self, start: int, end: int) -> Iterator[tuple[Span, int, int]]:
+    def parts(self, start: int, end: int) -> Iterator[tuple[Span, int, int]]:
+        """Each span in a range, with how many of its records are before the range, and in it."""
         first = max(bisect_right(self.spans, start, key=_offset) - 1, 0)
         for position in range(first, len(self.spans)):
             span = self.spans[position]

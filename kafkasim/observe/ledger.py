@@ -54,7 +54,7 @@ class PartitionLedger:
         self.trusted_after_loss = _NOBODY
 
     def lost(self) -> RecordSet:
-        missing = self.acked.minus(self.history.stored)
+        missing = self.acked.minus(self.history.stored).minus(self.history.aborted)
         if self.deleted_with_topic:
             missing = missing.minus(self.deleted_with_topic)
         for batch, in_transit in self.in_transit or ():
@@ -82,6 +82,7 @@ class PartitionLedger:
         self.delete_with_topic(self.history.stored)
         self.history.stored = RecordSet()
         self.history.forget_below(NEVER)
+        self.history.open.clear()
         self.history.start = self.committed = 0
         self.topic_id = self.leader = self.epoch = -1
         self.log = None
@@ -141,6 +142,7 @@ class Reading:
         """Returns the records that this leaves unprocessed."""
         if self.frontier < history.start:
             passed = history.stored.minus(history.records_between(offset, NEVER))
+            passed = passed.minus(history.aborted)
         else:
             passed = history.records_between(self.frontier, offset)
         self.frontier = offset
@@ -149,7 +151,8 @@ class Reading:
         return passed
 
     def skipped(self, partition: PartitionLedger) -> RecordSet:
-        return self.passed.minus(self.processed).common(partition.acked)
+        passed = self.passed.minus(self.processed).minus(partition.history.aborted)
+        return passed.common(partition.acked)
 
 
 @dataclass

@@ -14,6 +14,7 @@ from kafkasim_protocol.names import partition_name, topic_of
 from kafkasim_protocol.patterns import matching
 
 STALL_AFTER = 60 * SECOND
+HELD_BACK_AFTER = 10 * SECOND  # By an open transaction, which no failover explains.
 # Lag peaks just before a commit. A group with many partitions is measured less often than that.
 _BETWEEN_LAGS_FOR_EACH_PARTITION = MS // 10
 
@@ -37,21 +38,37 @@ class Place:
     repeats_from: int | None = None  # Its commit, while it keeps going back to that.
     topic_remade: bool = False
     outlived_topic: bool = False  # Its commit is an offset in a deleted topic of the same name.
+    held_by: str | None = None  # The producer whose open transaction it waits behind.
 
     @property
     def waiting(self) -> int:
+        """Markers take offsets and are no records, nor are aborted or open ones owed to anybody."""
+        history, end = self.ledger.history, self.ledger.committed
+        if history.transactional:
+            return sum(history.standing(self._next, end))
+        return max(end - self._next, 0)
+
+    @property
+    def is_behind(self) -> bool:
+        history, end = self.ledger.history, self.ledger.committed
+        if history.transactional:
+            return any(history.standing(self._next, end))
+        return end > self._next
+
+    @property
+    def _next(self) -> int:
         log = self.ledger.log
-        return max(self.ledger.committed - max(self.offset, log.start_offset if log else 0), 0)
+        return max(self.offset, log.start_offset if log else 0)
 
     def stall(self, now: int) -> Stall | None:
         if self.paused_since is None or not self.reasons:
             return None
         since = max(self.paused_since, self.slow_until)
-        if now - since < STALL_AFTER:
+        if now - since < (HELD_BACK_AFTER if self.held_by else STALL_AFTER):
             return None
         ((reason, _),) = self.reasons.most_common(1)
         repeated = 0 if self.repeats_from is None else max(self.offset - self.repeats_from, 0)
-        return Stall(self.ledger.name, since, now, self.waiting + repeated, reason)
+        return Stall(self.ledger.name, since, now, self.waiting + repeated, reason, self.held_by)
 
 
 class GroupProgress:
@@ -93,7 +110,7 @@ class GroupProgress:
         name = place.ledger.name
         if worst := _worse(self._stalls.get(name), place.stall(now)):
             self._stalls[name] = worst
-        place.slow_until, place.reasons = now, None
+        place.slow_until, place.reasons, place.held_by = now, None, None
 
 
 def _worse(one: Stall | None, other: Stall | None) -> Stall | None:
@@ -158,7 +175,10 @@ class Progress:
 
     def records_committed(self, partition: str, now: int) -> None:
         for place in self.caught_up.pop(partition):
-            place.paused_since = now
+            if place.is_behind:
+                place.paused_since = now
+            else:
+                self.caught_up.setdefault(partition, {})[place] = None
 
     def reached(self, group: GroupProgress, partition: str, offset: int, now: int) -> None:
         """It has processed, or chosen to pass over, all before `offset`."""
@@ -199,7 +219,7 @@ class Progress:
     def reconsider(self, group: GroupProgress, place: Place, now: int) -> None:
         """Start or end a pause, after records have come or gone by other means than a write."""
         name = place.ledger.name
-        if place.subscribed and place.waiting:
+        if place.subscribed and place.is_behind:
             if place.paused_since is None:
                 place.paused_since = now
                 self.caught_up.get(name, {}).pop(place, None)

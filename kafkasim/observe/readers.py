@@ -107,7 +107,7 @@ class Readers:
             end = batches[-1].end_offset
             self._progress.reached(self._progress.group(group), partition, end, self._loop.now)
         # The first batch may begin before the offset asked for.
-        count = sum(min(batch.records, batch.end_offset - offset) for batch in batches)
+        count = sum(min(b.records, b.end_offset - offset) for b in batches if not b.is_marker)
         self._ledger.processed[consumer] += count
 
     def committing(self, consumer: str, group: str, partition: str, offset: int) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from kafkasim.observe.copies import Copies
 from kafkasim.observe.events import FaultStarted, GuaranteeBroken, RecordsFailed, metadata_events
 from kafkasim.observe.evidence import Evidence
 from kafkasim.observe.journal import Journal
@@ -19,7 +20,7 @@ from kafkasim.observe.stalls import StallPatrol
 from kafkasim.observe.writability import PartitionWrites, Writability
 from kafkasim_actors.events import Event, GroupJoined, NodeDown, OffsetReset
 from kafkasim_actors.kernel.time import SECOND
-from kafkasim_actors.observer import LogView, Observer, RaftLogView
+from kafkasim_actors.observer import LogView, Observer, RaftLogView, RecordId
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_protocol.errors import DELIVERY_TIMEOUT, PRODUCER_DIED, Error
 from kafkasim_protocol.metadata import zpaths
@@ -68,6 +69,7 @@ class Recorder(Observer):
         self.writability = Writability(self.image.metadata)
         self.progress = Progress(self.image, self._partitions)
         self._readers = Readers(loop, self.ledger, self.evidence, self.progress)
+        self.copies = Copies(self.ledger, self.image, self.evidence)
         commit = partial(self._commit, OFFSETS_TOPIC)
         self.offsets_topic = OffsetsTopic(on_brokers, self.image, self.progress.groups, commit)
         self._obstacles = Obstacles()
@@ -75,6 +77,10 @@ class Recorder(Observer):
         self._broker_ids: dict[str, int] = {}
         self._committed_until = 0  # In the quorum's log.
         self._dead_since_registering: set[str] = set()
+
+    @property
+    def now(self) -> int:
+        return self._loop.now
 
     def guarantee_broken(self, invariant: str, detail: str) -> None:
         self.violations.append(Violation(invariant, self._loop.now, detail))
@@ -179,6 +185,7 @@ class Recorder(Observer):
         history = partition.history
         partition.catch_up_with_retention()
         cut = history.divergence(log)
+        self.copies.unread(partition, cut)
         gone = history.truncate(cut)
         for batch in log.batches_from(cut):
             history.append(batch)
@@ -197,6 +204,8 @@ class Recorder(Observer):
         if partition.name in self.offsets_topic.partitions:
             self._rewind_commits(partition.name, broker_name(broker), log, cut)
             self.offsets_topic.catch_up(partition)
+        if partition.name in self.copies.outputs:
+            self.copies.read(partition)
         self.progress.truncated(partition.name, cut, self._loop.now)
 
     def _rewind_commits(self, name: str, node: str, log: LogView | None, offset: int) -> None:
@@ -240,6 +249,8 @@ class Recorder(Observer):
             partition.committed = log.high_watermark
             if partition.name in self.offsets_topic.partitions:
                 self.offsets_topic.catch_up(partition)
+            if partition.name in self.copies.outputs:
+                self.copies.read(partition)
             if partition.name in self.progress.caught_up:
                 self.progress.records_committed(partition.name, self._loop.now)
 
@@ -321,6 +332,16 @@ class Recorder(Observer):
     ) -> None:
         self._readers.processed(consumer, group, partition, batch, since, offset, count, timestamp)
 
+    def copies_to(
+        self, processor: str, family: str, group: str, topics: tuple[str, ...], output: str
+    ) -> None:
+        self.copies.copies_to(processor, family, group, topics, output)
+
+    def copied(
+        self, processor: str, source: RecordId, offset: int, copy: RecordId, count: int
+    ) -> None:
+        self.copies.copied(processor, source, offset, copy, count)
+
     def subscribed(
         self, consumer: str, group: str, topics: tuple[str, ...], pattern: str | None
     ) -> None:
@@ -359,6 +380,7 @@ class Recorder(Observer):
     def forget_deleted(self) -> None:
         for partition in self._partitions.values():
             partition.catch_up_with_retention()
+        self.copies.forget_deleted()
         for group in self.ledger.groups.values():
             for name, reading in group.readings.items():
                 reading.forget_below(self._partitions[name].history.start)
@@ -419,6 +441,7 @@ class Recorder(Observer):
         partition.end_topic(now)
         self.progress.truncated(partition.name, 0, now)
         self.evidence.topic_ended(partition.name)
+        self.copies.topic_ended(partition.name)
         for group in self.ledger.groups.values():
             if reading := group.readings.get(partition.name):
                 reading.start_over()

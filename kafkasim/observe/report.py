@@ -16,7 +16,7 @@ from kafkasim_actors.snapshots import GroupSnapshot, LogSnapshot
 from kafkasim_protocol.consumer_protocol import decode_assignment
 from kafkasim_protocol.metadata.image import ClusterImage, GroupImage
 from kafkasim_protocol.metadata.records import PartitionRecord
-from kafkasim_protocol.names import NO_LEADER, split_partition, topic_of
+from kafkasim_protocol.names import NO_LEADER, is_internal, split_partition, topic_of
 
 Data = dict[str, Any]
 REPORT_VERSION = 1
@@ -43,6 +43,7 @@ def outline(
         "partitions": {},
         "producers": _producers(cluster, recorder),
         "consumers": _consumers(cluster, recorder),
+        "processors": processors(recorder),
         "groups": groups(cluster, recorder),
         "faults": [fault.to_data() for fault in cluster.faults],
         "events": journal.after(journal.last_id - EVENTS_IN_REPORT),
@@ -60,7 +61,23 @@ def records(recorder: Recorder) -> Data:
         "lost": sum(partition.lost().size for partition in written if partition.acked),
         "duplicated": sum(partition.history.duplicated for partition in written),
         "reordered": sum(partition.history.reordered for partition in written),
+        "aborted": sum(p.history.aborted.size for p in written if not is_internal(p.name)),
     }
+
+
+def processors(recorder: Recorder) -> Data:
+    found = {}
+    for pipeline in recorder.copies.pipelines.values():
+        missing = sum(records.size for records in recorder.copies.missing(pipeline).values())
+        for family in pipeline.families:
+            found[family] = {
+                "group": pipeline.group,
+                "output": pipeline.output,
+                "copied": pipeline.distinct,
+                "missing": missing,
+                "duplicated": pipeline.duplicated,
+            }
+    return found
 
 
 def _control_plane(cluster: ClusterSnapshot, recorder: Recorder) -> Data:
@@ -132,6 +149,7 @@ def _partition(recorder: Recorder, state: PartitionRecord, now: int) -> Data:
         "isr": sorted(state.isr),
         "elr": sorted(state.elr),
         **_offsets(ledger.log.snapshot() if ledger.log else None),
+        "last_stable_offset": ledger.log.last_stable_offset if ledger.log else 0,
         "leaderless_seconds": ledger.leaderless.total(now) / SECOND,
         "unavailable_seconds": ledger.unavailable.total(now) / SECOND,
         "unwritable_seconds": recorder.writability.partitions[state.name].total(now) / SECOND,
@@ -256,7 +274,7 @@ def _as_loaded(image: GroupImage, name: str) -> GroupSnapshot:
 def _age(lag: Lag, timestamp: int) -> float:
     """Of the oldest record past the commit that is still there."""
     written = timestamp
-    if batch := next(lag.log.batches_from(lag.offset), None):
+    if batch := next((b for b in lag.log.batches_from(lag.offset) if not b.is_marker), None):
         first = lag.offset - batch.base_offset
         times = (run.timestamp for run in batch.runs() if run.end_delta > first)
         written = next(times, batch.max_timestamp)

@@ -78,6 +78,7 @@ class ClusterSnapshot:
     brokers: Mapping[int, BrokerNode]
     controllers: Mapping[str, NodeSnapshot[Any, VoterSnapshot]]
     zookeeper: NodeSnapshot[None, ZooKeeperSnapshot] | None
+    # A processor is in both of these.
     producers: Mapping[str, ProducerNode]
     consumers: Mapping[str, ConsumerNode]
     real_clients: Mapping[str, bool]  # Whether each is connected.

@@ -14,7 +14,8 @@ from kafkasim_actors.events import InternalTopicRefused, NodeDown, PollTimeout
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.snapshots import GroupSnapshot
 from kafkasim_protocol.metadata.image import ClusterImage
-from kafkasim_protocol.names import OFFSETS_TOPIC
+from kafkasim_protocol.names import OFFSETS_TOPIC, client_of
+from kafkasim_protocol.settings import consumer_config
 
 _WORTH_A_LOOK = 5 * SECOND
 
@@ -54,7 +55,14 @@ class StallPatrol:
         for place in paused:
             name = place.ledger.name
             owner = owners.get(name)
-            if owner:
+            reason: str | None
+            if not for_all and (holder := self._open_transaction(place, owner, bool(real))):
+                place.held_by = holder
+                reason = (
+                    f"an open transaction of {holder} kept the last stable offset of {{}} from"
+                    " moving, and a read_committed consumer reads nothing past that"
+                )
+            elif owner:
                 reason = for_all or self._holds_up_owner(group, place, owner)
             elif real:  # The wire does not show whether a real consumer is busy or stuck.
                 reason = self._writability.unreadable(name, real[0])
@@ -67,6 +75,19 @@ class StallPatrol:
             place.reasons[reason] += 1
             lag = next(progress.lags(group.name, [name]), None)
             place.repeats_from = lag.offset if lag and group.repeating else None
+
+    def _open_transaction(self, place: Place, owner: ConsumerNode | None, real: bool) -> str | None:
+        """The producer of one that a reader has come up against."""
+        if (oldest := place.ledger.history.oldest_open()) is None:
+            return None
+        if owner and owner.state:
+            reading = owner.state.polling and not owner.frozen
+            if not (reading and consumer_config(owner.setup.config).read_committed):
+                return None
+        elif not real:
+            return None
+        before = place.ledger.history.standing(place.offset, oldest.first_offset)
+        return None if any(before) else client_of(oldest.origin)
 
     def _none_running(self, members: list[ConsumerNode]) -> str | None:
         if not members or any(node.up and not node.frozen for node in members):
@@ -91,6 +112,10 @@ class StallPatrol:
         partition = self._image.metadata.partitions.get(name)
         if owner.frozen:
             return f"{owner.name}, which owned {{}}, was frozen"
+        if state.committing and owner.info.role == "processor":
+            return self._without_coordinator(owner, "its commits waited for") or (
+                f"{owner.name} was waiting for its output to be written and committed"
+            )
         if state.committing:
             return self._without_coordinator(owner, "its commits waited for") or (
                 f"the commits of {owner.name} were not being answered"
@@ -100,6 +125,8 @@ class StallPatrol:
                 f"the place of {owner.name} in {{}} has a leader epoch from a deleted topic of"
                 " that name, so it takes all metadata of the new one for stale"
             )
+        if owner.info.role == "processor" and owner.name in group.repeating:
+            return f"{owner.name} kept going back to its last commit, as it could not make another"
         if not state.polling and (owner.name in group.repeating or not state.in_group):
             return self._overran(owner) or f"{owner.name} was processing old records again"
         if blocker := self._writability.unreadable(name, owner.name):
@@ -112,6 +139,8 @@ class StallPatrol:
             why := self._without_coordinator(owner, "it waited for")
         ):
             return why
+        if state.positions[name].offset < 0 and owner.info.role == "processor":
+            return f"{owner.name} was waiting for the offset that its group has committed in {{}}"
         return f"{owner.name} was polling, and its fetches from {{}} brought nothing"
 
     def _no_owner(self, group: GroupProgress, name: str, members: list[ConsumerNode]) -> str:

@@ -1,4 +1,4 @@
-"""Producers and consumers, as a scenario lists them and as actions add them."""
+"""Producers, consumers and processors, as a scenario lists them and as actions add them."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -11,6 +11,7 @@ from kafkasim.spec.limits import MAX_CLIENTS, MAX_RATE, MAX_RECORD_BYTES, MAX_SK
 from kafkasim.spec.reading import readers
 from kafkasim.spec.reading.configs import (
     ConsumerSettings,
+    ProcessorSettings,
     ProducerSettings,
     ignored_in,
     lift_setting,
@@ -25,6 +26,7 @@ from kafkasim.spec.reading.fields import (
     Rate,
     Share,
     Size,
+    TopicName,
     TopicNames,
     tick_of,
 )
@@ -34,10 +36,11 @@ from kafkasim.spec.reading.units import as_number
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.patterns import matching
 from kafkasim_protocol.settings import consumer_config, producer_config
+from kafkasim_protocol.settings.processor import check_processor_config
 
 
 class ClientSpec(Model):
-    """What producers and consumers have in common."""
+    """What all clients have in common."""
 
     topics: TopicNames
     """A producer sends each record to all of these; a consumer subscribes to all."""
@@ -59,6 +62,11 @@ class ClientSpec(Model):
         if self.instances is None:
             return [name]
         return [f"{name}-{number}" for number in range(1, self.instances + 1)]
+
+    @property
+    def all_topics(self) -> tuple[str, ...]:
+        """Those that it reads or writes."""
+        return self.topics
 
     def nodes(self, name: str) -> dict[str, NodeInfo]:
         raise NotImplementedError
@@ -112,6 +120,10 @@ class ProducerSpec(ClientSpec):
     """The share of keyed records that is sent with a null value."""
     partition: Index | None = None
     """Always send to this partition."""
+    transaction_records: Count | None = None
+    """With a transactional.id, the records in each transaction. The default is 1."""
+    aborts: Share = 0.0
+    """With a transactional.id, the share of transactions that it aborts, evenly spread."""
     config: ProducerSettings = Field(default_factory=dict)
     """Producer settings."""
 
@@ -134,7 +146,10 @@ class ProducerSpec(ClientSpec):
         if self.key_skew is not None and isinstance(self.keys, int) and self.keys > MAX_SKEWED_KEYS:
             raise FieldError(("keys",), f"is past the limit of {MAX_SKEWED_KEYS:,} with key_skew")
         with within("config"):
-            producer_config(self.config)
+            transactional = producer_config(self.config).transactional_id
+        if not transactional and (self.transaction_records or self.aborts):
+            field = "transaction_records" if self.transaction_records else "aborts"
+            raise FieldError((field,), "needs a transactional.id in config")
         return self
 
     @property
@@ -196,6 +211,48 @@ class ConsumerSpec(ClientSpec):
 
     def nodes(self, name: str) -> dict[str, NodeInfo]:
         return dict.fromkeys(self.names(name), NodeInfo("consumer", name, group=self.group or name))
+
+    def ignored(self) -> list[str]:
+        return ignored_in(self.config)
+
+
+class ProcessorSpec(ClientSpec):
+    """An application that copies what it consumes to another topic.
+
+    It does so at least once or, with a transactional.id, exactly once.
+    """
+
+    output: TopicName
+    """The topic that gets a copy of each record, with the same key."""
+    group: Name | None = None
+    """Its group id, the same as group.id. The default is its name."""
+    interval: Duration = 0
+    """The time that it spends processing each record."""
+    commit_every: Count | None = None
+    """Commit after this many records, or when its input goes quiet. The default is each poll."""
+    config: ProcessorSettings = Field(default_factory=dict)
+    """The settings of its consumer and its producer."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _group_from_config(cls, value: object) -> object:
+        return lift_setting(value, "group.id", "group")
+
+    @model_validator(mode="after")
+    def _check_processor(self) -> Self:
+        if self.output in self.topics:
+            raise FieldError(("output",), "is one of its own topics, so it would copy its copies")
+        with within("config"):
+            check_processor_config(self.config, self.commit_every)
+        return self
+
+    @property
+    def all_topics(self) -> tuple[str, ...]:
+        return (*self.topics, self.output)
+
+    def nodes(self, name: str) -> dict[str, NodeInfo]:
+        info = NodeInfo("processor", name, group=self.group or name)
+        return dict.fromkeys(self.names(name), info)
 
     def ignored(self) -> list[str]:
         return ignored_in(self.config)

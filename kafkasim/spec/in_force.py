@@ -16,6 +16,7 @@ from kafkasim.spec.actions.base import Action
 from kafkasim.spec.actions.client_changes import (
     CONSOLE_PRODUCER,
     AddConsumer,
+    AddProcessor,
     AddProducer,
     Produce,
     RemoveClient,
@@ -23,7 +24,13 @@ from kafkasim.spec.actions.client_changes import (
 )
 from kafkasim.spec.actions.cluster_changes import AddBroker, Reassign, RemoveBroker
 from kafkasim.spec.actions.topic_changes import AddPartitions, CreateTopic, DeleteTopic, SetConfig
-from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProducerSpec, record_period
+from kafkasim.spec.clients import (
+    ClientSpec,
+    ConsumerSpec,
+    ProcessorSpec,
+    ProducerSpec,
+    record_period,
+)
 from kafkasim.spec.cluster import ClusterSpec
 from kafkasim.spec.reading.configs import given
 from kafkasim.spec.timeline import Step
@@ -41,6 +48,7 @@ from kafkasim_protocol.settings import (
     topic_config,
 )
 from kafkasim_protocol.settings.names import TOPIC_SYNONYMS
+from kafkasim_protocol.settings.processor import check_processor_config, consumer_share, share_of
 from kafkasim_protocol.settings.values import attribute
 
 MIN_ISR = "min.insync.replicas"
@@ -170,6 +178,7 @@ class Producer(Client):
     def __init__(self, name: str, spec: ProducerSpec, place: str, now: int) -> None:
         super().__init__(name, spec, place, now)
         self.partition = spec.partition
+        self.transaction_records = spec.transaction_records or 1
         self.key, self.value = _largest_record(spec)
         self._given: dict[str, str] = {}
         self.configure(spec.config)
@@ -180,6 +189,11 @@ class Producer(Client):
     def is_active(self, now: int) -> bool:
         """Whether it is running and has records to send."""
         return super().is_active(now) and self._period is not None and self._left_at(now) != 0
+
+    def transaction_lasts(self, now: int) -> int:
+        """From its first record to its last."""
+        records = min(self.transaction_records, self._left_at(now) or NEVER)
+        return int((records - 1) * (self._period or 0))
 
     def change_pace(self, change: UpdateClient, now: int) -> None:
         self._left, self._paced_from = self._left_at(now), max(now, self.start)
@@ -206,7 +220,7 @@ def _largest_record(spec: ProducerSpec) -> tuple[bytes | None, Value]:
 
 
 class Consumer(Client):
-    def __init__(self, name: str, spec: ConsumerSpec, place: str, now: int) -> None:
+    def __init__(self, name: str, spec: ConsumerSpec | ProcessorSpec, place: str, now: int) -> None:
         super().__init__(name, spec, place, now)
         self.group = spec.group or name
         self.commit_every = spec.commit_every
@@ -223,7 +237,28 @@ class Consumer(Client):
         self.config, self._given = consumer_config(values), values
 
 
+class Processor(Consumer):
+    """Its records are those of its input, so as a producer it has only settings to judge."""
+
+    def __init__(self, name: str, spec: ProcessorSpec, place: str, now: int) -> None:
+        super().__init__(name, spec, place, now)
+        self.output = spec.output
+        self.topics = spec.all_topics
+
+    def configure(self, changes: Mapping[str, str | None]) -> None:
+        values = given({**self._given, **changes})
+        check_processor_config(values, self.commit_every)
+        self.config, self._given = consumer_config(consumer_share(values)), values
+        self.writing = producer_config(share_of("producer", values))
+
+
 AnyClient = Producer | Consumer
+
+
+def writes(client: AnyClient, topic: str) -> bool:
+    return isinstance(client, Producer) or (
+        isinstance(client, Processor) and topic == client.output
+    )
 
 
 @dataclass
@@ -267,7 +302,7 @@ class InForce:
             self._create_topic(name, topic, f"topics.{name}")
         for (section, name), spec in clients:
             self._inventory.add(spec.nodes(name))
-            self._inventory.topics.update(spec.topics)
+            self._inventory.topics.update(spec.all_topics)
             self._add_client(name, spec, f"{section}.{name}")
 
     def moments(self) -> Iterator[Moment]:
@@ -345,7 +380,7 @@ class InForce:
                 self._moment.topics |= dict.fromkeys(self.not_created, place)
             case RemoveBroker():
                 self.brokers.remove(broker_name(action.id))
-            case AddProducer() | AddConsumer():
+            case AddProducer() | AddConsumer() | AddProcessor():
                 self._add_client(action.name, action, place)
             case UpdateClient():
                 with suppress(ValueError):  # A rate past the limit.
@@ -377,7 +412,9 @@ class InForce:
     def _auto_create(self, name: str, client: AnyClient, place: str) -> None:
         if True not in self.brokers.values("auto.create.topics.enable"):
             self.not_created[name] = "auto.create.topics.enable is false"
-        elif isinstance(client, Consumer) and not client.config.allow_auto_create_topics:
+        elif isinstance(client, Consumer) and not (
+            writes(client, name) or client.config.allow_auto_create_topics
+        ):
             self.not_created[name] = "allow.auto.create.topics is false"
         else:
             # Any broker may be the one that is asked. The largest values raise no false alarm.
@@ -428,6 +465,8 @@ class InForce:
     def _add_client(self, name: str, spec: ClientSpec, place: str) -> None:
         if isinstance(spec, ProducerSpec):
             self._enter(Producer(name, spec, place, self._moment.now))
+        elif isinstance(spec, ProcessorSpec):
+            self._enter(Processor(name, spec, place, self._moment.now))
         elif isinstance(spec, ConsumerSpec):
             self._enter(Consumer(name, spec, place, self._moment.now))
 

@@ -8,7 +8,8 @@ from kafkasim.errors import InputError, suggestion
 from kafkasim_protocol.names import broker_name, controller_name
 
 SERVERS = ("broker", "controller", "zookeeper")
-CLIENTS = ("producer", "consumer")
+READERS = ("consumer", "processor")
+CLIENTS = ("producer", *READERS)
 EXTERNAL = "external"  # The role of a real client.
 ANY_NODE = (*SERVERS, *CLIENTS, EXTERNAL)
 PLURALS = {

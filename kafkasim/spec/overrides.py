@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from kafkasim.spec.clients import ConsumerSpec, ProducerSpec
+from kafkasim.spec.clients import ConsumerSpec, ProcessorSpec, ProducerSpec
 from kafkasim.spec.groups import GroupSpec
 from kafkasim.spec.reading.document import plain_copy, read_document
 from kafkasim.spec.reading.fields import Model
@@ -15,6 +15,7 @@ _NAMED: dict[FieldPath, type[Model]] = {
     ("topics",): TopicSpec,
     ("producers",): ProducerSpec,
     ("consumers",): ConsumerSpec,
+    ("processors",): ProcessorSpec,
     ("groups",): GroupSpec,
 }
 

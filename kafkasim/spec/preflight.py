@@ -8,10 +8,10 @@ from kafkasim.spec.scenario import Scenario
 
 def opening_inventory(scenario: Scenario) -> Inventory:
     inventory = scenario.cluster.inventory(scenario.topics)
-    for clients in (scenario.producers, scenario.consumers):
+    for clients in (scenario.producers, scenario.consumers, scenario.processors):
         for name, spec in clients.items():
             inventory.nodes |= spec.nodes(name)
-            inventory.topics.update(spec.topics)
+            inventory.topics.update(spec.all_topics)
     return inventory
 
 

@@ -37,7 +37,7 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
         Kind.ENTRIES: "faults events findings violations warnings",
         Kind.ANY: "version",
     },
-    "records.": {Kind.NUMBER: "sent acked failed pending lost duplicated reordered"},
+    "records.": {Kind.NUMBER: "sent acked failed pending lost duplicated reordered aborted"},
     "controller.": {Kind.NUMBER: "epoch", Kind.TEXT: "active mode"},
     "controllers.NAME.": {
         Kind.NUMBER: "epoch log_end_offset high_watermark",
@@ -52,7 +52,7 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
     },
     "partitions.PARTITION.": {
         Kind.NUMBER: f"leader leader_epoch leaderless_seconds unavailable_seconds {_OFFSETS} "
-        "unwritable_seconds under_replicated_seconds under_min_isr_seconds",
+        "unwritable_seconds under_replicated_seconds under_min_isr_seconds last_stable_offset",
         Kind.NUMBERS: "replicas isr elr",
     },
     "partitions.PARTITION.logs.ID.": {Kind.NUMBER: _OFFSETS, Kind.TEXT: "log_dir"},
@@ -67,6 +67,10 @@ _SECTIONS: dict[str, dict[Kind, str]] = {
         Kind.FLAG: "up external",
         Kind.TEXT: "group",
         Kind.TEXTS: "assignment",
+    },
+    "processors.NAME.": {
+        Kind.NUMBER: "copied missing duplicated",
+        Kind.TEXT: "group output",
     },
     "groups.NAME.": {
         Kind.NUMBER: "generation members rebalances processed redelivered skipped lag lag_seconds "

@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from kafkasim.errors import InputError
-from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProducerSpec
+from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProcessorSpec, ProducerSpec
 from kafkasim.spec.cluster import ClusterSpec, NetworkSpec
 from kafkasim.spec.expectations import (
     EXPECT_SCHEMA,
@@ -53,6 +53,7 @@ _NAMED: dict[str, tuple[type[Model], int, str]] = {
     "topics": (TopicSpec, MAX_PARTITIONS, "partitions"),
     "producers": (ProducerSpec, MAX_CLIENTS, "clients"),
     "consumers": (ConsumerSpec, MAX_CLIENTS, "clients"),
+    "processors": (ProcessorSpec, MAX_CLIENTS, "clients"),
     "groups": (GroupSpec, MAX_CLIENTS, "groups"),
 }
 
@@ -90,6 +91,7 @@ class Scenario(Model):
     topics: dict[str, TopicSpec] = Field(default_factory=dict)
     producers: dict[str, ProducerSpec] = Field(default_factory=dict)
     consumers: dict[str, ConsumerSpec] = Field(default_factory=dict)
+    processors: dict[str, ProcessorSpec] = Field(default_factory=dict)
     groups: dict[str, GroupSpec] = Field(default_factory=dict)
     timeline: Annotated[
         tuple[Step, ...],
@@ -135,8 +137,8 @@ class Scenario(Model):
                         topic_config(broker, topic.config)
         known = set(self.topics)
         for path, client in self._clients() if broker.auto_create_topics_enable else ():
-            total += broker.num_partitions * len(set(client.topics) - known)
-            known.update(client.topics)
+            total += broker.num_partitions * len(set(client.all_topics) - known)
+            known.update(client.all_topics)
             with within(*path, "topics"):
                 check_partition_limit(total)
         return self
@@ -166,7 +168,7 @@ class Scenario(Model):
         return self
 
     def _clients(self) -> Iterator[tuple[tuple[str, str], ClientSpec]]:
-        for section in ("producers", "consumers"):
+        for section in ("producers", "consumers", "processors"):
             clients: Mapping[str, ClientSpec] = getattr(self, section)
             yield from (((section, name), client) for name, client in clients.items())
 

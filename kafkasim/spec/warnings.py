@@ -10,19 +10,30 @@ from kafkasim.spec.actions.client_changes import ResetOffsets
 from kafkasim.spec.actions.cluster_changes import AddBroker
 from kafkasim.spec.actions.topic_changes import AddPartitions
 from kafkasim.spec.cluster import BrokerSpec, ClusterSpec
-from kafkasim.spec.in_force import MIN_ISR, AnyClient, Consumer, InForce, Producer, Topic
+from kafkasim.spec.in_force import (
+    MIN_ISR,
+    AnyClient,
+    Consumer,
+    InForce,
+    Processor,
+    Producer,
+    Topic,
+    writes,
+)
 from kafkasim.spec.reading.units import format_duration
 from kafkasim.spec.timeline import Step
 from kafkasim_actors.clients.producer.accumulator import size_upper_bound
 from kafkasim_actors.kernel.time import MS
-from kafkasim_protocol.names import OFFSETS_TOPIC, broker_name
+from kafkasim_protocol.names import OFFSETS_TOPIC, TRANSACTIONS_TOPIC, broker_name
 from kafkasim_protocol.records.batch import Run, batch_size, content_size
 from kafkasim_protocol.settings import (
     ConfigError,
+    ProducerConfig,
     broker_config,
 )
 from kafkasim_protocol.settings.broker import OFFSETS_TOPIC_SETTINGS
 from kafkasim_protocol.settings.names import TOPIC_SYNONYMS
+from kafkasim_protocol.settings.values import attribute
 
 MOST_OF_A_KIND = 10
 _THE_SWITCH = (
@@ -56,11 +67,13 @@ def _problems(scenario: InForce, configured_groups: Iterable[str]) -> Iterator[t
     yield from _of_brokers(scenario.cluster, scenario.timeline)
     yield from _of_offsets_topic(scenario)
     groups = Groups(scenario)
+    transactions = Transactions(scenario)
     routes: dict[tuple[AnyClient, str], str] = {}
     for moment in scenario.moments():
         for name, place in moment.topics.items():
             yield from _at(place, _min_isr(scenario, name))
         for client, place in moment.clients.items():
+            yield from _at(place, transactions.admit(client, moment.now))
             if isinstance(client, Consumer):
                 yield from _at(place, groups.admit(client, place, moment.now))
             elif problem := _refused_by_producer(client):
@@ -74,6 +87,7 @@ def _problems(scenario: InForce, configured_groups: Iterable[str]) -> Iterator[t
         yield from _at(place, _missing(scenario, client, name))
     yield from _misspelt(scenario, routes)
     yield from groups.without_offsets()
+    yield from transactions.undone(routes)
     yield from groups.unused_settings(configured_groups)
     if any(isinstance(client, Consumer) for client, _ in routes):
         yield from _at("cluster", _no_offsets_topic(scenario))
@@ -231,7 +245,7 @@ def _refused_by_broker(scenario: InForce, producer: Producer, name: str) -> Iter
 
 def _missing(scenario: InForce, client: AnyClient, name: str) -> Iterator[Problem]:
     partition = client.partition if isinstance(client, Producer) else None
-    effect = "can send nothing to it" if isinstance(client, Producer) else "never reads it"
+    effect = "can send nothing to it" if writes(client, name) else "never reads it"
     if name not in scenario.most_partitions:
         yield Problem(
             "clients of a topic that never exists",
@@ -297,7 +311,7 @@ class Groups:
 
     def admit(self, consumer: Consumer, place: str, now: int) -> Iterator[Problem]:
         config = consumer.config
-        if config.enable_auto_commit or consumer.commit_every:
+        if config.enable_auto_commit or consumer.commit_every or isinstance(consumer, Processor):
             self._not_committing.pop(consumer, None)
         else:
             self._not_committing.setdefault(consumer, place)
@@ -414,5 +428,82 @@ class Groups:
                 )
 
 
-def _beside(consumer: Consumer, other: Consumer, now: int) -> bool:
+class Transactions:
+    """What keeps transactions from committing, or undoes what they are for."""
+
+    def __init__(self, scenario: InForce) -> None:
+        self._scenario = scenario
+        self._by_id: dict[str, AnyClient] = {}
+
+    def admit(self, client: AnyClient, now: int) -> Iterator[Problem]:
+        config = _writing(client)
+        if config is None or config.transactional_id is None:
+            return
+        timeout = config.transaction_timeout_ms
+        if timeout > (most := self._on_coordinator("transaction.max.timeout.ms")):
+            yield Problem(
+                "producers whose transaction.timeout.ms is refused",
+                f"the transaction.timeout.ms of {client.label} ({timeout:,}) is above"
+                f" transaction.max.timeout.ms ({most:,}), so it cannot start",
+            )
+        if isinstance(client, Producer) and (lasts := client.transaction_lasts(now)) > timeout * MS:
+            yield Problem(
+                "producers whose transactions time out",
+                f"{client.label} takes {format_duration(lasts // MS * MS)} to fill a transaction,"
+                f" which is above its transaction.timeout.ms ({timeout:,}), so the coordinator"
+                " may abort each one",
+            )
+        key = config.transactional_id + ("-1" if client.instances else "")
+        other, self._by_id[key] = self._by_id.get(key, client), client
+        theirs = _writing(other)
+        same = theirs and theirs.transactional_id == config.transactional_id
+        if same and other.family != client.family and _beside(client, other, now):
+            yield Problem(
+                "producers that share a transactional.id",
+                f"{other.label} and {client.label} have the same transactional.id"
+                f" ({config.transactional_id}), so one fences the other",
+            )
+
+    def undone(self, routes: dict[tuple[AnyClient, str], str]) -> Iterator[tuple[str, Problem]]:
+        scenario = self._scenario
+        factor = min(scenario.brokers.values("transaction.state.log.replication.factor"))
+        on_first_use = (
+            scenario.cluster.coordinator == "brokers"
+            and TRANSACTIONS_TOPIC not in scenario.declared
+        )
+        if self._by_id and on_first_use and factor > scenario.brokers.most:
+            cause = (
+                f"transaction.state.log.replication.factor ({factor}) is above the number of"
+                f" brokers ({scenario.brokers.most}), so {TRANSACTIONS_TOPIC} is never created and"
+                " no transactional producer can start"
+            )
+            yield "cluster", Problem("clusters with no transaction coordinator", cause)
+        writers = {
+            name: client
+            for client, name in routes
+            if writes(client, name) and (config := _writing(client)) and config.transactional_id
+        }
+        for (client, name), place in routes.items():
+            reads = name in writers and not writes(client, name)
+            if reads and isinstance(client, Consumer) and not client.config.read_committed:
+                cause = (
+                    f"{client.label} has isolation.level=read_uncommitted, so it is also given the"
+                    f" records that {writers[name].label} writes to {name} and aborts"
+                )
+                yield place, Problem("consumers that read aborted records", cause)
+
+    def _on_coordinator(self, setting: str) -> int:
+        cluster = self._scenario.cluster
+        if cluster.metadata == "kraft" and cluster.coordinator == "controller":
+            return int(getattr(broker_config(cluster.config), attribute(setting)))
+        return int(max(self._scenario.brokers.values(setting)))
+
+
+def _writing(client: AnyClient) -> ProducerConfig | None:
+    if isinstance(client, Processor):
+        return client.writing
+    return client.config if isinstance(client, Producer) else None
+
+
+def _beside(consumer: AnyClient, other: AnyClient, now: int) -> bool:
     return other is not consumer and other.is_active(now)

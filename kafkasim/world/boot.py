@@ -61,3 +61,5 @@ def boot(world: World, scenario: Scenario) -> None:
         world.add_clients(name, producer)
     for name, consumer in scenario.consumers.items():
         world.add_clients(name, consumer)
+    for name, processor in scenario.processors.items():
+        world.add_clients(name, processor)

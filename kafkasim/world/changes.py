@@ -9,6 +9,7 @@ from kafkasim.spec.actions.base import Change
 from kafkasim.spec.actions.client_changes import (
     CONSOLE_PRODUCER,
     AddConsumer,
+    AddProcessor,
     AddProducer,
     DeleteGroup,
     Produce,
@@ -23,6 +24,7 @@ from kafkasim.spec.clients import ProducerSpec, record_period
 from kafkasim.spec.inventory import CLIENTS
 from kafkasim.spec.reading.configs import IGNORED, given, refusing_config
 from kafkasim.world.faults import Faults
+from kafkasim.world.host import AnyHost
 from kafkasim.world.world import Done, World
 from kafkasim_actors.apps.admin import drain_broker, reset_offsets
 from kafkasim_actors.apps.producer import Producer
@@ -46,6 +48,7 @@ from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlte
 from kafkasim_protocol.messages.unregister_broker import UnregisterBrokerRequest
 from kafkasim_protocol.names import broker_name
 from kafkasim_protocol.settings import consumer_config, producer_config
+from kafkasim_protocol.settings.processor import check_processor_config
 
 
 class Changes:
@@ -91,7 +94,7 @@ class Changes:
                 self._heal(change)
             case AddBroker():
                 world.add_broker(change).start()
-            case AddProducer() | AddConsumer():
+            case AddProducer() | AddConsumer() | AddProcessor():
                 if change.stop is not None and change.stop <= world.loop.now:
                     now = world.loop.time()
                     raise InputError(f"stop: that time has passed; it is now {now:g} s")
@@ -188,7 +191,12 @@ class Changes:
         world.admin.submit(drain, lambda error: world.remove(host, unregister), background=True)
 
     def _update_clients(self, change: UpdateClient) -> None:
-        for host in self._world.resolve(change.target):
+        hosts = self._world.resolve(change.target)
+        for host in hosts:
+            if host.info.role == "processor" and change.commit_every:
+                with refusing_config():
+                    check_processor_config(host.setup.config, change.commit_every)
+        for host in hosts:
             old = host.setup
             if host.info.role == "producer":
                 workload = replace(old.workload, period=record_period(change.rate, change.interval))
@@ -200,17 +208,20 @@ class Changes:
             host.setup = replace(old, interval=interval, commit_every=commit_every)
             if host.actor:
                 host.actor.change_pace(host.setup)
-            if commit_every and not old.commit_every:
+            if commit_every and not old.commit_every and host.info.role == "consumer":
                 host.restart()  # enable.auto.commit is read only at start-up.
 
     def _configure_clients(self, change: SetConfig) -> None:
         hosts = self._world.resolve(change.target or ())
-        configs = {
-            h: given(h.setup.config | change.config) for h in hosts if h.info.role in CLIENTS
-        }
+        configs = {h: _reconfigured(h, change) for h in hosts if h.info.role in CLIENTS}
         for host, config in configs.items():
             with refusing_config():
-                (producer_config if host.info.role == "producer" else consumer_config)(config)
+                if host.info.role == "processor":
+                    check_processor_config(config, host.setup.commit_every)
+                else:
+                    (producer_config if host.info.role == "producer" else consumer_config)(config)
+            if host.name == CONSOLE_PRODUCER and "transactional.id" in config:
+                raise InputError(f"config: {CONSOLE_PRODUCER} does not write in transactions")
             by_pattern = host.info.role == "consumer" and host.setup.pattern
             if by_pattern and consumer_config(config).group_protocol != "consumer":
                 raise InputError(
@@ -239,3 +250,11 @@ class Changes:
         key = None if record.key is None else record.key.encode()
         value = None if record.value is None else record.value.encode()
         host.tell(lambda producer: producer.send(record.topic, record.partition, key, value))
+
+
+def _reconfigured(host: AnyHost, change: SetConfig) -> dict[str, str]:
+    """A transactional.id that is given to a family gets each instance's number."""
+    config = given(host.setup.config | change.config)
+    if change.config.get("transactional.id") and host.name not in (change.target or ()):
+        config["transactional.id"] += host.name.removeprefix(host.info.family or "")
+    return config

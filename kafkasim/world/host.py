@@ -30,6 +30,8 @@ class Host(Generic[Setup, Program]):
         self.actor: Program | None = None  # Of the latest process, even if that has died.
         self.wanted = False
         self.gave_up = False
+        # Whether another node has its transactional.id. Started again, it would fence that one.
+        self.is_replaced: Callable[[], bool] = lambda: False
         self.held_down = 0
         self.held_frozen = 0
         self.after_exit: list[Callable[[], None]] = []
@@ -84,7 +86,7 @@ class Host(Generic[Setup, Program]):
                 process.thaw()
 
     def _on_exit(self, process: Process) -> None:
-        self.gave_up = process.gave_up
+        self.gave_up = process.gave_up or (process.fenced and self.is_replaced())
         while self.after_exit:
             # Not at once: the fault that killed it may still be taking hold.
             self._loop.schedule(self._loop.now, NOBODY, self.after_exit.pop())

@@ -1,15 +1,18 @@
 """Turns a scenario's clients into what their actors start from."""
 
-from kafkasim.spec.clients import ConsumerSpec, ProducerSpec
+from fractions import Fraction
+
+from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProcessorSpec, ProducerSpec
 from kafkasim_actors.apps.consumer import ConsumerSetup
+from kafkasim_actors.apps.processor import ProcessorSetup
 from kafkasim_actors.apps.producer import ProducerSetup
 from kafkasim_actors.apps.workload import Workload
 from kafkasim_actors.clients.cluster_client import Bootstrap
 
-_INSTANCE_ID = "group.instance.id"
+_IDS = ("group.instance.id", "transactional.id")
 
 
-def producer(spec: ProducerSpec, bootstrap: Bootstrap) -> ProducerSetup:
+def producer(spec: ProducerSpec, number: int, bootstrap: Bootstrap) -> ProducerSetup:
     workload = Workload(
         spec.topics,
         spec.period,
@@ -20,14 +23,27 @@ def producer(spec: ProducerSpec, bootstrap: Bootstrap) -> ProducerSetup:
         spec.key_skew,
         spec.tombstones,
         spec.partition,
+        spec.transaction_records or 1,
+        Fraction(str(spec.aborts)),
     )
-    return ProducerSetup(workload, spec.config, bootstrap)
+    return ProducerSetup(workload, _config(spec, spec.config, number), bootstrap)
 
 
 def consumer(spec: ConsumerSpec, group: str, number: int, bootstrap: Bootstrap) -> ConsumerSetup:
-    config = dict(spec.config)
-    if spec.instances and _INSTANCE_ID in config:
-        config[_INSTANCE_ID] += f"-{number}"  # Or the copies would fence each other.
+    config = _config(spec, spec.config, number)
     return ConsumerSetup(
         group, spec.topics, spec.interval, spec.commit_every, config, bootstrap, spec.pattern
     )
+
+
+def processor(spec: ProcessorSpec, group: str, number: int, bootstrap: Bootstrap) -> ProcessorSetup:
+    config = _config(spec, spec.config, number)
+    return ProcessorSetup(
+        group, spec.topics, spec.output, spec.interval, spec.commit_every, config, bootstrap
+    )
+
+
+def _config(spec: ClientSpec, config: dict[str, str], number: int) -> dict[str, str]:
+    """An instance's ids end in its number, or the instances would fence each other."""
+    ids = [name for name in _IDS if name in config] if spec.instances else []
+    return config | {name: f"{config[name]}-{number}" for name in ids}

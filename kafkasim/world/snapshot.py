@@ -25,6 +25,7 @@ def cluster(world: World, faults: Faults) -> ClusterSnapshot:
     plane = world.control_plane
     nodes = {name: _node(host) for name, host in world.hosts.items()}
     terms = {name: term.snapshot() if term else None for name, term in plane.terms().items()}
+    processors = [nodes[name] for name in world.processors]
     return ClusterSnapshot(
         now=world.loop.now,
         timestamp=world.loop.timestamp,
@@ -35,8 +36,20 @@ def cluster(world: World, faults: Faults) -> ClusterSnapshot:
         brokers={number: nodes[host.name] for number, host in world.brokers.items()},
         controllers={name: _voter(plane, name) for name in plane.controllers},
         zookeeper=nodes[plane.zookeeper.name] if plane.zookeeper else None,
-        producers={name: nodes[name] for name in world.producers},
-        consumers={name: nodes[name] for name in world.consumers},
+        producers={name: nodes[name] for name in world.producers}
+        | {
+            node.name: replace(
+                node, setup=node.setup.producing, state=node.state and node.state.producer
+            )
+            for node in processors
+        },
+        consumers={name: nodes[name] for name in world.consumers}
+        | {
+            node.name: replace(
+                node, setup=node.setup.consuming, state=node.state and node.state.consumer
+            )
+            for node in processors
+        },
         real_clients={name: bool(h.setup.connections) for name, h in world.external.items()},
         terms=terms,
         active=terms[active.name] if (active := plane.active) else None,

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from kafkasim.errors import InputError
-from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProducerSpec
+from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProcessorSpec, ProducerSpec
 from kafkasim.spec.cluster import BrokerSpec
-from kafkasim.spec.inventory import ANY_NODE, EXTERNAL, Inventory, NodeInfo
+from kafkasim.spec.inventory import ANY_NODE, EXTERNAL, READERS, Inventory, NodeInfo
 from kafkasim.spec.scenario import Scenario
 from kafkasim.world import setups
 from kafkasim.world.agenda import Agenda, Phase
@@ -15,6 +15,7 @@ from kafkasim.world.external import ExternalHost, Presence, StandIn
 from kafkasim.world.host import AnyHost, Host
 from kafkasim_actors.apps.admin import Admin
 from kafkasim_actors.apps.consumer import Consumer, ConsumerSetup
+from kafkasim_actors.apps.processor import Processor, ProcessorSetup
 from kafkasim_actors.apps.producer import Producer, ProducerSetup
 from kafkasim_actors.broker.broker import Broker
 from kafkasim_actors.broker.context import BrokerSetup
@@ -64,6 +65,7 @@ class World:
         self.leaving: set[int] = set()  # Brokers that are being removed.
         self.producers: dict[str, Host[ProducerSetup, Producer]] = {}
         self.consumers: dict[str, Host[ConsumerSetup, Consumer]] = {}
+        self.processors: dict[str, Host[ProcessorSetup, Processor]] = {}
         self.external: dict[str, ExternalHost] = {}
         self.addresses: dict[int, str] = {}  # Where real clients find each broker, if they can.
         self.control_plane = ControlPlane(
@@ -79,6 +81,8 @@ class World:
         stored = self.committed.groups
         # A client's topic may be created for it at any moment.
         awaited = {topic for host in clients for topic in host.setup.topics}
+        for host in self.processors.values():
+            awaited.update(host.setup.topics, [host.setup.output])
         return Inventory(
             nodes,
             awaited | set(self.committed.metadata.topics),
@@ -104,13 +108,23 @@ class World:
         host: AnyHost
         for number, (name, info) in enumerate(spec.nodes(family).items(), 1):
             if isinstance(spec, ProducerSpec):
-                producing = setups.producer(spec, self.brokers.keys)
+                producing = setups.producer(spec, number, self.brokers.keys)
                 host = self.producers[name] = Host(name, info, self.runtime, Producer, producing)
+            elif isinstance(spec, ProcessorSpec):
+                copying = setups.processor(spec, spec.group or family, number, self.brokers.keys)
+                host = self.processors[name] = Host(name, info, self.runtime, Processor, copying)
+                self._observer.copies_to(name, family, copying.group, spec.topics, spec.output)
             else:
                 assert isinstance(spec, ConsumerSpec)
                 consuming = setups.consumer(spec, spec.group or family, number, self.brokers.keys)
                 host = self.consumers[name] = Host(name, info, self.runtime, Consumer, consuming)
+            host.is_replaced = partial(self._shares_transactional_id, host)
             self._schedule_client(host, spec)
+
+    def _shares_transactional_id(self, host: AnyHost) -> bool:
+        own = host.setup.config.get("transactional.id")
+        others: list[AnyHost] = [*self.producers.values(), *self.processors.values()]
+        return any(h.up and h.setup.config.get("transactional.id") == own for h in others)
 
     def add_external(self, name: str) -> None:
         host: ExternalHost = Host(name, NodeInfo(EXTERNAL), self.runtime, StandIn, Presence())
@@ -125,6 +139,7 @@ class World:
                 del self.hosts[host.name]
                 self.producers.pop(host.name, None)
                 self.consumers.pop(host.name, None)
+                self.processors.pop(host.name, None)
                 if host.info.role == "broker":
                     del self.brokers[host.setup.broker_id]
                 for hook in self.on_removal:
@@ -179,7 +194,7 @@ class World:
         def start() -> None:
             if self.hosts.get(host.name) is host:
                 host.start()
-                if host.info.role == "consumer":
+                if host.info.role in READERS:
                     self._observer.subscribed(
                         host.name, host.setup.group, host.setup.topics, host.setup.pattern
                     )
@@ -193,7 +208,7 @@ class World:
             self.agenda.add(spec.stop, Phase.CLIENTS, partial(self._retire, host))
 
     def _retire(self, host: AnyHost, then: Callable[[], None] = lambda: None) -> None:
-        if host.info.role == "consumer" and self.hosts.get(host.name) is host:
+        if host.info.role in READERS and self.hosts.get(host.name) is host:
             self._observer.subscribed(host.name, host.setup.group, (), None)
         host.retire(then)
 

@@ -10,7 +10,7 @@ from kafkasim_actors.clients.consumer.client import ConsumerClient
 from kafkasim_actors.clients.consumer.subscriptions import Position, Records
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.waiting import Signal
-from kafkasim_actors.snapshots import ConsumerSnapshot, PositionSnapshot
+from kafkasim_actors.snapshots import ConsumerSnapshot
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.patterns import matching
 from kafkasim_protocol.settings import consumer_config
@@ -62,13 +62,7 @@ class Consumer:
             self._process.exit("closed")
 
     def snapshot(self) -> ConsumerSnapshot:
-        membership, positions = self._client.membership, self._client.subscriptions.positions
-        return ConsumerSnapshot(
-            polling=membership.polling,
-            committing=self._committing,
-            in_group=membership.in_group,
-            positions={name: PositionSnapshot(p.offset, p.epoch) for name, p in positions.items()},
-        )
+        return self._client.snapshot(self._committing)
 
     def change_pace(self, setup: ConsumerSetup) -> None:
         """Takes `interval` and `commit_every` from the next record on."""

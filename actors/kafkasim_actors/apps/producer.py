@@ -3,9 +3,13 @@
 from collections import deque
 from dataclasses import dataclass
 
+import anyio
+
+from kafkasim_actors.apps import transacting
 from kafkasim_actors.apps.workload import Arrivals, Workload
 from kafkasim_actors.clients.cluster_client import Bootstrap
 from kafkasim_actors.clients.producer.client import ProducerClient
+from kafkasim_actors.clients.producer.transactions import TransactionManager
 from kafkasim_actors.kernel.time import MS, NEVER
 from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.node import Process
@@ -15,6 +19,7 @@ from kafkasim_protocol.records.batch import Value
 from kafkasim_protocol.settings import producer_config
 
 _POSITION = "records-generated"
+_TRANSACTIONS = "transactions-ended"
 
 
 @dataclass(frozen=True)
@@ -44,14 +49,49 @@ class Producer:
         self._gives_up_at = NEVER  # While send() blocks.
         self._next_send = Alarm(process, self._produce)
         self._flushed = Signal(process)
+        self._transactions = self._client.transactions
+        self._room = 0 if self._transactions else NEVER  # For records, in this transaction.
 
     async def run(self) -> None:
+        if self._transactions:
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(self._watch_for_stop)
+                await self._run_transactions(self._transactions)
+                self._process.exit("ended its transaction and closed")
         self._produce()
         await self._process.stopping()
         self._client.begin_flush()
         while not self._client.flushed or self._outbox:
             await self._flushed.wait()
         self._process.exit("flushed and closed")
+
+    async def _watch_for_stop(self) -> None:
+        await self._process.stopping()
+        self._flushed.notify()
+        await transacting.exit_when_overdue(self._process, self._config.max_block_ms)
+
+    async def _run_transactions(self, transactions: TransactionManager) -> None:
+        """The records of a transaction that fails are not sent again, like any that fail."""
+        process = self._process
+        await transacting.initialize(process, transactions)
+        while not process.stop_requested:
+            transactions.begin()
+            self._room = size = self._workload.transaction_records
+            self._produce()
+            while self._outbox or not (
+                process.stop_requested or transactions.error or self._is_complete(size)
+            ):
+                await self._flushed.wait()
+            self._room, number = 0, self._progress.get(_TRANSACTIONS, 0)
+            commit = not self._workload.aborts_transaction(number)
+            await transacting.finish(process, self._client, transactions, commit)
+            self._progress[_TRANSACTIONS] = number + 1
+
+    def _is_complete(self, size: int) -> bool:
+        """Whether the transaction is full, or has the last records that there are to send."""
+        workload = self._workload
+        exhausted = not workload.period or self._progress.get(_POSITION, 0) == workload.limit
+        return self._room <= 0 or (exhausted and self._room < size)
 
     def send(self, topic: str, partition: int | None, key: bytes | None, value: Value) -> None:
         """One record, on top of the workload."""
@@ -73,10 +113,17 @@ class Producer:
         self._flushed.notify()
 
     def _produce(self) -> None:
+        self._send_what_is_due()
+        if self._transactions:
+            self._flushed.notify()
+
+    def _send_what_is_due(self) -> None:
         workload, now = self._workload, self._clock.now
         while not self._outbox or self._empty_outbox():
             position = self._progress.get(_POSITION, 0)
             left = NEVER if workload.limit is None else workload.limit - position
+            if self._transactions:
+                left = 0 if self._transactions.error else min(left, self._room)
             if left <= 0 or self._process.stop_requested:
                 return
             due = min(self._arrivals.due(now), left)
@@ -92,6 +139,7 @@ class Producer:
                 taken = 1
                 self._outbox += [(t, workload.partition, key, value) for t in workload.topics]
             self._arrivals.take(taken)
+            self._room -= taken
             self._progress[_POSITION] = position + taken
 
     def _empty_outbox(self) -> bool:

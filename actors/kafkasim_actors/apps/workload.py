@@ -22,6 +22,12 @@ class Workload:
     key_skew: float | None = None
     tombstones: float = 0
     partition: int | None = None
+    transaction_records: int = 1
+    aborts: Fraction = Fraction(0)
+
+    def aborts_transaction(self, number: int) -> bool:
+        """They are evenly spread: of a tenth, the first is number 9."""
+        return int((number + 1) * self.aborts) > int(number * self.aborts)
 
     def record(self, number: int, random: Random) -> tuple[bytes | None, Value]:
         if not self.keys:

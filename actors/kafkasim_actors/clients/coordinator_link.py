@@ -1,7 +1,7 @@
-"""A client's way to its group's coordinator, found again whenever it is lost."""
+"""A client's way to a group's or a transaction's coordinator, found again whenever it is lost."""
 
 from collections.abc import Callable
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import anyio
 
@@ -27,28 +27,47 @@ class _HasError(Protocol):
 R = TypeVar("R", bound=_HasError)
 
 
+class GroupMetadata(NamedTuple):
+    """Kafka's ConsumerGroupMetadata: who a consumer was when it last got its partitions."""
+
+    group: str
+    member_id: str = ""
+    instance_id: str | None = None
+    generation: int = -1
+
+
 class CoordinatorLink:
     """It has a connection of its own, so that heartbeats never queue behind a long poll."""
 
     def __init__(
-        self, process: Process, config: ClientConfig, cluster: ClusterClient, group: str
+        self,
+        process: Process,
+        config: ClientConfig,
+        cluster: ClusterClient,
+        key: str,
+        transactional: bool = False,
     ) -> None:
         self._process = process
         self._config = config
         self._cluster = cluster
-        self._group = group
+        self._find_request = FindCoordinatorRequest(key, transactional)
         self._channel: Channel | None = None
         self._lookup: anyio.Event | None = None
+        self._looking = False
         self._failures = 0
 
     async def found(self) -> Channel:
         """Waits as long as it takes to find a coordinator."""
         while self._channel is None:
-            if self._lookup is None:
-                self._lookup = anyio.Event()
-                self._find_after_backoff()
+            self.look_up()
+            self._lookup = self._lookup or anyio.Event()
             await self._lookup.wait()
         return self._channel
+
+    def look_up(self) -> None:
+        if not self._looking:
+            self._looking = True
+            self._find_after_backoff()
 
     async def request(self, request: Request[R], timeout_ms: int | None = None) -> R:
         """Makes one attempt, once there is a coordinator."""
@@ -84,14 +103,15 @@ class CoordinatorLink:
         self._process.call_later(delay, self._find)
 
     def _find(self) -> None:
-        request = FindCoordinatorRequest(self._group)
+        request = self._find_request
         self._cluster.least_loaded().send(request, self._config.request_timeout_ms, self._on_found)
 
     def _on_found(self, response: FindCoordinatorResponse) -> None:
         if response.error:
             self._failures += 1
             self._find_after_backoff()
-        elif self._lookup:
-            self._channel = self._cluster.new_channel(response.broker)
+            return
+        self._channel, self._looking = self._cluster.new_channel(response.broker), False
+        if self._lookup:
             self._lookup.set()
             self._lookup = None

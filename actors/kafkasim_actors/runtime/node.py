@@ -79,6 +79,7 @@ class Process(Endpoint):
         self.seam = runtime.seam
         self.stop_requested = False
         self.gave_up = False  # It exited over a fault that starting again would not cure.
+        self.fenced = False  # It exited because it no longer had its transactional.id.
         self._stopping: anyio.Event | None = None
         self._parent = parent
         self._threads: dict[Process, None] = {}

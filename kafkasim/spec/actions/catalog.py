@@ -7,6 +7,7 @@ from pydantic import Field
 from kafkasim.spec.actions.base import Action
 from kafkasim.spec.actions.client_changes import (
     AddConsumer,
+    AddProcessor,
     AddProducer,
     DeleteGroup,
     Produce,
@@ -32,6 +33,7 @@ AnyChange = Annotated[
     | ElectLeaders
     | AddProducer
     | AddConsumer
+    | AddProcessor
     | UpdateClient
     | RemoveClient
     | Produce

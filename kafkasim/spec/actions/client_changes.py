@@ -6,8 +6,14 @@ from pydantic import BeforeValidator, model_validator
 
 from kafkasim.errors import InputError, listing
 from kafkasim.spec.actions.base import Change
-from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProducerSpec, record_period
-from kafkasim.spec.inventory import CLIENTS, Inventory, NodeInfo
+from kafkasim.spec.clients import (
+    ClientSpec,
+    ConsumerSpec,
+    ProcessorSpec,
+    ProducerSpec,
+    record_period,
+)
+from kafkasim.spec.inventory import CLIENTS, READERS, Inventory, NodeInfo
 from kafkasim.spec.limits import MAX_CLIENTS
 from kafkasim.spec.reading import readers
 from kafkasim.spec.reading.fields import Count, Duration, Index, Name, Rate, Text, TopicName
@@ -39,7 +45,7 @@ class _AddClient(Change, ClientSpec):
 
     def add_to(self, inventory: Inventory) -> None:
         inventory.add(self.nodes(self.name))
-        inventory.topics.update(self.topics)
+        inventory.topics.update(self.all_topics)
 
     def summary(self) -> str:
         return f"{self.action.replace('_', ' ')} {self.name}"
@@ -57,6 +63,12 @@ class AddConsumer(_AddClient, ConsumerSpec):
     action: Literal["add_consumer"] = "add_consumer"
 
 
+class AddProcessor(_AddClient, ProcessorSpec):
+    """Start a new processor."""
+
+    action: Literal["add_processor"] = "add_processor"
+
+
 class UpdateClient(Change):
     """Change how fast running clients work."""
 
@@ -66,9 +78,9 @@ class UpdateClient(Change):
     rate: Rate | None = None
     """A producer's records a second; 0 is idle."""
     interval: Duration | None = None
-    """A producer's time between records, or a consumer's time to process each."""
+    """A producer's time between records, or the time that others take to process each."""
     commit_every: Count | None = None
-    """The number of records after which a consumer commits."""
+    """The number of records after which a consumer or a processor commits."""
 
     @model_validator(mode="after")
     def _check_choice(self) -> Self:
@@ -81,7 +93,7 @@ class UpdateClient(Change):
         if self.rate is not None:
             inventory.check_targets(self.target, ("producer",), "rate")
         if self.commit_every is not None:
-            inventory.check_targets(self.target, ("consumer",), "commit_every")
+            inventory.check_targets(self.target, READERS, "commit_every")
         if any(inventory.nodes[name].role == "producer" for name in names):
             try:
                 record_period(self.rate, self.interval)

@@ -18,7 +18,7 @@ from kafkasim.spec.reading.fields import Index, Name, TopicName
 from kafkasim.spec.reading.problems import FieldError, within
 from kafkasim.spec.reading.targets import Targets
 from kafkasim.spec.topics import TopicSpec, check_partition_limit
-from kafkasim_protocol.settings import Kind, check_each
+from kafkasim_protocol.settings import Kind, check_each, is_real
 
 _KINDS: dict[str, Kind] = {"broker": "broker", "producer": "producer", "consumer": "consumer"}
 
@@ -120,7 +120,15 @@ class SetConfig(Change):
         names = inventory.check_targets(self.target or (), ("broker", *CLIENTS), self.action)
         for role in dict.fromkeys(inventory.nodes[name].role for name in names):
             with refusing_config():
-                check_each(_KINDS[role], given(self.config))
+                if role == "processor":
+                    self._check_for_processor()
+                else:
+                    check_each(_KINDS[role], given(self.config))
+
+    def _check_for_processor(self) -> None:
+        for name, value in read_config(self.config, "consumer", "producer").items():
+            if value is not None:
+                check_each("producer" if is_real("producer", name) else "consumer", {name: value})
 
     def summary(self) -> str:
         changes = (f"{name}={'default' if v is None else v}" for name, v in self.config.items())

@@ -60,14 +60,17 @@ def refusing_config() -> Iterator[None]:
         raise InputError(f"config: {error}") from None
 
 
-def _reader(kind: Kind) -> Callable[[object], dict[str, str]]:
-    return lambda value: given(read_config(value, kind))
+def _reader(*kinds: Kind) -> Callable[[object], dict[str, str]]:
+    return lambda value: given(read_config(value, *kinds))
 
 
 BrokerSettings = Annotated[dict[str, str], BeforeValidator(_reader("broker")), _SCHEMA]
 TopicSettings = Annotated[dict[str, str], BeforeValidator(_reader("topic")), _SCHEMA]
 ProducerSettings = Annotated[dict[str, str], BeforeValidator(_reader("producer")), _SCHEMA]
 ConsumerSettings = Annotated[dict[str, str], BeforeValidator(_reader("consumer")), _SCHEMA]
+ProcessorSettings = Annotated[
+    dict[str, str], BeforeValidator(_reader("consumer", "producer")), _SCHEMA
+]
 GroupSettings = Annotated[dict[str, str], BeforeValidator(_reader("group")), _SCHEMA]
 SettingChanges = Annotated[dict[str, str | None], _SCHEMA]
 

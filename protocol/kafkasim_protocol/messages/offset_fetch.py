@@ -17,7 +17,8 @@ class OffsetFetchResponse(NamedTuple):
 class OffsetFetchRequest(NamedTuple):
     group: str
     wanted: tuple[str, ...] | None  # None asks for all.
-    require_stable: bool = False  # Refuse an offset that an open transaction may replace.
+    # Refuse an offset that an open transaction may replace. Java's consumer always asks for that.
+    require_stable: bool = True
     # A member of a consumer group says who it is, so that it can be fenced (KIP-848).
     member_id: str | None = None
     member_epoch: int = -1

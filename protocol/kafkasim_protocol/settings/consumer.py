@@ -91,6 +91,13 @@ class ConsumerConfig(ClientConfig):
     group_remote_assignor: Annotated[str | None, optional(str)] = None
     allow_auto_create_topics: Annotated[bool, boolean] = True
     default_api_timeout_ms: Annotated[int, integer(0)] = 60_000
+    isolation_level: Annotated[str, one_of("read_uncommitted", "read_committed")] = (
+        "read_uncommitted"
+    )
+
+    @property
+    def read_committed(self) -> bool:
+        return self.isolation_level == "read_committed"
 
     @property
     def reset_duration_ms(self) -> int | None:

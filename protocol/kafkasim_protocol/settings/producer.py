@@ -16,6 +16,7 @@ from kafkasim_protocol.settings.values import (
 )
 
 _MAX_IDEMPOTENT_IN_FLIGHT = 5
+_LONGEST_ID = 32_000  # The protocol's longest string, less room for an instance's number.
 
 
 def _acks(text: str) -> int:
@@ -32,6 +33,12 @@ def _partitioner(text: str) -> str:
             "only RoundRobinPartitioner is simulated; leave it out for Kafka's built-in partitioner"
         )
     return "roundrobin"
+
+
+def _transactional_id(text: str) -> str:
+    if not text or len(text.encode()) > _LONGEST_ID:
+        raise ValueError(f"must have 1 to {_LONGEST_ID:,} bytes")
+    return text
 
 
 @dataclass(frozen=True)
@@ -51,16 +58,20 @@ class ProducerConfig(ClientConfig):
     partitioner_class: Annotated[str | None, optional(_partitioner)] = None
     partitioner_ignore_keys: Annotated[bool, boolean] = False
     partitioner_adaptive_partitioning_enable: Annotated[bool, boolean] = True
+    transactional_id: Annotated[str | None, _transactional_id] = None
+    transaction_timeout_ms: Annotated[int, integer(1)] = 60_000
 
 
 def producer_config(values: Mapping[str, object]) -> ProducerConfig:
     """Validate producer settings and fill in the defaults. Raises ConfigError."""
-    if "transactional.id" in values:
-        raise ConfigError("transactional.id", "transactions are not simulated; leave it out")
     config = ProducerConfig(**parse_client("producer", ProducerConfig, values))
+    idempotent = _idempotent(config, explicit="enable.idempotence" in values)
+    if config.transactional_id and not idempotent:
+        cause = "needs idempotence: enable.idempotence=true, acks=all and retries above 0"
+        raise ConfigError("transactional.id", cause)
     return replace(
         config,
-        enable_idempotence=_idempotent(config, explicit="enable.idempotence" in values),
+        enable_idempotence=idempotent,
         delivery_timeout_ms=_delivery_timeout_ms(config, explicit="delivery.timeout.ms" in values),
     )
 

@@ -7,6 +7,7 @@ import anyio
 from kafkasim_actors.clients.consumer.assignors import COOPERATIVE_STICKY
 from kafkasim_actors.clients.consumer.group_leader import GroupLeader
 from kafkasim_actors.clients.consumer.membership import ConsumerParts, Membership
+from kafkasim_actors.clients.coordinator_link import GroupMetadata
 from kafkasim_actors.events import CommitFailed, PartitionsAssigned, PollTimeout
 from kafkasim_actors.kernel.time import MS
 from kafkasim_protocol import consumer_protocol
@@ -76,6 +77,12 @@ class ClassicMembership(Membership):
                 continue
             generation = self._generation
             await self._wait_for_poll()
+            if generation == self._generation:
+                self.metadata = GroupMetadata(
+                    self._group, self._member_id, self._instance_id, generation
+                )
+                if not set(assignment).issuperset(self._subscriptions.positions):
+                    await self._tell_listener(lost=False)
             if generation == self._generation:
                 self._on_join_complete(assignment)
             self._release_poll()
@@ -148,6 +155,7 @@ class ClassicMembership(Membership):
             offsets = self._subscriptions.all_consumed()
             await self.commit_sync(offsets, self._config.max_poll_interval_ms)
         if not self._cooperative or self._generation == NO_GENERATION:
+            await self._tell_listener(lost=self._generation == NO_GENERATION)
             self._subscriptions.assign(())
 
     async def _join_and_sync(self) -> tuple[str, ...] | None:

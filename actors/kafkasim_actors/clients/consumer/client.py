@@ -10,8 +10,10 @@ from kafkasim_actors.clients.consumer.membership import ConsumerParts, Membershi
 from kafkasim_actors.clients.consumer.offset_fetcher import OffsetFetcher
 from kafkasim_actors.clients.consumer.subscriptions import Records, Subscriptions
 from kafkasim_actors.clients.coordinator_link import CoordinatorLink
+from kafkasim_actors.kernel.time import NEVER
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.waiting import Signal
+from kafkasim_actors.snapshots import ConsumerSnapshot, PositionSnapshot
 from kafkasim_protocol.settings import ConsumerConfig
 
 
@@ -56,8 +58,8 @@ class ConsumerClient:
         tasks.start_soon(self.membership.keep_heartbeating)
         tasks.start_soon(self._interrupt_poll_on_stop)
 
-    async def poll(self) -> list[Records]:
-        """Wait for records. It returns none only when the process has been told to stop."""
+    async def poll(self, until: int = NEVER) -> list[Records]:
+        """Wait for records. It returns none at `until`, or when the process is told to stop."""
         membership, fetcher = self.membership, self._fetcher
         membership.enter_poll()
         records: list[Records] = []
@@ -71,11 +73,20 @@ class ConsumerClient:
                 fetcher.update_positions()
             records = fetcher.collect()
             fetcher.send_fetches()
-            if records:
+            if records or self._clock.now >= until:
                 break
-            await self._news.wait(membership.next_auto_commit)
+            await self._news.wait(min(membership.next_auto_commit, until))
         membership.leave_poll()
         return records
+
+    def snapshot(self, committing: bool) -> ConsumerSnapshot:
+        positions = self.subscriptions.positions
+        return ConsumerSnapshot(
+            polling=self.membership.polling,
+            committing=committing,
+            in_group=self.membership.in_group,
+            positions={name: PositionSnapshot(p.offset, p.epoch) for name, p in positions.items()},
+        )
 
     async def _interrupt_poll_on_stop(self) -> None:
         """KafkaConsumer.wakeup, from a shutdown hook."""

@@ -11,6 +11,7 @@ import anyio
 import anyio.lowlevel
 
 from kafkasim_actors.clients.consumer.membership import ConsumerParts, Membership
+from kafkasim_actors.clients.coordinator_link import GroupMetadata
 from kafkasim_actors.events import CommitFailed, MemberFenced, PartitionsAssigned, PollTimeout
 from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.states import Moves
@@ -128,6 +129,7 @@ class ConsumerMembership(Membership):
         self, request: ConsumerGroupHeartbeatRequest, response: ConsumerGroupHeartbeatResponse
     ) -> None:
         self._epoch = response.member_epoch
+        self.metadata = GroupMetadata(self._group, self._member_id, self._instance_id, self._epoch)
         if self._state is State.JOINING:
             self._move_to(State.MEMBER)
         if request.owned is not None:
@@ -199,6 +201,8 @@ class ConsumerMembership(Membership):
         """
         await self._wait_for_poll()
         owned, wanted = self._owned or {}, self._resolved()
+        if self.in_group and not owned.keys() <= wanted.keys():
+            await self._tell_listener(lost=False)
         if self.in_group:
             revoked = {name for partition, name in owned.items() if partition not in wanted}
             consumed = self._subscriptions.all_consumed()
@@ -235,6 +239,7 @@ class ConsumerMembership(Membership):
         await self._wait_for_poll()
         if self._process.clock.now >= self.next_auto_commit:
             self.auto_commit()  # poll() comes to this before it comes to the callbacks.
+        await self._tell_listener(lost=True)
         self._subscriptions.assign(())
         self._target, self._owned, self._revoking = None, None, ()
         if self._state is State.FENCED:

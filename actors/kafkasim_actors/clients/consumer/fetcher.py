@@ -1,6 +1,6 @@
 """Fetches from each leader, and buffers what comes until poll() takes it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from kafkasim_actors.clients.cluster_client import UNKNOWN_LEADER, ClusterClient
@@ -17,16 +17,32 @@ from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.errors import RETRIABLE, Error
 from kafkasim_protocol.messages.fetch import (
     CONSUMER,
+    AbortedTransaction,
     FetchedPartition,
     FetchPartition,
     FetchRequest,
     FetchResponse,
 )
 from kafkasim_protocol.names import NO_LEADER
+from kafkasim_protocol.records.batch import Batch
 from kafkasim_protocol.settings import ConsumerConfig
 
 _ANY_TOPIC_ID = -1
 _NOT_A_REPLICA = -1  # For the epochs that only a follower sends.
+
+
+def visible(batches: Sequence[Batch], aborted: Sequence[AbortedTransaction]) -> Iterator[Batch]:
+    """CompletedFetch.nextFetchedRecord. The broker sends markers and aborted batches too."""
+    ahead = sorted(aborted, key=lambda transaction: -transaction.first_offset)
+    aborting: set[int] = set()
+    for batch in batches:
+        while ahead and ahead[-1].first_offset < batch.end_offset:
+            aborting.add(ahead.pop().producer_id)
+        if batch.is_marker:
+            if not batch.commits:
+                aborting.discard(batch.producer_id)
+        elif not (batch.transactional and batch.producer_id in aborting):
+            yield batch
 
 
 class _Source:
@@ -55,6 +71,8 @@ class Fetcher:
         self._subscriptions = subscriptions
         self._offsets = offsets
         self._on_response = on_response
+        self._visible = process.seam(visible)
+        self._read_committed = config.read_committed
         self._sources: dict[int, _Source] = {}
         self.buffered: dict[Position, _Source] = {}
 
@@ -76,6 +94,7 @@ class Fetcher:
                     full,
                     partitions,
                     forgotten,
+                    self._read_committed,
                 )
                 on_reply = partial(self._on_fetched, source)
                 source.channel.send(request, config.request_timeout_ms, on_reply)
@@ -109,6 +128,8 @@ class Fetcher:
                 room -= count
             # A poll that fills up on a fetch's last record leaves its end for the next to find.
             if room:
+                if last := position.skipped_last:
+                    position.offset, position.epoch = last.end_offset, last.leader_epoch
                 self.buffered.pop(position).buffered -= 1
                 self._subscriptions.changed[position] = None
         return collected
@@ -155,6 +176,7 @@ class Fetcher:
         if response.error:
             source.session.reset()
             partitions = tuple(FetchedPartition(p, response.error) for p in source.session.wanted)
+        aborted = {each.partition: each.aborted for each in response.transactions}
         for fetched in partitions:
             position = self._subscriptions.positions.get(fetched.partition)
             if position is None or not source.session.still_wants(fetched.partition):
@@ -164,12 +186,20 @@ class Fetcher:
             if fetched.error:
                 self._on_error(position, fetched)
             elif fetched.batches:
-                self._buffer(source, position, fetched)
+                self._buffer(source, position, fetched, aborted.get(fetched.partition, ()))
         self._on_response()
 
-    def _buffer(self, source: _Source, position: Position, fetched: FetchedPartition) -> None:
-        wanted = position.offset
-        for batch in fetched.batches:
+    def _buffer(
+        self,
+        source: _Source,
+        position: Position,
+        fetched: FetchedPartition,
+        aborted: Sequence[AbortedTransaction],
+    ) -> None:
+        wanted, last = position.offset, fetched.batches[-1]
+        for batch in self._visible(fetched.batches, aborted):
+            if self._read_committed and batch.transactional:
+                self._process.observer.given_committed(self._process.name, fetched.partition, batch)
             for run in batch.runs():
                 offset, count = batch.base_offset + run.offset_delta, run.records
                 if offset < wanted:  # A fetch returns whole batches.
@@ -177,10 +207,14 @@ class Fetcher:
                 if count > 0:
                     position.buffer.append((batch, offset, count, run.timestamp))
         if position.buffer:
+            skipped = last.transactional and position.buffer[-1][0] is not last
+            position.skipped_last = last if skipped else None
             self.buffered[position] = source
             source.buffered += 1
-        else:  # Compaction has removed the rest of the batch.
-            position.offset = fetched.batches[-1].end_offset
+        else:  # Compaction has removed the rest of the batch, or there were no records to show.
+            position.offset = last.end_offset
+            if last.transactional:
+                position.epoch = last.leader_epoch
             self._subscriptions.changed[position] = None
 
     def _on_error(self, position: Position, fetched: FetchedPartition) -> None:

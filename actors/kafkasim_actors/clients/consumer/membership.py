@@ -1,14 +1,14 @@
 """What a member of a group does under either protocol: take turns with poll(), and commit."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 import anyio
 
 from kafkasim_actors.clients.cluster_client import ClusterClient
 from kafkasim_actors.clients.consumer.subscriptions import Subscriptions
-from kafkasim_actors.clients.coordinator_link import CoordinatorLink
+from kafkasim_actors.clients.coordinator_link import CoordinatorLink, GroupMetadata
 from kafkasim_actors.kernel.time import MS, NEVER
 from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.node import Process
@@ -46,6 +46,11 @@ class Membership(ABC):
         self._poll_timeout = Alarm(process, self._on_poll_timeout)
         self.polling = False
         self.holds_poll = False  # poll() must not return records until a step has been taken.
+        # It stays as it is when the member drops out, so that its transaction is refused.
+        self.metadata = GroupMetadata(parts.group)
+        # A ConsumerRebalanceListener, called before partitions go. It is told if they are lost,
+        # which means that another member may have them already.
+        self.on_revoke: Callable[[bool], Awaitable[None]] | None = None
         self._schedule_auto_commit()
 
     @property
@@ -91,6 +96,10 @@ class Membership(ABC):
         self.holds_poll = True
         while not self.polling:
             await self._next_step.wait()
+
+    async def _tell_listener(self, lost: bool) -> None:
+        if self.on_revoke:
+            await self.on_revoke(lost)
 
     def _release_poll(self) -> None:
         self.holds_poll = False

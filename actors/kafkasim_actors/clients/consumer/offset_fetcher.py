@@ -54,6 +54,10 @@ class OffsetFetcher:
             self.retry_later(*positions)
             return
         committed = {offset.partition: offset for offset in response.partitions}
+        # An open transaction may yet move these, and to start before it ends would repeat its work.
+        if unstable := [p for p in positions if p.partition in response.unstable]:
+            self.retry_later(*unstable)
+            positions = [p for p in positions if p not in unstable]
         for position in positions:
             if found := committed.get(position.partition):
                 position.offset, position.epoch = found.offset, found.leader_epoch
@@ -78,7 +82,8 @@ class OffsetFetcher:
         if duration is not None:
             target = max(self._process.timestamp - duration, 0)
         queries = tuple(OffsetQuery(p.partition, p.leader_epoch, target) for p in positions)
-        self._ask(leader, ListOffsetsRequest(queries), positions, self._on_listed)
+        request = ListOffsetsRequest(queries, self._config.read_committed)
+        self._ask(leader, request, positions, self._on_listed)
 
     def _on_listed(self, position: Position, answer: OffsetAnswer) -> None:
         if answer.offset < 0:  # Nothing is that recent yet.

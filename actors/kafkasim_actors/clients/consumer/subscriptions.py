@@ -42,6 +42,7 @@ class Position:
         self.waiting = False  # For a lookup's answer, or for a backoff to pass.
         # Batch, offset, count and timestamp. Plain tuples, as there can be one for every record.
         self.buffer: deque[tuple[Batch, int, int, int]] = deque()
+        self.skipped_last: Batch | None = None  # A marker or aborted batch that ends the buffer.
 
     def move_to(self, state: FetchState) -> None:
         self.state = MOVES.check(self.state, state)
@@ -70,6 +71,12 @@ class Subscriptions:
         for name, position in old.items():
             position.owned = name in self.positions
         self.touch(*old.values(), *self.positions.values())
+
+    def seek_to_committed(self) -> None:
+        """Forget every position, and all that was fetched from it."""
+        partitions = list(self.positions)
+        self.assign(())
+        self.assign(partitions)
 
     def touch(self, *positions: Position) -> None:
         for position in positions:

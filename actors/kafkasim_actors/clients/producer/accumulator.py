@@ -7,6 +7,7 @@ from kafkasim_actors.kernel.time import EPOCH_MS, LONG_AGO, timestamp_at
 from kafkasim_protocol.records.batch import (
     BATCH_OVERHEAD,
     MAX_RECORD_OVERHEAD,
+    NO_FLAGS,
     NO_PRODUCER_ID,
     Batch,
     Run,
@@ -69,7 +70,7 @@ class ProducerBatch:
         self.full = not taken or self.size >= self.memory
         return taken
 
-    def build(self, origin: str) -> Batch:
+    def build(self, origin: str, flags: int = NO_FLAGS) -> Batch:
         self.full = True
         # By position, as keywords double its cost. The leader gives it an offset and an epoch.
         base_offset, leader_epoch, span = 0, -1, self.records
@@ -87,6 +88,7 @@ class ProducerBatch:
             self.serial,
             self.keyed,
             pack_runs(self.runs),
+            flags,
         )
 
     def part(self, first: int, end: int, memory: int) -> "ProducerBatch":
@@ -115,7 +117,7 @@ class Accumulator:
         self._config = config
         self._epoch_ms = epoch_ms
         self._on_batch = on_batch  # A batch is new, or has filled up.
-        self._serials: dict[str, int] = {}
+        self.serials: dict[str, int] = {}  # Of each partition's next record.
         self.free_memory = config.buffer_memory
         self.exhausted = False
         self.queues: dict[str, deque[ProducerBatch]] = {}  # Only those that are not empty.
@@ -134,7 +136,7 @@ class Accumulator:
             return 0, 0
         size = batch.size
         taken = batch.append(key, value, content_size(key, value), count, now, self._epoch_ms)
-        self._serials[partition] += taken
+        self.serials[partition] += taken
         if batch.full:
             self._on_batch(batch)
         return taken, batch.size - size
@@ -149,9 +151,9 @@ class Accumulator:
         if self.exhausted:
             return 0, 0
         self.free_memory -= memory
-        batch = ProducerBatch(partition, self._serials.get(partition, 0), memory, now)
+        batch = ProducerBatch(partition, self.serials.get(partition, 0), memory, now)
         taken = batch.append(key, value, content, count, now, self._epoch_ms)
-        self._serials[partition] = batch.serial + taken
+        self.serials[partition] = batch.serial + taken
         self.queues.setdefault(partition, deque()).append(batch)
         self.incomplete[batch] = None
         self._on_batch(batch)

@@ -7,6 +7,7 @@ from kafkasim_actors.clients.producer.accumulator import size_upper_bound
 from kafkasim_actors.clients.producer.partitioner import RoundRobinPartitioner, StickyPartitioner
 from kafkasim_actors.clients.producer.sender import Sender
 from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.waiting import Signal
 from kafkasim_actors.snapshots import ProducerSnapshot
 from kafkasim_protocol.errors import BUFFER_EXHAUSTED, METADATA_TIMEOUT, RETRIABLE, Error
 from kafkasim_protocol.hashing import partition_for_key
@@ -33,17 +34,23 @@ class ProducerClient:
             on_metadata=self._on_metadata,
             on_connected=lambda: self._sender.wake(),
         )
-        self._sender = Sender(process, config, self._cluster, on_progress)
+        self._sender = Sender(process, config, self._cluster, self._on_memory_freed)
         self._accumulator = self._sender.accumulator
         self._sticky: dict[str, StickyPartitioner] = {}
         self._round_robin: dict[str, RoundRobinPartitioner] = {}
         self._blocked_on = METADATA_TIMEOUT  # The error if the last send that blocked times out.
+        self._last_partition = ""
+        self._flushed = Signal(process)
+        self.transactions = self._sender.transactions
 
     def send(
         self, topic: str, partition: int | None, key: bytes | None, value: Value, count: int = 1
     ) -> int:
         """Take up to `count` like records, and say how many. With 0, send() blocks."""
         config = self._config
+        self._last_partition = ""
+        if self.transactions and self.transactions.error:
+            return self._reject(topic, count, self.transactions.error)
         partitions = self._cluster.partitions.get(topic)
         if partitions is None or (partition or 0) >= len(partitions):
             return self._wait_for_metadata(topic, count)
@@ -66,10 +73,29 @@ class ProducerClient:
             taken = self._append_sticky(topic, key, value, count)
         if taken:
             self._process.observer.sent(self._process.name, taken)
+            if self.transactions:
+                self.transactions.add_partition(self._last_partition)
         else:
             self._blocked_on = BUFFER_EXHAUSTED
             self._sender.wake()
         return taken
+
+    def last_sent(self) -> tuple[str, str, int] | None:
+        """For observers: the partition, origin and next serial, if the last send was accepted."""
+        name = self._last_partition
+        return (name, self._sender.origin, self._accumulator.serials[name]) if name else None
+
+    @property
+    def failures(self) -> int:
+        """It rises whenever a send fails."""
+        return self._sender.failures
+
+    async def flush(self) -> None:
+        """Wait until every record has been acknowledged or has failed."""
+        self.begin_flush()
+        while not self.flushed:
+            await self._flushed.wait()
+        self._sender.flushing = False
 
     def begin_flush(self) -> None:
         """From now on no batch waits for `linger.ms`."""
@@ -92,6 +118,10 @@ class ProducerClient:
 
     def _reject(self, topic: str, count: int, error: str, limit: str = "") -> int:
         self._accumulator.exhausted = False
+        self._last_partition = ""
+        self._sender.failures += 1
+        if self.transactions:
+            self.transactions.on_failed_batch(error)
         self._process.observer.sent(self._process.name, count)
         self._process.observer.failed(self._process.name, count, error, topic, limit)
         return count
@@ -108,6 +138,7 @@ class ProducerClient:
 
     def _append(self, name: str, key: bytes | None, value: Value, count: int) -> int:
         accumulator, now = self._accumulator, self._process.clock.now
+        self._last_partition = name
         taken, _ = accumulator.append_to_open_batch(name, key, value, count, now)
         if not taken:
             taken, _ = accumulator.append_to_new_batch(name, key, value, count, now)
@@ -127,14 +158,19 @@ class ProducerClient:
             sticky = self._sticky[topic] = StickyPartitioner(
                 self._cluster, accumulator, self._config, topic, self._process.random
             )
-        taken, size = accumulator.append_to_open_batch(sticky.partition(), key, value, count, now)
+        name = sticky.partition()
+        taken, size = accumulator.append_to_open_batch(name, key, value, count, now)
         if not taken:
             # Asked again, because a batch that has just filled up is its cue to move on.
-            taken, size = accumulator.append_to_new_batch(
-                sticky.partition(), key, value, count, now
-            )
+            name = sticky.partition()
+            taken, size = accumulator.append_to_new_batch(name, key, value, count, now)
+        self._last_partition = name
         sticky.produced += size
         return taken
+
+    def _on_memory_freed(self) -> None:
+        self._flushed.notify()
+        self._on_progress()
 
     def _on_metadata(self) -> None:
         self._sender.wake()

@@ -23,6 +23,13 @@ class Idempotence:
         self._unresolved: dict[str, int] = {}
         self._to_renumber: dict[str, None] = {}
 
+    def start_epoch(self, producer_id: int, epoch: int) -> None:
+        """A transactional producer has its epochs from its coordinator, between transactions."""
+        self.producer_id, self.epoch = producer_id, epoch
+        self._partitions = {name: _Sequences(epoch) for name in self._partitions}
+        self._unresolved.clear()
+        self._to_renumber.clear()
+
     def maybe_bump_epoch(self) -> bool:
         """TransactionManager.bumpIdempotentEpochAndResetIdIfNeeded (KIP-360).
 
@@ -72,6 +79,15 @@ class Idempotence:
         sequences = self._finish(batch)
         if batch.producer_epoch == sequences.epoch:
             sequences.acked_until = max(sequences.acked_until, batch.sequence + batch.records)
+
+    def follows_a_gap(self, batch: ProducerBatch) -> bool:
+        """Whether no earlier batch that may still arrive explains OUT_OF_ORDER_SEQUENCE_NUMBER."""
+        name = batch.partition
+        return (
+            name in self._unresolved
+            or name in self._to_renumber
+            or batch.sequence == self._partitions[name].acked_until
+        )
 
     def on_out_of_order(self, batch: ProducerBatch) -> None:
         """The batch will be retried. If no earlier one explains the gap, in a new epoch."""

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from kafkasim_actors.clients.cluster_client import UNKNOWN_LEADER, ClusterClient
-from kafkasim_actors.clients.producer.accumulator import Accumulator, ProducerBatch
+from kafkasim_actors.clients.producer.accumulator import NO_SEQUENCE, Accumulator, ProducerBatch
 from kafkasim_actors.clients.producer.idempotence import Idempotence
+from kafkasim_actors.clients.producer.transactions import TransactionManager
 from kafkasim_actors.events import ProducerEpochBumped
 from kafkasim_actors.kernel.time import MS, NEVER
 from kafkasim_actors.kernel.timers import Alarm
@@ -24,7 +25,8 @@ from kafkasim_protocol.messages.produce import (
     ProduceResult,
 )
 from kafkasim_protocol.names import NO_LEADER, origin_name
-from kafkasim_protocol.records.batch import Batch
+from kafkasim_protocol.records.batch import NO_FLAGS, Batch
+from kafkasim_protocol.records.record_format import TRANSACTIONAL
 from kafkasim_protocol.settings import ProducerConfig
 
 
@@ -41,9 +43,7 @@ class Sender:
         self._config = config
         self._cluster = cluster
         self._on_memory_freed = on_memory_freed
-        self._origin = (
-            process.name if process.life == 1 else origin_name(process.name, process.life)
-        )
+        self.origin = process.name if process.life == 1 else origin_name(process.name, process.life)
         self._idempotence = Idempotence() if config.enable_idempotence else None
         # Sender.guaranteeMessageOrder. With one request in flight, a partition that has it sends
         # no other, not even to a new leader, so that a retry cannot be overtaken.
@@ -52,7 +52,15 @@ class Sender:
         self._next_expiry = Alarm(process, self._expire)
         self.accumulator = Accumulator(config, self._on_batch, process.clock.epoch_ms)
         self.flushing = False
-        if self._idempotence:
+        self.failures = 0
+        self.transactions: TransactionManager | None = None
+        self._flags: int = NO_FLAGS
+        if self._idempotence and config.transactional_id:
+            self._flags = TRANSACTIONAL
+            self.transactions = process.seam(TransactionManager)(
+                process, config, cluster, self._idempotence, self._on_transaction_change
+            )
+        elif self._idempotence:
             process.call_later(0, self._init_producer_id)
 
     def wake(self) -> None:
@@ -84,8 +92,22 @@ class Sender:
             self._idempotence.producer_id = response.producer_id
             self.wake()
 
+    def _on_transaction_change(self) -> None:
+        self._next_run.no_later_than(self._clock.now)
+
+    def _abort_batches(self, error: str, fatal: bool) -> None:
+        """RecordAccumulator.abortUndrainedBatches. Those that were sent are seen to their end."""
+        for batch in list(self.accumulator.incomplete):
+            if fatal or batch.sequence == NO_SEQUENCE:
+                self.accumulator.dequeue(batch)
+                self._fail(batch, error, "", certainly_unwritten=False)
+        self._on_memory_freed()
+
     def _run(self) -> None:
-        if self._idempotence and self._idempotence.maybe_bump_epoch():
+        if self.transactions:
+            if self.transactions.error:
+                self._abort_batches(self.transactions.error, self.transactions.fatal)
+        elif self._idempotence and self._idempotence.maybe_bump_epoch():
             self._process.emit(ProducerEpochBumped(self._idempotence.epoch))
         while self.accumulator.queues:
             sent = False
@@ -132,6 +154,8 @@ class Sender:
         for head in heads:
             if batches and size + head.size > config.max_request_size:
                 break
+            if self.transactions and not self.transactions.may_send(head.partition):
+                continue
             if self._idempotence is None or self._idempotence.prepare(head):
                 name = head.partition
                 self.accumulator.dequeue(head)
@@ -139,7 +163,7 @@ class Sender:
                     queues[name] = queues.pop(name)  # To the back, so that others get a turn.
                 head.leader_epoch = self._cluster.leaders[name].epoch
                 head.renumbered = False
-                batches.append((head, head.build(self._origin)))
+                batches.append((head, head.build(self.origin, self._flags)))
                 size += head.size
         if batches:
             self._send(channel, batches, size)
@@ -151,6 +175,10 @@ class Sender:
         config = self._config
         partitions = tuple([ProducePartition(batch.partition, built) for batch, built in batches])
         request = ProduceRequest(config.acks, config.request_timeout_ms, partitions)
+        if self.transactions:
+            request = request._replace(
+                transactional_id=config.transactional_id, adds_partitions=self.transactions.v2
+            )
         if config.acks:
             if config.max_in_flight_requests_per_connection == 1:
                 self._muted.update(batch.partition for batch, _ in batches)
@@ -188,6 +216,9 @@ class Sender:
             return
         out_of_order = error == Error.OUT_OF_ORDER_SEQUENCE_NUMBER
         may_retry = batch.attempts < self._config.retries
+        if out_of_order and idempotence and self.transactions:
+            # TransactionManager.canRetry: no new epoch can begin in the middle of a transaction.
+            may_retry = may_retry and not idempotence.follows_a_gap(batch)
         if error == Error.MESSAGE_TOO_LARGE and batch.records > 1:
             parts = self.accumulator.split(batch)
             if idempotence:
@@ -220,6 +251,9 @@ class Sender:
     ) -> None:
         if self._idempotence:
             self._idempotence.on_failure(batch, certainly_unwritten)
+        if self.transactions:
+            self.transactions.on_failed_batch(error)
+        self.failures += 1
         self.accumulator.complete(batch)
         self._process.observer.failed(
             self._process.name, batch.records, error, batch.partition, limit, batch.created

@@ -1,0 +1,285 @@
+"""The transactional half of Kafka's TransactionManager, for both versions of the protocol.
+
+A call waits as long as it takes, as an application does that repeats it after each timeout.
+"""
+
+from collections.abc import Callable
+from enum import Enum, auto
+
+import anyio
+
+from kafkasim_actors.clients.cluster_client import ClusterClient
+from kafkasim_actors.clients.coordinator_link import CoordinatorLink, GroupMetadata, R
+from kafkasim_actors.clients.producer.idempotence import Idempotence
+from kafkasim_actors.kernel.time import MS
+from kafkasim_actors.runtime.node import Process
+from kafkasim_actors.runtime.waiting import Signal
+from kafkasim_actors.states import Moves
+from kafkasim_protocol.errors import RETRIABLE, Error
+from kafkasim_protocol.messages import Request
+from kafkasim_protocol.messages.add_offsets_to_txn import AddOffsetsToTxnRequest
+from kafkasim_protocol.messages.add_partitions_to_txn import (
+    AddPartitionsToTxnRequest,
+    AddPartitionsToTxnResponse,
+)
+from kafkasim_protocol.messages.api_versions import ApiVersionsRequest
+from kafkasim_protocol.messages.end_txn import EndTxnRequest
+from kafkasim_protocol.messages.init_producer_id import InitProducerIdRequest
+from kafkasim_protocol.messages.offset_commit import CommittedOffset
+from kafkasim_protocol.messages.txn_offset_commit import TxnOffsetCommitRequest
+from kafkasim_protocol.settings import ProducerConfig
+
+# The last transaction's markers are nearly written, so the next one's first request soon works.
+_CONCURRENT_BACKOFF_MS = 20
+_FENCED = (Error.PRODUCER_FENCED, Error.INVALID_PRODUCER_EPOCH)
+_FATAL_TO_A_BATCH = (
+    Error.PRODUCER_FENCED.name,
+    Error.INVALID_PRODUCER_ID_MAPPING.name,
+    Error.TRANSACTIONAL_ID_AUTHORIZATION_FAILED.name,
+    Error.UNSUPPORTED_VERSION.name,
+)
+_FATAL_TO_ADDING = (
+    *_FENCED,
+    Error.INVALID_TXN_STATE,
+    Error.INVALID_PRODUCER_ID_MAPPING,
+    Error.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+)
+_ABORTABLE = (
+    Error.TRANSACTION_ABORTABLE,
+    Error.GROUP_AUTHORIZATION_FAILED,
+    # The consumer whose offsets these are has been replaced (KIP-447).
+    Error.FENCED_INSTANCE_ID,
+    Error.UNKNOWN_MEMBER_ID,
+    Error.ILLEGAL_GENERATION,
+)
+
+
+class State(Enum):
+    INITIALIZING = auto()
+    READY = auto()
+    IN_TRANSACTION = auto()
+    COMMITTING = auto()
+    ABORTING = auto()
+    ABORTABLE_ERROR = auto()
+    FATAL_ERROR = auto()
+
+
+MOVES = Moves(
+    {
+        State.INITIALIZING: {State.READY, State.FATAL_ERROR},
+        State.READY: {State.IN_TRANSACTION},
+        State.IN_TRANSACTION: {
+            State.COMMITTING,
+            State.ABORTING,
+            State.ABORTABLE_ERROR,
+            State.FATAL_ERROR,
+        },
+        State.COMMITTING: {State.READY, State.ABORTABLE_ERROR, State.FATAL_ERROR},
+        State.ABORTING: {State.READY, State.INITIALIZING, State.FATAL_ERROR},
+        State.ABORTABLE_ERROR: {State.ABORTING, State.FATAL_ERROR},
+        State.FATAL_ERROR: set(),
+    }
+)
+
+
+class TransactionManager:
+    """After a call, `error` says whether the transaction must be aborted or, if `fatal`, the
+    producer closed. `wake_sender` is called when that changes, or a partition has been added.
+    """
+
+    def __init__(
+        self,
+        process: Process,
+        config: ProducerConfig,
+        cluster: ClusterClient,
+        idempotence: Idempotence,
+        wake_sender: Callable[[], None],
+    ) -> None:
+        assert config.transactional_id
+        self._process = process
+        self._config = config
+        self._cluster = cluster
+        self._idempotence = idempotence
+        self._wake_sender = wake_sender
+        self._id = config.transactional_id
+        self._coordinator = CoordinatorLink(process, config, cluster, self._id, transactional=True)
+        self._group_coordinators: dict[str, CoordinatorLink] = {}
+        self._state = State.INITIALIZING
+        self._started = False  # The coordinator may know of this transaction.
+        self._needs_new_epoch = False
+        self._partitions: set[str] = set()
+        self._to_add: dict[str, None] = {}
+        self._adding = False
+        self._added = Signal(process)
+        self.v2 = False  # KIP-890: brokers add the partitions, and each transaction has an epoch.
+        self.error = ""
+
+    @property
+    def fatal(self) -> bool:
+        return self._state is State.FATAL_ERROR
+
+    @property
+    def is_open(self) -> bool:
+        return self._state in (State.IN_TRANSACTION, State.ABORTABLE_ERROR)
+
+    async def initialize(self) -> None:
+        """initTransactions. It fences every earlier producer of this id, and aborts their work."""
+        timeout_ms = self._config.request_timeout_ms
+        while (
+            versions := await self._cluster.least_loaded().request(ApiVersionsRequest(), timeout_ms)
+        ).error:
+            await anyio.sleep(self._backoff_ms / 1000)
+        self.v2 = versions.transaction_version >= 2
+        await self._ask_for_epoch(
+            InitProducerIdRequest(self._id, self._config.transaction_timeout_ms)
+        )
+
+    def begin(self) -> None:
+        self._move_to(State.IN_TRANSACTION)
+
+    def add_partition(self, partition: str) -> None:
+        if self.v2:
+            self._started = True
+        elif partition not in self._partitions and partition not in self._to_add:
+            self._to_add[partition] = None
+            if not self._adding:
+                self._adding = True
+                self._process.call_later(0, self._send_partitions)
+
+    def may_send(self, partition: str) -> bool:
+        """A write that the coordinator has not heard of would never get a marker."""
+        return not self.fatal and (self.v2 or partition in self._partitions)
+
+    def on_failed_batch(self, error: str) -> None:
+        """maybeTransitionToErrorState. A transaction with a record missing must not commit."""
+        self._needs_new_epoch = not self.v2  # Its sequence numbers may have a gap.
+        self._fail(error, fatal=error in _FATAL_TO_A_BATCH)
+
+    async def send_offsets(
+        self, offsets: tuple[CommittedOffset, ...], member: GroupMetadata
+    ) -> None:
+        producer_id, epoch = self._idempotence.producer_id, self._idempotence.epoch
+        await self._partitions_added()
+        if not self.v2 and not self.error:
+            adding = AddOffsetsToTxnRequest(self._id, producer_id, epoch, member.group)
+            self._on_answer((await self._call(self._coordinator, adding)).error)
+        if self.error:
+            return
+        self._started = True
+        if member.group not in self._group_coordinators:
+            self._group_coordinators[member.group] = CoordinatorLink(
+                self._process, self._config, self._cluster, member.group
+            )
+        request = TxnOffsetCommitRequest(
+            transactional_id=self._id,
+            producer_id=producer_id,
+            producer_epoch=epoch,
+            group=member.group,
+            member_id=member.member_id,
+            instance_id=member.instance_id,
+            generation=member.generation,
+            partitions=offsets,
+            adds_partition=self.v2,
+        )
+        self._on_answer((await self._call(self._group_coordinators[member.group], request)).error)
+
+    async def end(self, commit: bool) -> None:
+        """commitTransaction or abortTransaction, once no batch is outstanding."""
+        await self._partitions_added()
+        if self.fatal or (commit and self.error):
+            return
+        self._move_to(State.COMMITTING if commit else State.ABORTING)
+        producer_id, epoch = self._idempotence.producer_id, self._idempotence.epoch
+        if self._started:
+            request = EndTxnRequest(self._id, producer_id, epoch, commit, bumps_epoch=self.v2)
+            response = await self._call(self._coordinator, request)
+            if response.error:
+                self._on_answer(response.error, abortable=commit)
+                return
+            if response.producer_id >= 0:
+                self._idempotence.start_epoch(response.producer_id, response.producer_epoch)
+            process, idempotence = self._process, self._idempotence
+            process.observer.transaction_ended(
+                process.name, idempotence.producer_id, idempotence.epoch, commit
+            )
+        self.error, self._started = "", False
+        self._partitions.clear()
+        if self._needs_new_epoch:
+            self._needs_new_epoch = False
+            self._move_to(State.INITIALIZING)
+            timeout_ms = self._config.transaction_timeout_ms
+            await self._ask_for_epoch(
+                InitProducerIdRequest(self._id, timeout_ms, producer_id, epoch)
+            )
+        else:
+            self._move_to(State.READY)
+
+    async def _ask_for_epoch(self, request: InitProducerIdRequest) -> None:
+        response = await self._call(self._coordinator, request)
+        self._on_answer(response.error, abortable=False)
+        if not response.error:
+            self._idempotence.start_epoch(response.producer_id, response.producer_epoch)
+            self._move_to(State.READY)
+
+    async def _partitions_added(self) -> None:
+        while self._adding:
+            await self._added.wait()
+
+    def _send_partitions(self) -> None:
+        if self.error or not self._to_add:
+            self._to_add.clear()
+            self._adding = False
+            self._added.notify()
+            return
+        idempotence = self._idempotence
+        request = AddPartitionsToTxnRequest(
+            self._id, idempotence.producer_id, idempotence.epoch, tuple(self._to_add)
+        )
+        if not self._coordinator.send(request, lambda reply: self._on_added(request, reply)):
+            self._coordinator.look_up()
+            self._process.call_later(self._backoff_ms * MS, self._send_partitions)
+
+    def _on_added(
+        self, request: AddPartitionsToTxnRequest, response: AddPartitionsToTxnResponse
+    ) -> None:
+        error, wait_ms = response.error, 0
+        # With OPERATION_NOT_ATTEMPTED some partition is unknown, which may pass.
+        if error in RETRIABLE or error == Error.OPERATION_NOT_ATTEMPTED:
+            wait_ms = self._backoff_ms
+            if error == Error.CONCURRENT_TRANSACTIONS and not self._partitions:
+                wait_ms = min(wait_ms, _CONCURRENT_BACKOFF_MS)
+        elif error:
+            self._fail(_name_of(error), fatal=error in _FATAL_TO_ADDING)
+        else:
+            self._started = True
+            self._partitions.update(request.partitions)
+            self._to_add = {name: None for name in self._to_add if name not in self._partitions}
+            self._wake_sender()
+        self._process.call_later(wait_ms * MS, self._send_partitions)
+
+    async def _call(self, coordinator: CoordinatorLink, request: Request[R]) -> R:
+        while (response := await coordinator.request(request)).error in RETRIABLE:
+            await anyio.sleep(self._backoff_ms / 1000)
+        return response
+
+    @property
+    def _backoff_ms(self) -> int:
+        return max(self._config.retry_backoff_ms, 1)  # Or time could stand still.
+
+    def _on_answer(self, error: int, abortable: bool = True) -> None:
+        if error:
+            self._fail(_name_of(error), fatal=not (abortable and error in _ABORTABLE))
+
+    def _fail(self, error: str, fatal: bool) -> None:
+        if not self.fatal and (fatal or not self.error):
+            self.error = error
+            self._move_to(State.FATAL_ERROR if fatal else State.ABORTABLE_ERROR)
+            self._wake_sender()
+
+    def _move_to(self, state: State) -> None:
+        self._state = MOVES.check(self._state, state)
+
+
+def _name_of(error: int) -> str:
+    """From a coordinator, both errors mean that this producer has been fenced."""
+    return Error.PRODUCER_FENCED.name if error in _FENCED else Error(error).name
