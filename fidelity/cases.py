@@ -13,7 +13,7 @@ from fidelity.release import KRAFT, ZOOKEEPER
 from kafkasim.spec.loader import load_scenario
 from kafkasim.spec.scenario import Scenario
 from kafkasim_actors.kernel.time import SECOND
-from kafkasim_protocol.names import OFFSETS_TOPIC, topic_of
+from kafkasim_protocol.names import OFFSETS_TOPIC, TRANSACTIONS_TOPIC, topic_of
 
 _HERE = Path(__file__).parent
 _WORDS = ("name", "description", "note", "expect", "seed")
@@ -61,7 +61,8 @@ class Case:
 
 def with_offsets_topic(scenario: Scenario) -> dict[str, Any]:
     """Brokers coordinate, as Kafka's do. Unless the scenario has its own settings for the offsets
-    topic, that is there before time 0, with the partitions that the scenario lists or only one."""
+    topic, that is there before time 0, with the partitions that the scenario lists or only one.
+    So is the transactions' topic, if it is needed."""
     data, cluster = scenario.to_data(), scenario.cluster
     own = {name for broker in cluster.brokers for name in broker.settings(cluster.config)}
     section = data.setdefault("cluster", {})
@@ -69,11 +70,22 @@ def with_offsets_topic(scenario: Scenario) -> dict[str, Any]:
     if own.isdisjoint((_PARTITIONS, _REPLICAS)):
         replicas = min(len(cluster.brokers), 3)
         topic = scenario.topics.get(OFFSETS_TOPIC)
-        if topic is None and scenario.consumers:
+        if topic is None and (scenario.consumers or scenario.processors):
             made = {"replication_factor": replicas, "partitions": 1, "config": _COMPACTED}
             data.setdefault("topics", {})[OFFSETS_TOPIC] = made
         small = {_PARTITIONS: topic.partition_count(1) if topic else 1, _REPLICAS: replicas}
         section["config"] = section.get("config", {}) | small
+    writers = (*scenario.producers.values(), *scenario.processors.values())
+    transactional = any("transactional.id" in writer.config for writer in writers)
+    if transactional and TRANSACTIONS_TOPIC not in scenario.topics:
+        replicas = min(len(cluster.brokers), 3)
+        config = _COMPACTED | {"min.insync.replicas": min(replicas, 2)}
+        made = {"replication_factor": replicas, "partitions": 1, "config": config}
+        data.setdefault("topics", {})[TRANSACTIONS_TOPIC] = made
+    if transactional:
+        listed = data["topics"][TRANSACTIONS_TOPIC]
+        partitions = listed.get("partitions") or len(listed.get("assignment", [()]))
+        section.setdefault("config", {})["transaction.state.log.num.partitions"] = partitions
     return data
 
 
@@ -84,6 +96,9 @@ def pins_offsets_topic(scenario: Scenario) -> bool:
 
 
 def is_compared(partition: str, scenario: Scenario) -> bool:
+    if topic_of(partition) == TRANSACTIONS_TOPIC:
+        topic = scenario.topics.get(TRANSACTIONS_TOPIC)
+        return bool(topic and topic.assignment)
     return topic_of(partition) != OFFSETS_TOPIC or pins_offsets_topic(scenario)
 
 

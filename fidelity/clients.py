@@ -1,14 +1,17 @@
-"""The real Java clients of a scenario's `producers` and `consumers` sections."""
+"""The real Java clients of a scenario's `producers`, `consumers` and `processors`."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 
 from fidelity.cluster import Cluster
 from fidelity.process import Node
 from fidelity.release import Release
 from kafkasim.spec.actions.client_changes import CONSOLE_PRODUCER, Produce
-from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProducerSpec
+from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProcessorSpec, ProducerSpec
 from kafkasim.spec.scenario import Scenario
+from kafkasim_actors.apps.processor import QUIET
 from kafkasim_protocol.settings import consumer_config, producer_config
+from kafkasim_protocol.settings.processor import consumer_share, share_of
 
 _ASSIGNORS = {
     "range": "RangeAssignor",
@@ -16,11 +19,16 @@ _ASSIGNORS = {
     "cooperative-sticky": "CooperativeStickyAssignor",
 }
 _NO_LIMIT = 2**62
+_IDS = ("group.instance.id", "transactional.id")  # An instance adds its number to these.
 
 
 def client_specs(scenario: Scenario) -> Iterator[tuple[str, str, ClientSpec]]:
     """Each client's name, the name that its instances share, and what it does."""
-    specs: dict[str, ClientSpec] = {**scenario.producers, **scenario.consumers}
+    specs: dict[str, ClientSpec] = {
+        **scenario.producers,
+        **scenario.consumers,
+        **scenario.processors,
+    }
     for step in scenario.timeline:
         if isinstance(step.action, Produce):
             specs[CONSOLE_PRODUCER] = ProducerSpec(topics=(step.action.topic,), rate=0)
@@ -33,10 +41,15 @@ def make_clients(scenario: Scenario, release: Release, cluster: Cluster) -> dict
     for name, family, spec in client_specs(scenario):
         if isinstance(spec, ProducerSpec):
             main, own = "ProducerApp", _producer_settings(spec)
+        elif isinstance(spec, ProcessorSpec):
+            copying = {"app.output": spec.output, "app.quiet": QUIET}
+            config = spec.config | consumer_share(spec.config)
+            main, own = "ProcessorApp", {**_consumer_settings(spec, config, family), **copying}
         else:
             assert isinstance(spec, ConsumerSpec)
-            main, own = "ConsumerApp", _consumer_settings(spec, name, family)
+            main, own = "ConsumerApp", _consumer_settings(spec, spec.config, family)
         common = {
+            **{key: f"{own[key]}{name.removeprefix(family)}" for key in _IDS if key in own},
             "client.id": name,
             "bootstrap.servers": cluster.bootstrap_servers,
             "app.topics": " ".join(spec.topics),
@@ -63,19 +76,22 @@ def _producer_settings(spec: ProducerSpec) -> Mapping[str, object]:
             "app.size": spec.record_size,
             "app.keys": " ".join(map(_hex, keys)) if keys else "-",
             "app.partition": "-" if spec.partition is None else spec.partition,
+            "app.transaction.records": spec.transaction_records or 1,
+            "app.aborts": Fraction(str(spec.aborts)).numerator,
+            "app.aborts.out.of": Fraction(str(spec.aborts)).denominator,
         }
     return settings
 
 
-def _consumer_settings(spec: ConsumerSpec, name: str, family: str) -> Mapping[str, object]:
-    settings = spec.config | {"group.id": spec.group or family}
+def _consumer_settings(
+    spec: ConsumerSpec | ProcessorSpec, config: dict[str, str], family: str
+) -> Mapping[str, object]:
+    settings = config | {"group.id": spec.group or family}
     if "partition.assignment.strategy" in settings:
         settings["partition.assignment.strategy"] = ",".join(
             f"org.apache.kafka.clients.consumer.{_ASSIGNORS[word]}"
-            for word in consumer_config(spec.config).partition_assignment_strategy
+            for word in consumer_config(share_of("consumer", config)).partition_assignment_strategy
         )
-    if "group.instance.id" in settings:
-        settings["group.instance.id"] += name.removeprefix(family)
     if spec.commit_every:
         settings["enable.auto.commit"] = "false"
     return {**settings, "app.interval": spec.interval, "app.commit.every": spec.commit_every or 0}

@@ -12,9 +12,25 @@ from fidelity.outcome import Outcome
 from fidelity.simulated import SEEDS, simulate
 from fidelity.tolerance import BATCH_HEADER, Tolerance
 
-_HARMS = ("lost", "duplicated", "reordered", "redelivered", "skipped", "failed", "errors")
-_OFFSETS = ("log_start_offset", "high_watermark", "log_end_offset", "committed")
-_COUNTS = (*_HARMS, *_OFFSETS, "sent", "acked", "processed")
+_HARMS = (
+    "lost",
+    "duplicated",
+    "reordered",
+    "redelivered",
+    "skipped",
+    "failed",
+    "errors",
+    "missing",
+    "aborted",
+)
+_OFFSETS = (
+    "log_start_offset",
+    "high_watermark",
+    "log_end_offset",
+    "last_stable_offset",
+    "committed",
+)
+_COUNTS = (*_HARMS, *_OFFSETS, "sent", "acked", "processed", "copied")
 _BY_KEY = ("errors", "committed")
 
 

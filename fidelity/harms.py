@@ -18,6 +18,7 @@ class LeaderLog:
     identities: list[str]
     start_offset: int
     compacted: bool
+    aborted: frozenset[str] = frozenset()
 
 
 class Harms:
@@ -26,6 +27,8 @@ class Harms:
         self._logs = logs
         stored = {identity for log in logs.values() for identity in log.identities}
         acked = {e: at for produced in self._producers for e, at in produced.acked.items()}
+        self.aborted = {identity for log in logs.values() for identity in log.aborted}
+        acked = {entry: at for entry, at in acked.items() if entry.identity not in self.aborted}
         self._acked = [e for e, at in acked.items() if e.offset >= 0 or at < now - _IN_TRANSIT]
         missing = {entry for entry in self._acked if entry.identity not in stored}
         self._cleaned = missing & self._superseded()

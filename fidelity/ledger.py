@@ -37,7 +37,10 @@ class Consumed:
 
 def read_producer(path: Path, until: float) -> Produced:
     produced = Produced()
-    for at, event, (identity, *words) in _notes(path, until):
+    for at, event, noted in _notes(path, until):
+        if event not in ("sent", "acked", "failed"):  # A processor's consumer notes here too.
+            continue
+        identity, *words = noted
         produced.sent.setdefault(identity, at)  # The answer can come before send() returns.
         if event == "sent":
             produced.keys[identity] = words[0]

@@ -1,6 +1,7 @@
 """Reads Kafka's segment files."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +37,19 @@ class Segments:
         for batch in self._batches():
             if not batch.is_control_batch:
                 yield from batch
+
+    def outcomes(self) -> Iterator[tuple[Any, bool | None]]:
+        """Each record, in no order, and whether it is committed. None means still open."""
+        open_records = defaultdict[int, list[Any]](list)
+        for batch in self._batches():
+            if batch.is_control_batch:
+                committed = next(iter(batch)).key[-1] == 1
+                yield from ((each, committed) for each in open_records.pop(batch.producer_id, ()))
+            elif batch.is_transactional:
+                open_records[batch.producer_id] += batch
+            else:
+                yield from ((each, True) for each in batch)
+        yield from ((each, None) for records in open_records.values() for each in records)
 
     def _batches(self) -> Iterator[Any]:
         for data in self.data.values():

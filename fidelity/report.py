@@ -1,6 +1,6 @@
 """The fields of kafkasim's report, for a moment of a real run, by their paths."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -12,12 +12,13 @@ from fidelity.logs import identity
 from fidelity.metadata import History
 from fidelity.sandbox import WORK
 from fidelity.snapshot import Group, Replica, Snapshot
-from kafkasim.spec.clients import ConsumerSpec
+from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProcessorSpec
 from kafkasim.spec.scenario import Scenario
 from kafkasim_protocol.names import NO_LEADER, OFFSETS_TOPIC, split_partition, topic_of
 from kafkasim_protocol.settings import broker_config, topic_config
 
 Fields = Iterator[tuple[str, Any]]
+_STAMP = 8  # Bytes at the end of a value that ProcessorApp overwrites in each copy.
 
 
 class RealReport:
@@ -39,19 +40,26 @@ class RealReport:
         }
         self._produced: dict[str, Produced] = {}
         self._consumed: dict[str, Consumed] = {}
-        self._members = defaultdict[str, dict[str, ConsumerSpec]](dict)
+        self._members = defaultdict[str, dict[str, ClientSpec]](dict)
         for name, family, spec in client_specs(scenario):
-            if isinstance(spec, ConsumerSpec):
+            if isinstance(spec, ConsumerSpec | ProcessorSpec):
                 self._consumed[name] = read_consumer(WORK / name / "ledger", now)
                 self._members[spec.group or family][name] = spec
-            else:
+            if not isinstance(spec, ConsumerSpec):
                 self._produced[name] = read_producer(WORK / name / "ledger", now)
         logs = defaultdict[str, LeaderLog](lambda: LeaderLog([], 0, False))
         logs |= {name: self._leader_log(name, replica) for name, replica in self._leading.items()}
         self._harms = Harms(self._produced.values(), logs, now)
 
     def fields(self) -> dict[str, Any]:
-        parts = (self._servers, self._partitions, self._producers, self._consumers, self._groups)
+        parts = (
+            self._servers,
+            self._partitions,
+            self._producers,
+            self._consumers,
+            self._processors,
+            self._groups,
+        )
         return {path: value for part in parts for path, value in part()}
 
     def _servers(self) -> Fields:
@@ -70,6 +78,9 @@ class RealReport:
             yield f"{path}.replicas", state.replicas
             yield f"{path}.isr", sorted(state.isr)
             yield f"{path}.elr", sorted(state.elr)
+            leading = self._leading.get(name)
+            if leading and leading.last_stable_offset is not None:
+                yield f"{path}.last_stable_offset", leading.last_stable_offset
             for broker, replica in self._snapshot.replicas.get(name, {}).items():
                 yield from _offsets(f"{path}.logs.{broker}", replica)
 
@@ -83,6 +94,36 @@ class RealReport:
         yield "records.lost", len(self._harms.lost)
         yield "records.duplicated", self._harms.duplicated()
         yield "records.reordered", self._harms.reordered()
+        yield "records.aborted", len(self._harms.aborted)
+
+    def _processors(self) -> Fields:
+        for name, spec in self._scenario.processors.items():
+            made, read = Counter[bytes](), Counter[bytes]()
+            for partition, record, committed in self._records_of(spec.output):
+                stable = self._leading[partition].last_stable_offset
+                made[record.value[:-_STAMP]] += committed is not False
+                if committed and (stable is None or record.offset < stable):
+                    read[record.value[:-_STAMP]] += 1
+            yield f"processors.{name}.copied", len(read)
+            yield f"processors.{name}.duplicated", read.total() - len(read)
+            if group := self._snapshot.groups.get(spec.group or name):
+                # The offsets were read a moment after the logs, so later copies are not owed yet.
+                notes = (WORK / node / "ledger" for node in spec.names(name))
+                later = (read_consumer(path, group.seen_at).processed for path in notes)
+                earlier = (self._consumed[node].processed for node in spec.names(name))
+                since = {e[1:] for a, b in zip(later, earlier, strict=True) for e in a[len(b) :]}
+                owed = (
+                    record
+                    for partition, record, committed in self._records_of(*spec.topics)
+                    if committed and record.offset < group.committed.get(partition, 0)
+                    if (partition, record.offset) not in since
+                )
+                yield f"processors.{name}.missing", sum(not made[r.value[:-_STAMP]] for r in owed)
+
+    def _records_of(self, *topics: str) -> Iterator[tuple[str, Any, bool | None]]:
+        for name, replica in self._leading.items():
+            if topic_of(name) in topics:
+                yield from ((name, *outcome) for outcome in replica.segments.outcomes())
 
     def _consumers(self) -> Fields:
         for name, consumed in self._consumed.items():
@@ -121,6 +162,11 @@ class RealReport:
             [identity(topic, record.key, record.value) for record in replica.segments.records()],
             replica.log_start_offset or min(replica.segments.data, default=0),
             "compact" in config.cleanup_policy,
+            frozenset(
+                identity(topic, record.key, record.value)
+                for record, committed in replica.segments.outcomes()
+                if committed is False
+            ),
         )
 
 

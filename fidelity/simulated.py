@@ -15,7 +15,16 @@ from kafkasim_protocol.errors import Error
 from kafkasim_protocol.names import broker_name
 
 SEEDS = 5
-_SECTIONS = ("controller", "brokers", "partitions", "producers", "records", "consumers", "groups")
+_SECTIONS = (
+    "controller",
+    "brokers",
+    "partitions",
+    "producers",
+    "records",
+    "consumers",
+    "processors",
+    "groups",
+)
 _WHOLE = ("errors", "committed")
 
 

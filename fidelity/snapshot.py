@@ -23,6 +23,7 @@ class Replica:
     segments: Segments
     log_start_offset: int | None = None
     high_watermark: int | None = None
+    last_stable_offset: int | None = None
 
 
 @dataclass
@@ -81,6 +82,7 @@ def _ask_offsets(cluster: Cluster, broker: Node, partition: str, replica: Replic
     fetched = cluster.ask(broker, "fetch", 11, topics=[{"topic": topic, "partitions": [place]}])
     if fetched and not (answer := fetched["responses"][0]["partitions"][0])["error_code"]:
         replica.high_watermark = answer["high_watermark"]
+        replica.last_stable_offset = answer["last_stable_offset"]
 
 
 def _ask_group(cluster: Cluster, name: str) -> Group | None:

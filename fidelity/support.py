@@ -31,6 +31,11 @@ def _unplayable(scenario: Scenario) -> Iterator[str]:
     for name, consumer in scenario.consumers.items():
         if consumer.pattern:
             yield f"{name} subscribes by a pattern"
+        if "transactional.id" in spec.config and (spec.stop or not spec.period):
+            yield f"{name} is transactional, and is idle or stops"
+    for name, processor in scenario.processors.items():
+        if processor.stop or processor.config.get("enable.auto.commit", "").lower() == "true":
+            yield f"{name} stops, or has auto-commit"
     inventory = opening_inventory(scenario)
     for step in scenario.timeline:
         match step.action:
@@ -38,7 +43,11 @@ def _unplayable(scenario: Scenario) -> Iterator[str]:
                 pass
             case Crash() | Stop() | WipeDisk() as fault:
                 names = [name for target in fault.target for name in inventory.candidates(target)]
-                if set(names) & set(inventory.with_role("producer")):
+                # One that started again would number its records from 0.
+                for_good = isinstance(fault, Crash) and not fault.duration
+                if set(names) & set(inventory.with_role("producer")) and not for_good:
                     yield f"{fault.action} of a producer"
+                if set(names) & set(inventory.with_role("processor")) and isinstance(fault, Stop):
+                    yield "stop of a processor"
             case action:
                 yield action.action

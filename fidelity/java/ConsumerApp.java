@@ -23,7 +23,7 @@ public final class ConsumerApp implements ConsumerRebalanceListener {
         new ConsumerApp(settings).run(List.of(settings.getProperty("app.topics").split(" ")));
     }
 
-    private static KafkaConsumer<byte[], byte[]> open(Properties settings) {
+    static KafkaConsumer<byte[], byte[]> open(Properties settings) {
         return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 
@@ -81,7 +81,7 @@ public final class ConsumerApp implements ConsumerRebalanceListener {
         for (var partition : partitions) Harness.note("revoked", name(partition));
     }
 
-    private static String name(TopicPartition partition) {
+    static String name(TopicPartition partition) {
         return partition.topic() + "/" + partition.partition();
     }
 }

@@ -14,7 +14,8 @@ from kafkasim_protocol.names import partition_name, topic_of
 from kafkasim_protocol.patterns import matching
 
 STALL_AFTER = 60 * SECOND
-HELD_BACK_AFTER = 10 * SECOND  # By an open transaction, which no failover explains.
+# Behind an open transaction. One with Kafka Streams' timeout of 10 s is aborted by then.
+HELD_BACK_AFTER = 20 * SECOND
 # Lag peaks just before a commit. A group with many partitions is measured less often than that.
 _BETWEEN_LAGS_FOR_EACH_PARTITION = MS // 10
 

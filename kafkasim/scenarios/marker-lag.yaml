@@ -1,0 +1,34 @@
+name: marker-lag
+description: >-
+  A consumer has read everything, and its lag stays at one for each partition. It commits the offset
+  after its last record, and a transaction's marker is there. Cure: commit the consumer's position,
+  which passes markers, as auto-commit does.
+  --set consumers.ledger.commit_every=null
+duration: 20s
+cluster: {brokers: 3}
+topics:
+  payments: {assignment: [[1, 2, 3], [2, 3, 1]]}
+producers:
+  pay:
+    topics: [payments]
+    rate: 10
+    limit: 100
+    keys: 10
+    transaction_records: 10
+    aborts: 25%
+    config: {transactional.id: pay}
+consumers:
+  ledger:
+    topics: [payments]
+    commit_every: 1
+    config: {isolation.level: read_committed, auto.offset.reset: earliest}
+timeline:
+  - at: 0s
+    note: pay writes ten transactions, and aborts two. Each ends with a marker in both partitions.
+  - at: 15s
+    expect: {groups.ledger.processed: 80, groups.ledger.lag: 2}
+    note: ledger has all 80 committed records. Kafka's tools count the last two markers as its lag.
+expect:
+  groups.ledger.lag: 2
+  records.aborted: 20
+  findings: 0
