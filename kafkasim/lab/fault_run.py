@@ -38,8 +38,16 @@ def calm_version(scenario: Scenario) -> Data:
     ]
     for name, producer in scenario.producers.items():
         data["producers"][name] |= closing(producer)
-    data["expect"] = data.get("expect") or NOTHING_LOST
+    data["expect"] = data.get("expect") or NOTHING_LOST | _promises_of_processors(scenario)
     return data
+
+
+def _promises_of_processors(scenario: Scenario) -> Data:
+    promises = {f"processors.{name}.missing": 0 for name in scenario.processors}
+    exact = (
+        name for name, spec in scenario.processors.items() if "transactional.id" in spec.config
+    )
+    return promises | {f"processors.{name}.duplicated": 0 for name in exact}
 
 
 @dataclass(frozen=True)

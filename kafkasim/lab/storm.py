@@ -7,6 +7,7 @@ from kafkasim.errors import InputError, suggestion
 from kafkasim.observe.report import Data
 from kafkasim.spec.actions.base import Fault
 from kafkasim.spec.actions.catalog import ACTIONS
+from kafkasim.spec.clients import ProcessorSpec, ProducerSpec
 from kafkasim.spec.inventory import CLIENTS, Inventory
 from kafkasim.spec.preflight import opening_inventory
 from kafkasim.spec.reading.units import format_duration
@@ -32,6 +33,7 @@ _RACK_FAULTS = ("crash", "stop", "freeze", "isolate", "slow_network", "power_los
 _SHARE_ON_RACKS = 0.3
 _SHARE_ON_COORDINATORS = 0.25
 _GROUP_APIS = ["OffsetCommit", "OffsetCommit", "OffsetFetch", "Heartbeat", "JoinGroup", "SyncGroup"]
+_TRANSACTION_APIS = ["EndTxn", "EndTxn", "InitProducerId", "TxnOffsetCommit"]
 _GROUP_ERRORS = ["NOT_COORDINATOR", "COORDINATOR_NOT_AVAILABLE", "COORDINATOR_LOAD_IN_PROGRESS"]
 _ERRORS = ["REQUEST_TIMED_OUT", "NOT_LEADER_OR_FOLLOWER", "disconnect"]
 
@@ -58,6 +60,7 @@ class Storm:
         kinds = [kind for kind in self.kinds if _targets(kind, "broker", inventory)]
         if not kinds:
             inventory.check_wipe(inventory.voters)
+        ids = _transactional_ids(scenario) if inventory.coordinator == "brokers" else []
         spans: list[tuple[int, int]] = []
         steps = []
         starts = [
@@ -69,10 +72,12 @@ class Storm:
             length = round(random.uniform(*random.choice(_LENGTHS)) * 10) * 100 * MS
             spans.append((start, start + length + self.recovery))
             times = {"at": format_duration(start), "duration": format_duration(length)}
-            steps.append(times | self._fault(kinds, inventory, random))
+            steps.append(times | self._fault(kinds, inventory, ids, random))
         return steps
 
-    def _fault(self, kinds: list[str], inventory: Inventory, random: Random) -> Data:
+    def _fault(
+        self, kinds: list[str], inventory: Inventory, ids: list[str], random: Random
+    ) -> Data:
         (kind,) = random.choices(kinds, [_WEIGHT_OF_FAULT.get(k, 1) for k in kinds])
         racks = _racks(inventory) if self.racks and kind in _RACK_FAULTS else []
         if racks and random.random() < _SHARE_ON_RACKS:
@@ -90,12 +95,31 @@ class Storm:
                     "error": random.choice(_GROUP_ERRORS),
                 }
             return {"action": kind, "target": target} | details
+        if ids and kind != "fail_disk" and random.random() < _SHARE_ON_COORDINATORS:
+            target = f"transaction-coordinator:{random.choice(ids)}"
+            details = _details(kind, target, inventory, random)
+            if kind == "fail_requests":
+                details |= {
+                    "api": random.choice(_TRANSACTION_APIS),
+                    "error": random.choice([*_GROUP_ERRORS, "disconnect"]),
+                }
+            return {"action": kind, "target": target} | details
         roles = [role for role in FAULTS[kind].roles if inventory.with_role(role)]
         if kind == "fail_requests":
             roles = ["broker"]
         (role,) = random.choices(roles, [_WEIGHT_OF_ROLE[role] for role in roles])
         target = random.choice(_targets(kind, role, inventory))
         return {"action": kind, "target": target} | _details(kind, target, inventory, random)
+
+
+def _transactional_ids(scenario: Scenario) -> list[str]:
+    writers: dict[str, ProducerSpec | ProcessorSpec] = {**scenario.producers, **scenario.processors}
+    return [
+        spec.config["transactional.id"] + name.removeprefix(family)
+        for family, spec in writers.items()
+        if "transactional.id" in spec.config
+        for name in spec.names(family)
+    ]
 
 
 def _targets(kind: str, role: str, inventory: Inventory) -> list[str]:
