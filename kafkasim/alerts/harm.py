@@ -25,6 +25,9 @@ _SENTENCES = {
     "lost": "{records} that had been acknowledged went missing",
     "duplicated": "{records} went into the log twice",
     "reordered": "{records} went into the log out of order",
+    "missing": "{who} left {records} out of its output",
+    "doubled": "{who} put {records} in its output twice",
+    "held_back": "an open transaction kept {who} from reading for {time}",
     "skipped": "{who} skipped {records}",
     "redelivered": "{who} processed {records} again",
 }
@@ -105,7 +108,13 @@ class HarmWatch:
         for group in recorder.progress.groups.values():
             for place in group.places.values():
                 if stall := place.stall(now):
-                    yield "stalled", group.name, stall.since, now, False
+                    yield (
+                        "held_back" if stall.held_by else "stalled",
+                        group.name,
+                        stall.since,
+                        now,
+                        False,
+                    )
 
     def _harmed_records(self) -> Counter[tuple[str, str]]:
         recorder = self._engine.recorder
@@ -116,4 +125,7 @@ class HarmWatch:
         for name, group in ledger.groups.items():
             counts["skipped", name] = ledger.skipped(name)
             counts["redelivered", name] = group.redelivered
+        for name, processor in report.processors(recorder).items():
+            counts["missing", name] = processor["missing"]
+            counts["doubled", name] = processor["duplicated"]
         return counts

@@ -273,7 +273,9 @@ class Checker(Observer):
         known = self._partitions.get(partition)
         if known and known.leader and known.leader.broker == broker:
             self._idempotence.refused(known, known.leader, batch, error)
-            self._replication.write_failed(known, known.leader, -1, error)
+            # A leader that cannot ask a transaction's coordinator says NOT_ENOUGH_REPLICAS too.
+            if not batch.transactional:
+                self._replication.write_failed(known, known.leader, -1, error)
 
     def gave_up(self, broker: int, partition: str, offset: int, error: int) -> None:
         known = self._partitions[partition]

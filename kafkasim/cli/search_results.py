@@ -12,6 +12,7 @@ from kafkasim.cli.render import Blocks, Cell, alarm, indent, plural, section, ta
 from kafkasim.cli.tables import Data
 from kafkasim.lab.pool import INTERRUPTED
 
+_OF_PROCESSORS = ("missing", "duplicated_copies")
 _OUTCOMES = {
     "acked": "Acked",
     "lost": "Lost",
@@ -19,6 +20,8 @@ _OUTCOMES = {
     "reordered": "Reordered",
     "failed": "Failed",
     "redelivered": "Redelivered",
+    "missing": "Copies missing",
+    "duplicated_copies": "Copies doubled",
     "skipped": "Skipped",
     "latency_p99_ms": "Latency, p99 ms",
     "latency_max_ms": "Latency, max ms",
@@ -99,18 +102,23 @@ def comparison(result: Data) -> Blocks:
         if result["stopped"]:
             grid.add_row("Runs finished", *(f"{len(v['reports']):,}" for v in shown))
         for name, label in _OUTCOMES.items():
-            if name != "violations" or violated:
+            measured = name not in _OF_PROCESSORS or any(
+                name in (v["summary"] or ()) for v in shown
+            )
+            if measured and (name != "violations" or violated):
                 grid.add_row(label, *(_range(name, v["summary"]) for v in shown))
         yield grid
 
 
 def _range(name: str, summary: Data | None) -> Text:
-    if summary is None:
+    if summary is None or name not in summary:
         return text("-")
     figures = summary[name]
     digits = int(isinstance(figures["max"], float) and figures["max"] < 100)
     ends = dict.fromkeys(f"{figures[end]:,.{digits}f}" for end in ("min", "max"))
-    return text(" to ".join(ends), "red" if name in _HARMFUL and figures["max"] else "")
+    return text(
+        " to ".join(ends), "red" if name in (*_HARMFUL, *_OF_PROCESSORS) and figures["max"] else ""
+    )
 
 
 def exploration(result: Data) -> Blocks:

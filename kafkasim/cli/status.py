@@ -29,6 +29,6 @@ def status(url: Url = DEFAULT_URL, token: Token = None, as_json: AsJson = False)
     )
     parts = (
         *(tables.faults, tables.brokers, tables.partitions, tables.producers),
-        *(tables.groups, tables.records, tables.harm),
+        *(tables.groups, tables.processors, tables.records, tables.harm),
     )
     show([title, *(block for part in parts for block in part(report))])

@@ -27,6 +27,7 @@ def summary(report: Data, description: str, story: Story) -> Blocks:
     yield from tables.partitions(report)
     yield from tables.producers(report)
     yield from tables.groups(report)
+    yield from tables.processors(report)
     yield from tables.records(report)
     yield from tables.harm(report)
     yield from _expectations(report["expectations"])

@@ -114,11 +114,20 @@ def groups(report: Data) -> Blocks:
     return table((*headings, "Peak lag", "Pause"), rows, left=2)
 
 
+def processors(report: Data) -> Blocks:
+    rows: list[list[Cell]] = [
+        [name, p["output"], p["copied"], alarm(p["missing"]), alarm(p["duplicated"])]
+        for name, p in report["processors"].items()
+    ]
+    return table(("Processor", "Output", "Copied", "Missing", "Duplicated"), rows, left=2)
+
+
 def records(report: Data) -> Blocks:
-    harmless = ("sent", "acked", "pending")
+    harmless = ("sent", "acked", "pending", "aborted")
     counts = [
         text(f"{count:,} {name}", "red" if count and name not in harmless else "")
         for name, count in report["records"].items()
+        if count or name != "aborted"
     ]
     yield Text.assemble(text("Records", "bold"), "  ", Text(", ").join(counts))
 

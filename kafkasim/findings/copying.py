@@ -7,10 +7,12 @@ from kafkasim.findings.consuming import why_again, why_skipped
 from kafkasim.findings.wording import Finding, at, explanation, records, told
 from kafkasim.observe.cases import Doubling
 from kafkasim.observe.copies import Pipeline
+from kafkasim.observe.ledger import PartitionLedger
 from kafkasim.observe.ranges import RecordSet
 from kafkasim.observe.recorder import Recorder
-from kafkasim_actors.kernel.time import SECOND
-from kafkasim_protocol.names import broker_name
+from kafkasim_actors.events import OffsetReset
+from kafkasim_actors.kernel.time import NEVER, SECOND
+from kafkasim_protocol.names import broker_name, topic_of
 
 
 def doubled(recorder: Recorder) -> Iterator[Finding]:
@@ -72,6 +74,26 @@ def _why_missing(
             passed.common(gone[name]) for name, passed in skip.records.items() if name in gone
         ):
             return skip.at, why_skipped(skip)
+    for name in gone:
+        reset = evidence.resets.get((pipeline.group, name))
+        if reset and isinstance(reset.event, OffsetReset) and reset.event.previous is not None:
+            return reset.at, [
+                *told(evidence.causes_around(name, *pipeline.nodes, times=(reset.at, reset.at))),
+                f"{reset.node} went back to its commit to copy them again {at(reset.at)}",
+                f"retention had deleted them from {name} by then",
+            ]
+    for name, output in recorder.copies.outputs.items():
+        if output.overtaken_at and topic_of(name) == pipeline.output:
+            times = (output.overtaken_at, output.overtaken_at)
+            return output.overtaken_at, [
+                *told(evidence.causes_around(name, *pipeline.nodes, times=times)),
+                f"retention had deleted copies from {name} {at(output.overtaken_at)}, while an open"
+                " transaction kept them from readers",
+            ]
+    for name in gone:
+        if _some_were_compacted(recorder.ledger.partitions[name], gone[name]):
+            failed = "the first try to copy them failed"
+            return None, [failed, f"compaction had deleted them from {name} before the next"]
     for failure in evidence.failures.values():
         if failure.producer in pipeline.nodes:
             return failure.at, [
@@ -84,3 +106,12 @@ def _why_missing(
         pipeline.output, *pipeline.nodes, group=pipeline.group, times=times
     )
     return None, [*told(causes), "the group's commit is past records that have no committed copy"]
+
+
+def _some_were_compacted(partition: PartitionLedger, wanted: RecordSet) -> bool:
+    left = RecordSet()
+    for batch in partition.log.batches_from(0) if partition.log else ():
+        for run in batch.runs() if batch.origin in wanted else ():
+            left[batch.origin].add(batch.serial + run.offset_delta, batch.serial + run.end_delta)
+    start = partition.log.start_offset if partition.log else NEVER
+    return bool(wanted.minus(left).common(partition.history.records_between(start, NEVER)))

@@ -46,7 +46,7 @@ CANDIDATES = {
         everything=(*_AVAILABLE, *_DURABLE, r.flush, r.kraft, *_LARGE, *_PATIENT),
     ),
     "duplicated": Candidates(
-        likely=[r.idempotence],
+        likely=[r.idempotence, r.exactly_once],
         others=[
             r.longer_producer_ids,
             r.longer_retention,
@@ -73,8 +73,11 @@ CANDIDATES = {
             r.no_compaction,
             r.one_to_spare,
             r.another_replica,
+            r.own_transactional_ids,
+            r.longer_transaction_timeout,
         ],
         others=[
+            r.smaller_transactions,
             *_AVAILABLE,
             *_QUICK,
             r.no_linger,
@@ -179,8 +182,17 @@ CANDIDATES = {
         together=[(r.replicated_offsets, r.offsets_in_sync), (r.from_earliest, *_KEPT)],
         everything=(*_COMMITS_KEPT, r.from_earliest, *_KEPT, *_DURABLE, r.flush, r.commit_each),
     ),
+    "missing": Candidates(
+        likely=[r.commit_after_writing, r.from_earliest, r.acks_all, r.clean_elections, *_KEPT],
+        others=[r.exactly_once, r.two_in_sync, r.flush, r.another_replica, r.kraft],
+        together=[(r.two_in_sync, r.acks_all), _DURABLE, (r.from_earliest, *_KEPT)],
+        everything=(r.commit_after_writing, r.from_earliest, *_KEPT, *_DURABLE, r.flush, r.kraft),
+    ),
     "stalled": Candidates(
         likely=[
+            r.shorter_transaction_timeout,
+            r.smaller_transactions,
+            r.admit_transactions,
             r.creatable_offsets,
             r.replicated_offsets,
             *_JOINING,
@@ -193,6 +205,8 @@ CANDIDATES = {
             r.missing_topic,
         ],
         others=[
+            r.read_uncommitted,
+            r.longer_transaction_timeout,
             r.fewer_offsets_in_sync,
             r.spare_consumer,
             r.enough_consumers,
@@ -214,7 +228,11 @@ CANDIDATES = {
             r.unclean_elections,
             *_KEPT,
         ],
-        together=[(r.shorter_session, r.spare_consumer), (r.shorter_fetches, r.shorter_session)],
+        together=[
+            (r.shorter_transaction_timeout, r.prompt_transaction_cleanup),
+            (r.shorter_session, r.spare_consumer),
+            (r.shorter_fetches, r.shorter_session),
+        ],
         everything=(
             r.creatable_offsets,
             r.replicated_offsets,

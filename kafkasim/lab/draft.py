@@ -10,10 +10,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from kafkasim.errors import InputError
-from kafkasim.spec.actions.client_changes import AddConsumer, AddProducer, UpdateClient
+from kafkasim.spec.actions.client_changes import (
+    AddConsumer,
+    AddProcessor,
+    AddProducer,
+    UpdateClient,
+)
 from kafkasim.spec.actions.cluster_changes import AddBroker, Reassign, RemoveBroker
 from kafkasim.spec.actions.topic_changes import CreateTopic, DeleteTopic, SetConfig
-from kafkasim.spec.clients import ConsumerSpec, ProducerSpec
+from kafkasim.spec.clients import ConsumerSpec, ProcessorSpec, ProducerSpec
 from kafkasim.spec.inventory import Inventory
 from kafkasim.spec.preflight import opening_inventory
 from kafkasim.spec.reading.configs import given
@@ -28,6 +33,7 @@ from kafkasim_protocol.settings import (
     topic_config,
 )
 from kafkasim_protocol.settings.names import TOPIC_SYNONYMS
+from kafkasim_protocol.settings.processor import processor_config
 from kafkasim_protocol.settings.values import attribute, parsers
 
 Path = tuple[str | int, ...]
@@ -39,9 +45,10 @@ class Layout:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.data = scenario.to_data()
-        self.clients: dict[Path, tuple[str, ProducerSpec | ConsumerSpec]] = {
+        self.clients: dict[Path, tuple[str, ProducerSpec | ConsumerSpec | ProcessorSpec]] = {
             **{("producers", name): (name, spec) for name, spec in scenario.producers.items()},
             **{("consumers", name): (name, spec) for name, spec in scenario.consumers.items()},
+            **{("processors", name): (name, spec) for name, spec in scenario.processors.items()},
         }
         self.topics: dict[str, list[Path]] = {name: [("topics", name)] for name in scenario.topics}
         self.deleted_topics: set[str] = set()
@@ -59,7 +66,7 @@ class Layout:
 
     def _add(self, path: Path, action: object, inventory: Inventory) -> None:
         match action:
-            case AddProducer() | AddConsumer():
+            case AddProducer() | AddConsumer() | AddProcessor():
                 self.clients[path] = (action.name, action)
             case CreateTopic():
                 self.topics.setdefault(action.topic, []).append(path)
@@ -132,8 +139,10 @@ class Draft:
 
     def client(self, path: Path) -> "Settings":
         name, spec = self.layout.clients[path]
-        read = producer_config if isinstance(spec, ProducerSpec) else consumer_config
         steps = self.layout.steps_on(spec.names(name))
+        if isinstance(spec, ProcessorSpec):
+            return Settings(self, path, [processor_config(spec.config)], steps)
+        read = producer_config if isinstance(spec, ProducerSpec) else consumer_config
         return Settings(self, path, [read(spec.config)], steps)
 
     def brokers(self) -> "Settings":

@@ -136,6 +136,11 @@ class Harm:
         enough = NOISE * gain
         if self.kind == "failed" and self._delivered(run) - self._delivered(self.base) < enough:
             return "only hides it: no more records are delivered"
+        if self.kind == "missing" and _copied(run) - _copied(self.base) < enough:
+            return "only hides it: no more records are copied"
+        doubled = self.kind == "duplicated" and self.finding.get("group")
+        if doubled and _copied(self.base) - _copied(run) > max(self.size, NOISE * _copied(run)):
+            return "only hides it: fewer records are copied at all"
         if self.kind == "skipped" and self._ahead(run)[-1] + self._left_waiting(run) < enough:
             return "only hides it: no more records are processed"
         if self.kind == "stalled" and self._waiting_saved(run) < enough * self._mean_wait():
@@ -213,12 +218,19 @@ class Harm:
         return [data for key, data in run.report[f"{subject}s"].items() if name in (None, key)]
 
 
+def _copied(run: Run) -> int:
+    return sum(processor["copied"] for processor in run.report["processors"].values())
+
+
 def _subject(finding: Data) -> list[str | None]:
     return [finding.get(name) for name in _SUBJECT]
 
 
 def _overlap(one: Data, other: Data) -> bool:
     """A finding that names no partition, group or producer may be about any."""
+    of_logs, of_processors = (any(f.get(k) for f in (one, other)) for k in ("partition", "group"))
+    if one["kind"] == "duplicated" and of_logs and of_processors:
+        return False
     pairs = zip(_subject(one), _subject(other), strict=True)
     return one["kind"] == other["kind"] and all(None in (a, b) or a == b for a, b in pairs)
 

@@ -17,11 +17,15 @@ def outcomes(report: Data) -> dict[str, float]:
         return max(map(figure, report[section].values()), default=0)
 
     records, groups = report["records"], report["groups"].values()
+    # Processors that share a group and an output share their figures too.
+    tallies = {(p["group"], p["output"]): p for p in report["processors"].values()}.values()
+    copies = {"missing": "missing", "duplicated_copies": "duplicated"} if tallies else {}
     return {
         **{name: records[name] for name in ("acked", "lost", "duplicated", "reordered", "failed")},
         **{
             name: sum(group[name] for group in groups) for name in ("redelivered", "skipped", "lag")
         },
+        **{name: sum(tally[field] for tally in tallies) for name, field in copies.items()},
         "latency_p99_ms": worst("producers", lambda producer: producer["latency_ms"]["p99"]),
         "latency_max_ms": worst("producers", lambda producer: producer["latency_ms"]["max"]),
         "leaderless_seconds": worst("partitions", lambda state: state["leaderless_seconds"]),

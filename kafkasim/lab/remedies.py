@@ -8,7 +8,8 @@ from kafkasim.lab import placement
 from kafkasim.lab.draft import Draft, Layout, Path, Settings, TopicSettings
 from kafkasim.lab.harm import Harm
 from kafkasim.spec.actions.base import Fault
-from kafkasim.spec.clients import ConsumerSpec, ProducerSpec
+from kafkasim.spec.clients import ConsumerSpec, ProcessorSpec, ProducerSpec
+from kafkasim.spec.inventory import READERS
 from kafkasim_actors.kernel.time import MS
 from kafkasim_protocol.names import OFFSETS_TOPIC, topic_of
 from kafkasim_protocol.patterns import matching
@@ -21,6 +22,7 @@ _BATCH_OVERHEAD = 200  # Bytes, with room for a key.
 _MIB = 1 << 20
 _HEADROOM = 1.25  # Consumers that only just keep up never catch up.
 _MOST_CONSUMERS = 64
+_STREAMS_TRANSACTION_TIMEOUT_MS = 10_000
 _MOST_FAILURES = 3  # Nobody keeps enough replicas to outlive more.
 
 
@@ -31,24 +33,37 @@ class Case:
         self.layout, self.base = layout, harm.base
         finding = harm.finding
         producers = {p: s for p, (_, s) in layout.clients.items() if isinstance(s, ProducerSpec)}
-        self.consumers: dict[Path, ConsumerSpec] = {
+        # A processor is among the consumers and, as a writer of its input's records, the producers.
+        largest = max((spec.record_size for spec in producers.values()), default=0)
+        producers |= {
+            path: ProducerSpec(topics=(spec.output,), instances=spec.instances, record_size=largest)
+            for path, (_, spec) in layout.clients.items()
+            if isinstance(spec, ProcessorSpec)
+        }
+        self.consumers: dict[Path, ConsumerSpec | ProcessorSpec] = {
             path: spec
             for path, (name, spec) in layout.clients.items()
-            if isinstance(spec, ConsumerSpec) and finding.get("group") in (None, spec.group or name)
+            if not isinstance(spec, ProducerSpec)
+            and finding.get("group") in (None, spec.group or name)
         }
         if name := finding.get("producer"):
             producers = {p: s for p, s in producers.items() if name in s.names(self.name(p))}
         if partition := finding.get("partition"):
             topics = {topic_of(partition)}
         elif finding.get("group") and self.consumers:
-            topics = {topic for spec in self.consumers.values() for topic in spec.topics}
-            for pattern in filter(None, (spec.pattern for spec in self.consumers.values())):
+            topics = {topic for spec in self.consumers.values() for topic in spec.all_topics}
+            plain = (spec for spec in self.consumers.values() if isinstance(spec, ConsumerSpec))
+            for pattern in filter(None, (spec.pattern for spec in plain)):
                 topics.update(matching(pattern, layout.inventory.topics))
         elif finding.get("producer") and producers:
             topics = {topic for spec in producers.values() for topic in spec.topics}
         else:
             topics = layout.inventory.topics - set(layout.scenario.cluster.internal_topics)
         self.topics = sorted(topics)
+        self.processors = [p for p, s in self.consumers.items() if isinstance(s, ProcessorSpec)]
+        # Whether a group waited behind a producer's open transaction.
+        self.held_back = harm.kind == "stalled" and bool(finding.get("producer"))
+        self.in_output = harm.kind in ("duplicated", "missing") and bool(finding.get("group"))
         self.reading = harm.kind in ("redelivered", "skipped", "stalled")
         self.producers = {p: s for p, s in producers.items() if not topics.isdisjoint(s.topics)}
         accounts = harm.base.report["producers"]
@@ -200,7 +215,7 @@ def larger_batches(draft: Draft, case: Case) -> None:
 
 @remedy("send each record at once")
 def no_linger(draft: Draft, case: Case) -> None:
-    for producer in _producers(draft, case) if case.struck("producer") else ():
+    for producer in _producers(draft, case) if case.struck("producer", "processor") else ():
         producer.put("linger.ms", 0)
 
 
@@ -550,7 +565,7 @@ def commit_each(draft: Draft, case: Case) -> None:
 def commit_sooner(draft: Draft, case: Case) -> None:
     for path in case.consumers:
         consumer = draft.client(path)
-        if not draft.get(*path, "commit_every"):
+        if not draft.get(*path, "commit_every") and path not in case.processors:
             consumer.put("enable.auto.commit", True)
             consumer.at_most("auto.commit.interval.ms", 500)
 
@@ -558,7 +573,7 @@ def commit_sooner(draft: Draft, case: Case) -> None:
 @remedy("commit in the background", "More is then processed twice when a consumer dies.")
 def commit_without_waiting(draft: Draft, case: Case) -> None:
     for path in case.consumers:
-        if draft.get(*path, "commit_every"):
+        if draft.get(*path, "commit_every") and path not in case.processors:
             draft.set((*path, "commit_every"), None)
             draft.client(path).put("enable.auto.commit", True)
 
@@ -597,11 +612,11 @@ def longer_polls(draft: Draft, case: Case) -> None:
 
 @remedy("notice a dead consumer sooner")
 def shorter_session(draft: Draft, case: Case) -> None:
-    for consumer in _classic_consumers(draft, case) if case.struck("consumer") else ():
+    for consumer in _classic_consumers(draft, case) if case.struck(*READERS) else ():
         consumer.at_most("session.timeout.ms", 10_000)
         consumer.at_most("heartbeat.interval.ms", min(consumer.values("session.timeout.ms")) // 3)
         _allow_sessions(draft, consumer)
-    for group in _consumer_groups(draft, case) if case.struck("consumer") else ():
+    for group in _consumer_groups(draft, case) if case.struck(*READERS) else ():
         three_heartbeats = 3 * max(group.values("consumer.heartbeat.interval.ms"))
         group.at_most("consumer.session.timeout.ms", max(three_heartbeats, 10_000))
         _allow_group_sessions(draft, group)
@@ -645,7 +660,7 @@ def smaller_fetches(draft: Draft, case: Case) -> None:
 def static_members(draft: Draft, case: Case) -> None:
     consumers = list(_consumers(draft, case))
     ids = [consumer.values("group.instance.id")[0] for consumer in consumers]
-    if (None in ids and case.struck("consumer")) or len(set(ids) - {None}) < len(ids) - ids.count(
+    if (None in ids and case.struck(*READERS)) or len(set(ids) - {None}) < len(ids) - ids.count(
         None
     ):
         for number, consumer in enumerate(consumers, 1):
@@ -683,7 +698,8 @@ def consumer_protocol(draft: Draft, case: Case) -> None:
 def _add_consumers(draft: Draft, case: Case, number: int) -> None:
     """Under a name of their own, since more `instances` would rename the target of a fault."""
     path = max(case.consumers, key=lambda p: len(set(case.consumers[p].topics) & set(case.topics)))
-    fields = ConsumerSpec.model_fields
+    processor = path in case.processors
+    fields = (ProcessorSpec if processor else ConsumerSpec).model_fields
     spec = {name: value for name, value in draft.get(*path).items() if name in fields}
     spec |= {"group": case.consumers[path].group or case.name(path), "instances": number}
     spec["config"] = {k: v for k, v in draft.config(path).items() if k != "group.instance.id"}
@@ -693,14 +709,17 @@ def _add_consumers(draft: Draft, case: Case, number: int) -> None:
     taken = {*nodes, *(node.family for node in nodes.values())}
     names = (f"{case.name(path)}-spare{n if n > 1 else ''}" for n in count(1))
     name = next(name for name in names if name not in taken)
+    if "transactional.id" in spec["config"]:
+        spec["config"]["transactional.id"] = name
     draft.set(
-        ("consumers", name), {k: v for k, v in spec.items() if v and (k, v) != ("instances", 1)}
+        ("processors" if processor else "consumers", name),
+        {k: v for k, v in spec.items() if v and (k, v) != ("instances", 1)},
     )
 
 
 @remedy("run a spare consumer in the group")
 def spare_consumer(draft: Draft, case: Case) -> None:
-    if case.consumers and case.struck("consumer"):
+    if case.consumers and case.struck(*READERS):
         _add_consumers(draft, case, 1)
 
 
@@ -721,3 +740,94 @@ def enough_consumers(draft: Draft, case: Case) -> None:
         _add_consumers(draft, case, needed - members)
     for name in case.topics:
         placement.repartition(draft, name, needed)
+
+
+# Transactions
+
+
+def _transactional(draft: Draft, case: Case) -> Iterator[tuple[Path, Settings]]:
+    writers = ((path, draft.client(path)) for path in case.producers)
+    return ((path, each) for path, each in writers if any(each.values("transactional.id")))
+
+
+@remedy(
+    "copy in transactions, which commit the output and the input's offsets together",
+    "Its output's readers need isolation.level=read_committed.",
+)
+def exactly_once(draft: Draft, case: Case) -> None:
+    for path in case.processors if case.in_output else ():
+        processor = draft.client(path)
+        if not any(processor.values("transactional.id")):
+            processor.put("transactional.id", case.name(path))
+            processor.put("acks", "all")
+            processor.put("enable.idempotence", True)
+            processor.at_least("retries", 1)
+            processor.at_most("max.in.flight.requests.per.connection", 5)
+            processor.put("enable.auto.commit", False)
+
+
+@remedy("commit the input's offsets only once the copies are acknowledged")
+def commit_after_writing(draft: Draft, case: Case) -> None:
+    for path in case.processors:
+        draft.client(path).put("enable.auto.commit", False)
+
+
+@remedy("have the coordinator abort an abandoned transaction sooner")
+def shorter_transaction_timeout(draft: Draft, case: Case) -> None:
+    for _, producer in _transactional(draft, case) if case.held_back else ():
+        producer.at_most("transaction.timeout.ms", _STREAMS_TRANSACTION_TIMEOUT_MS)
+
+
+@remedy("look for transactions that have timed out more often")
+def prompt_transaction_cleanup(draft: Draft, case: Case) -> None:
+    if case.held_back:
+        draft.brokers().at_most("transaction.abort.timed.out.transaction.cleanup.interval.ms", 1000)
+
+
+@remedy("put fewer records in each transaction")
+def smaller_transactions(draft: Draft, case: Case) -> None:
+    for path, _ in _transactional(draft, case):
+        copies = isinstance(case.layout.clients[path][1], ProcessorSpec)
+        field = (*path, "commit_every" if copies else "transaction_records")
+        if size := draft.get(*field):
+            draft.set(field, max(size // 10, 1))
+
+
+@remedy("allow a transaction more time", "One that is abandoned then holds back readers longer.")
+def longer_transaction_timeout(draft: Draft, case: Case) -> None:
+    for _, producer in () if case.held_back else _transactional(draft, case):
+        producer.at_least("transaction.timeout.ms", case.outlasting())
+        _allow_timeout(draft, producer)
+
+
+@remedy("let the brokers accept the producer's transactions")
+def admit_transactions(draft: Draft, case: Case) -> None:
+    cluster = case.layout.scenario.cluster
+    for _, producer in _transactional(draft, case):
+        _allow_timeout(draft, producer)
+        if cluster.coordinator == "brokers":
+            for name in ("replication.factor", "min.isr"):
+                draft.brokers().at_most(f"transaction.state.log.{name}", len(cluster.brokers))
+
+
+def _allow_timeout(draft: Draft, producer: Settings) -> None:
+    longest = max(producer.values("transaction.timeout.ms"))
+    draft.brokers().at_least("transaction.max.timeout.ms", longest)
+
+
+@remedy(
+    "give each producer a transactional.id of its own",
+    "Neither fences the other then, so both go on writing.",
+)
+def own_transactional_ids(draft: Draft, case: Case) -> None:
+    for path, producer in _transactional(draft, case):
+        others = (s for p, (_, s) in case.layout.clients.items() if p != path)
+        own = producer.values("transactional.id")[0]
+        if any(spec.config.get("transactional.id") == own for spec in others):
+            producer.put("transactional.id", f"{own}-{case.name(path)}")
+
+
+@remedy("read without waiting for transactions", "The group is then given aborted records too.")
+def read_uncommitted(draft: Draft, case: Case) -> None:
+    for consumer in _consumers(draft, case) if case.held_back else ():
+        consumer.put("isolation.level", "read_uncommitted")

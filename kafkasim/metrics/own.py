@@ -41,6 +41,7 @@ def collect(
     yield from _harm_to_partitions(recorder, cluster.now)
     yield from _records(cluster, recorder, groups)
     yield from _groups(recorder, groups, cluster.now)
+    yield from _transactions(cluster, recorder)
 
 
 def _simulator(cluster: ClusterSnapshot, clock: Clock, violations: int) -> Families:
@@ -219,3 +220,45 @@ def _groups(recorder: Recorder, groups: Data, now: int) -> Families:
     yield gauge("kafkasim_group_coordinator", "1 for its coordinator.", "consumergroup node", hosts)
     states = ((*row, 1) for row in rows("state"))
     yield gauge("kafkasim_group_state", "1 for the current state.", "consumergroup state", states)
+
+
+def _transactions(cluster: ClusterSnapshot, recorder: Recorder) -> Families:
+    """A partition has series here once it has had a transaction."""
+    ledgers = (recorder.ledger.partitions[name] for name in recorder.image.metadata.partitions)
+    used = {split_partition(p.name): p for p in ledgers if p.history.transactional}
+    yield gauge(
+        "kafkasim_partition_unstable_offsets",
+        "High watermark minus last stable offset: what read_committed consumers cannot read yet.",
+        "topic partition",
+        (
+            (*labels, log.high_watermark - log.last_stable_offset)
+            for labels, partition in used.items()
+            if (log := partition.log)
+        ),
+    )
+    yield gauge(
+        "kafkasim_partition_open_transaction_seconds",
+        "Age of the first record of the oldest open transaction.",
+        "topic partition",
+        (
+            (*labels, max(cluster.timestamp - oldest.timestamp, 0) / 1000 if oldest else 0)
+            for labels, partition in used.items()
+            for oldest in [partition.history.oldest_open()]
+        ),
+    )
+    yield gauge(
+        "kafkasim_records_aborted",
+        "Records written in a transaction that was aborted.",
+        "",
+        [(report.aborted(recorder),)],
+    )
+    yield gauge(
+        "kafkasim_processor_records",
+        "A processor's input, by what a read_committed reader finds of it in the output.",
+        "processor outcome",
+        (
+            (name, outcome, processor[outcome])
+            for name, processor in report.processors(recorder).items()
+            for outcome in ("copied", "missing", "duplicated")
+        ),
+    )

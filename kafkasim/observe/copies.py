@@ -74,6 +74,7 @@ class _Output:
     lineages: defaultdict[str, list[_Lineage]] = field(default_factory=lambda: defaultdict(list))
     read_until: int = 0
     pruned_at: int = 0
+    overtaken_at: int | None = None  # When retention first took what a transaction held back.
 
     def sources(
         self, origin: str, start: int, end: int
@@ -130,9 +131,13 @@ class Copies:
         else:
             lineages.append(_Lineage(copy.serial, count, source, self._of_node[processor]))
 
-    def read(self, partition: PartitionLedger) -> None:
+    def read(self, partition: PartitionLedger, now: int) -> None:
         """Call it whenever the high watermark of one of the `outputs` has moved."""
         output, history = self.outputs[partition.name], partition.history
+        if partition.log and partition.log.start_offset > output.read_until:
+            if history.transactional:
+                output.overtaken_at = output.overtaken_at or now
+            output.read_until = partition.log.start_offset
         oldest = history.oldest_open()
         end = min(partition.committed, oldest.first_offset if oldest else NEVER)
         for span, skip, length in history.parts(output.read_until, end):

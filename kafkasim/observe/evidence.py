@@ -66,7 +66,7 @@ class Evidence:
         self.broker_settings: dict[int, dict[str, str]] = {}  # Each one's own file.
         self._retries: dict[tuple[str, str], tuple[int, int]] = {}
         self._unclean: dict[str, Unclean] = {}
-        self._resets: dict[tuple[str, str], TimedEvent] = {}
+        self.resets: dict[tuple[str, str], TimedEvent] = {}
         self._rewinds: dict[tuple[str, str], Rewind] = {}  # By group and partition.
         self._stretches: dict[str, int] = {}
         self.recent_events: dict[str, deque[TimedEvent]] = {}  # By consumer, and by "group:NAME".
@@ -100,7 +100,7 @@ class Evidence:
                         succession.discarded = succession.discarded or (now, event)
                         break
             case OffsetReset():
-                self._resets[event.group, event.partition] = entry
+                self.resets[event.group, event.partition] = entry
             case InternalTopicRefused():
                 self._remember(f"topic:{event.topic}", entry)
             case PollTimeout() | CommitFailed():
@@ -298,7 +298,7 @@ class Evidence:
         passed: RecordSet,
         from_outside: bool,
     ) -> None:
-        reset = self._resets.get((group, partition.name))
+        reset = self.resets.get((group, partition.name))
         if not (
             reset and isinstance(reset.event, OffsetReset) and reset.event.offset == offsets.stop
         ):

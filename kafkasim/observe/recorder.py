@@ -205,7 +205,7 @@ class Recorder(Observer):
             self._rewind_commits(partition.name, broker_name(broker), log, cut)
             self.offsets_topic.catch_up(partition)
         if partition.name in self.copies.outputs:
-            self.copies.read(partition)
+            self.copies.read(partition, self._loop.now)
         self.progress.truncated(partition.name, cut, self._loop.now)
 
     def _rewind_commits(self, name: str, node: str, log: LogView | None, offset: int) -> None:
@@ -250,7 +250,7 @@ class Recorder(Observer):
             if partition.name in self.offsets_topic.partitions:
                 self.offsets_topic.catch_up(partition)
             if partition.name in self.copies.outputs:
-                self.copies.read(partition)
+                self.copies.read(partition, self._loop.now)
             if partition.name in self.progress.caught_up:
                 self.progress.records_committed(partition.name, self._loop.now)
 

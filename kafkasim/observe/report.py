@@ -61,8 +61,13 @@ def records(recorder: Recorder) -> Data:
         "lost": sum(partition.lost().size for partition in written if partition.acked),
         "duplicated": sum(partition.history.duplicated for partition in written),
         "reordered": sum(partition.history.reordered for partition in written),
-        "aborted": sum(p.history.aborted.size for p in written if not is_internal(p.name)),
+        "aborted": aborted(recorder),
     }
+
+
+def aborted(recorder: Recorder) -> int:
+    histories = ((p.name, p.history) for p in recorder.ledger.partitions.values())
+    return sum(h.aborted.size for name, h in histories if h.aborted and not is_internal(name))
 
 
 def processors(recorder: Recorder) -> Data:

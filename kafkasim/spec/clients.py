@@ -36,7 +36,7 @@ from kafkasim.spec.reading.units import as_number
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.patterns import matching
 from kafkasim_protocol.settings import consumer_config, producer_config
-from kafkasim_protocol.settings.processor import check_processor_config
+from kafkasim_protocol.settings.processor import processor_config
 
 
 class ClientSpec(Model):
@@ -243,7 +243,7 @@ class ProcessorSpec(ClientSpec):
         if self.output in self.topics:
             raise FieldError(("output",), "is one of its own topics, so it would copy its copies")
         with within("config"):
-            check_processor_config(self.config, self.commit_every)
+            processor_config(self.config, self.commit_every)
         return self
 
     @property

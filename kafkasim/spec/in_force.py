@@ -48,7 +48,7 @@ from kafkasim_protocol.settings import (
     topic_config,
 )
 from kafkasim_protocol.settings.names import TOPIC_SYNONYMS
-from kafkasim_protocol.settings.processor import check_processor_config, consumer_share, share_of
+from kafkasim_protocol.settings.processor import processor_config
 from kafkasim_protocol.settings.values import attribute
 
 MIN_ISR = "min.insync.replicas"
@@ -247,9 +247,8 @@ class Processor(Consumer):
 
     def configure(self, changes: Mapping[str, str | None]) -> None:
         values = given({**self._given, **changes})
-        check_processor_config(values, self.commit_every)
-        self.config, self._given = consumer_config(consumer_share(values)), values
-        self.writing = producer_config(share_of("producer", values))
+        self.writing = processor_config(values, self.commit_every)
+        self.config, self._given = self.writing, values
 
 
 AnyClient = Producer | Consumer

@@ -48,7 +48,7 @@ from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlte
 from kafkasim_protocol.messages.unregister_broker import UnregisterBrokerRequest
 from kafkasim_protocol.names import broker_name
 from kafkasim_protocol.settings import consumer_config, producer_config
-from kafkasim_protocol.settings.processor import check_processor_config
+from kafkasim_protocol.settings.processor import processor_config
 
 
 class Changes:
@@ -195,7 +195,7 @@ class Changes:
         for host in hosts:
             if host.info.role == "processor" and change.commit_every:
                 with refusing_config():
-                    check_processor_config(host.setup.config, change.commit_every)
+                    processor_config(host.setup.config, change.commit_every)
         for host in hosts:
             old = host.setup
             if host.info.role == "producer":
@@ -217,7 +217,7 @@ class Changes:
         for host, config in configs.items():
             with refusing_config():
                 if host.info.role == "processor":
-                    check_processor_config(config, host.setup.commit_every)
+                    processor_config(config, host.setup.commit_every)
                 else:
                     (producer_config if host.info.role == "producer" else consumer_config)(config)
             if host.name == CONSOLE_PRODUCER and "transactional.id" in config:

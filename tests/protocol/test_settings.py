@@ -126,7 +126,7 @@ def test_values_resolve_as_in_kafka(kind, values, name, expected):
         ("producer", {"retries": 0, "enable.idempotence": True}, "retries", "above 0"),
         ("producer", {"acks": 1, IN_FLIGHT: 6}, IN_FLIGHT, "at most 5"),
         ("producer", {"delivery.timeout.ms": 30_004}, "delivery.timeout.ms", "which is 30005"),
-        ("producer", {"transactional.id": "t"}, "transactional.id", "not simulated"),
+        ("producer", {"transactional.id": "t", "acks": 1}, "transactional.id", "needs idempotence"),
         ("producer", {"partitioner.class": "com.x.Mine"}, "partitioner.class", "only RoundRobin"),
         ("consumer", {"session.timeout.ms": 3000}, "session.timeout.ms", "above heartbeat"),
         ("consumer", {"group.protocol": "share"}, "group.protocol", "classic or consumer"),

@@ -39,6 +39,7 @@ EXAMPLES = {
     "elect_leaders": ("partition: All, type: UNCLEAN", {"partition": None, "type": "unclean"}),
     "add_producer": ("name: p, topics: t, keys: '5'", {"keys": 5, "period": TICK}),
     "add_consumer": ("name: c, topics: t, config: {group.id: g}", {"group": "g", "interval": 0}),
+    "add_processor": ("name: c, topics: t, output: u", {"output": "u", "commit_every": None}),
     "update_client": ("target: p, rate: 0", {"rate": 0, "interval": None}),
     "remove_client": ("target: p", {"target": ("p",)}),
     "produce": ("topic: t, key: 007", {"key": "007", "value": None}),

@@ -4,6 +4,7 @@
 """
 
 import json
+import re
 import sys
 from random import Random
 
@@ -145,11 +146,15 @@ def broken_promises(trial, verdict):
     scenario = json.dumps(trial.scenario())
     if any(word in scenario for word in DESTRUCTIVE):
         return verdict.violations
-    kinds = {finding["kind"] for finding in verdict.findings}
+    # Kafka deletes records on time, whether or not they have been copied or read.
+    deleted = any(
+        finding["kind"] == "missing"
+        and re.search("had (the oldest records )?deleted", finding["explanation"])
+        for finding in verdict.findings
+    )
     transactional = "transactional.id" in trial.base["processors"]["copy"]["config"]
-    failed = {
-        outcome["path"].rpartition(".")[2] for outcome in verdict.failed if "skipped" not in kinds
-    }
+    failed = {outcome["path"].rpartition(".")[2] for outcome in verdict.failed}
+    failed -= {"missing"} if deleted else set()
     harm = failed & ({"missing", "duplicated"} if transactional else {"missing"})
     return [*verdict.violations, *sorted(harm)]
 

@@ -19,8 +19,7 @@ from kafkasim_actors.runtime.waiting import Signal
 from kafkasim_actors.snapshots import ProcessorSnapshot
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.records.batch import Batch, Run
-from kafkasim_protocol.settings import consumer_config, producer_config
-from kafkasim_protocol.settings.processor import consumer_share, share_of
+from kafkasim_protocol.settings.processor import consumer_share, processor_config, share_of
 
 QUIET = 2 * SECOND  # With no input for this long, it commits what it has.
 
@@ -58,15 +57,14 @@ class Processor:
         self._setup = setup
         self._process = process
         self._clock = process.clock
-        self._reading = consumer_config(setup.consuming.config)
-        self._writing = producer_config(setup.producing.config)
+        self._config = processor_config(setup.config)
         self._consumer = ConsumerClient(
-            process, self._reading, setup.group, setup.topics, setup.bootstrap
+            process, self._config, setup.group, setup.topics, setup.bootstrap
         )
         self._consumer.membership.on_revoke = self._on_revoke
         self._can_send = Signal(process)
         self._producer = ProducerClient(
-            process, self._writing, setup.bootstrap, self._can_send.notify
+            process, self._config, setup.bootstrap, self._can_send.notify
         )
         self._transactions = self._producer.transactions
         self._working = Signal(process)
@@ -82,7 +80,7 @@ class Processor:
         self._one_commit = anyio.Lock()  # A rebalance may be committing when it is told to stop.
         async with anyio.create_task_group() as tasks:
             if self._transactions:
-                tasks.start_soon(transacting.exit_when_overdue, process, self._writing.max_block_ms)
+                tasks.start_soon(transacting.exit_when_overdue, process, self._config.max_block_ms)
                 self._committing = True
                 await transacting.initialize(process, self._transactions)
                 self._committing = False
@@ -134,7 +132,7 @@ class Processor:
                 copy = RecordId(partition, origin, next_serial - count)
                 observer.copied(name, source, offset, copy, count)
             done += count
-            if not self._reading.enable_auto_commit:
+            if not self._config.enable_auto_commit:
                 self._uncommitted[position.partition] = CommittedOffset(
                     position.partition, offset + count, batch.leader_epoch
                 )
@@ -158,7 +156,7 @@ class Processor:
         """How many of the records were taken, or have failed."""
         if self._transactions and not self._uncommitted:
             self._transactions.begin()
-        output, gives_up_at = self._setup.output, self._clock.now + self._writing.max_block_ms * MS
+        output, gives_up_at = self._setup.output, self._clock.now + self._config.max_block_ms * MS
         while not (taken := self._producer.send(output, None, run.key, run.value, count)):
             if self._clock.now >= gives_up_at:
                 self._producer.give_up_blocking(output)
@@ -183,7 +181,7 @@ class Processor:
             self._since_commit, self._failures_seen = 0, self._producer.failures
             if not done:
                 self._consumer.subscriptions.seek_to_committed()
-                await anyio.sleep(max(self._writing.retry_backoff_ms, 1) / 1000)
+                await anyio.sleep(max(self._config.retry_backoff_ms, 1) / 1000)
             self._committing = False
 
     async def _store(self, offsets: tuple[CommittedOffset, ...], wanted: bool) -> bool:
@@ -196,5 +194,5 @@ class Processor:
         await self._producer.flush()
         if not wanted or self._producer.failures > self._failures_seen:
             return False
-        await membership.commit_sync(offsets, self._reading.default_api_timeout_ms)
+        await membership.commit_sync(offsets, self._config.default_api_timeout_ms)
         return True

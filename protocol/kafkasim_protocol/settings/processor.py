@@ -1,14 +1,20 @@
 """The settings of an application that has both a consumer and a producer."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import TypeVar
 
-from kafkasim_protocol.settings.consumer import consumer_config
+from kafkasim_protocol.settings.consumer import ConsumerConfig, consumer_config
 from kafkasim_protocol.settings.names import Kind, is_real
-from kafkasim_protocol.settings.producer import producer_config
+from kafkasim_protocol.settings.producer import ProducerConfig, producer_config
 from kafkasim_protocol.settings.values import ConfigError
 
 Text = TypeVar("Text")
+
+
+@dataclass(frozen=True)
+class ProcessorConfig(ConsumerConfig, ProducerConfig):
+    """Both clients' settings side by side."""
 
 
 def share_of(kind: Kind, values: Mapping[str, Text]) -> dict[str, Text]:
@@ -24,12 +30,14 @@ def consumer_share(values: Mapping[str, str]) -> dict[str, str]:
     return defaults | share_of("consumer", values)
 
 
-def check_processor_config(values: Mapping[str, str], commit_every: int | None) -> None:
-    """Raises ConfigError."""
-    transactional = producer_config(share_of("producer", values)).transactional_id
-    if consumer_config(consumer_share(values)).enable_auto_commit:
-        if transactional:
+def processor_config(values: Mapping[str, str], commit_every: int | None = None) -> ProcessorConfig:
+    """Validate a processor's settings and fill in the defaults. Raises ConfigError."""
+    writing = producer_config(share_of("producer", values))
+    reading = consumer_config(consumer_share(values))
+    if reading.enable_auto_commit:
+        if writing.transactional_id:
             cause = "cannot be true with a transactional.id, as the transaction commits the offsets"
             raise ConfigError("enable.auto.commit", cause)
         if commit_every:
             raise ConfigError("enable.auto.commit", "cannot be true with commit_every")
+    return ProcessorConfig(**vars(writing) | vars(reading))
