@@ -40,13 +40,21 @@ def test_a_partition_that_gets_no_marker():
 
 
 def test_an_abort_that_is_marked_as_a_commit():
-    class Shard(TransactionShard):
-        def _send_markers(self, transaction):
-            super()._send_markers(transaction)
-            delivery = self._deliveries[transaction.record.transactional_id]
-            delivery.marker = delivery.marker._replace(commit=True)
+    class Committing:
+        def __init__(self, node):
+            self._node = node
 
-    assert_caught({TransactionShard: Shard}, "transactions_are_atomic", story())
+        def __getattr__(self, name):
+            return getattr(self._node, name)
+
+        def deliver(self, delivery):
+            delivery.marker = delivery.marker._replace(commit=True)
+            self._node.deliver(delivery)
+
+    def shard(runtime, node, epoch):
+        return TransactionShard(runtime, Committing(node), epoch)
+
+    assert_caught({TransactionShard: shard}, "transactions_are_atomic", story())
 
 
 def test_a_broker_that_serves_open_records():
@@ -73,7 +81,10 @@ def test_a_leader_that_takes_a_zombies_write():
             return 0
 
         def is_ongoing(self, producer_id, epoch):
-            return True
+            return producer_id in self._open or epoch < super().epoch_of(producer_id)
+
+        def epoch_of(self, producer_id):
+            return -1
 
     zombie = story(fault(1.1, "freeze", "pay", 4), rival={"start": 2})
     assert_caught({ProducerState: Trusting}, "fenced_producers_cannot_write", zombie)
