@@ -158,12 +158,12 @@ def test_a_rebalance_does_not_leave_work_open(protocol):
 
 
 def test_a_frozen_instance_cannot_commit_what_another_has_taken_over():
-    frozen = step(5.1, "freeze", "copy-1", duration=12)
+    frozen = step(8.6, "freeze", "copy-1", duration=12)
     scenario = pipeline(frozen, config=QUICK | EXACT, instances=2)
     scenario["producers"]["app"]["partition"] = 0
     report = run(scenario)
     assert tally(report) == [40, 0, 0]
-    assert report["records"]["aborted"] == 6
+    assert report["records"]["aborted"] == 5
 
 
 def unsafe():
