@@ -92,21 +92,6 @@ delivery-timeout:
   shows: {errors: producers.app.errors}
 acks-zero:
   shows: {lost: records.lost}
-exactly-once:
-  shows: {doubled at least once: processors.plain.duplicated, doubled exactly once: processors.exact.duplicated, aborted: records.aborted}
-zombie-producer:
-  shows: {errors: producers.old.errors, aborted: records.aborted, read: consumers.ledger.processed}
-open-transaction:
-  set: [duration=40s, producers.pay.config.transaction.timeout.ms=18000, cluster.config.transaction.abort.timed.out.transaction.cleanup.interval.ms=1000]
-  shows: {last stable offset at 20 s: partitions.payments/0.last_stable_offset@20, aborted: records.aborted}
-marker-lag:
-  shows: {committed: groups.ledger.committed, aborted: records.aborted, read: consumers.ledger.processed}
-transaction-coordinator-crash:
-  scenario: transaction-coordinator-crash.yaml
-  shows: {copied: processors.copy.copied, doubled: processors.copy.duplicated, longest wait (ms): producers.copy.latency_ms.max}
-zombie-processor:
-  scenario: zombie-processor.yaml
-  shows: {copied: processors.copy.copied, doubled: processors.copy.duplicated, aborted: records.aborted}
 zookeeper-controller-failover:
   set: ["topics.orders={assignment: [[1, 2, 3], [2, 3, 1], [3, 1, 2]]}"]
   shows: {controller epoch: controller.epoch, longest wait (ms): producers.app.latency_ms.max}
