@@ -102,7 +102,12 @@ class Checker(Observer):
         working = {
             broker
             for broker, node in cluster.brokers.items()
-            if node.up and not node.frozen and node.state and not node.state.offline_dirs
+            if node.up
+            and not node.frozen
+            and node.state
+            and not node.state.offline_dirs
+            # Until it has registered, a new process leads nothing that the last one did.
+            and not self._brokers.died_since_registering(broker)
         }
         for partition in self._partitions.values():
             if (leader := partition.leader) and partition.history.end:

@@ -227,3 +227,13 @@ def test_the_story_of_a_lost_quorum_names_the_combined_nodes(action, duration, w
         assert standby in story
         assert words in story
         assert report["violations"] == []
+
+
+def test_a_leader_that_cannot_register_again_is_not_blamed_for_its_followers():
+    with start(COMBINED, **{"replica.lag.time.max.ms": 8000}) as simulation:
+        simulation.apply("wipe_disk", "broker-2", duration=3)
+        simulation.advance(2)
+        simulation.apply("wipe_disk", "broker-1", duration=1)
+        simulation.advance(60)
+        report = simulation.report()
+        assert (report["controller"]["active"], report["violations"]) == (None, [])
