@@ -163,7 +163,7 @@ def test_a_frozen_instance_cannot_commit_what_another_has_taken_over():
     scenario["producers"]["app"]["partition"] = 0
     report = run(scenario)
     assert tally(report) == [40, 0, 0]
-    assert report["records"]["aborted"] == 5
+    assert report["records"]["aborted"] == 5 + 5  # Those open, and those that reached it meanwhile.
 
 
 def unsafe():
