@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
-        "kafkasim(scenario, fast_timers=False, seed=None, overrides=()):"
+        "kafkasim(scenario, fast_timers=False, seed=None, overrides=(), users=None,"
+        " tls_cert=None, tls_key=None, tls_client_ca=None, listeners=()):"
         " how the kafkasim_cluster fixture starts",
     )
 

@@ -13,6 +13,8 @@ from kafkasim.cli.output import Status
 from kafkasim.errors import InputError, escape
 
 if TYPE_CHECKING:
+    from kafkasim.gateway.listener import Listener
+    from kafkasim.gateway.security import ListenerSpec
     from kafkasim.service.service import Service
     from kafkasim.spec.scenario import Scenario
 
@@ -45,6 +47,32 @@ def serve(
         str | None,
         typer.Option(metavar="NAME", help="Where Kafka clients are told that the brokers are."),
     ] = None,
+    user: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=PASSWORD", help="Ask Kafka clients for SASL. Repeatable."),
+    ] = None,
+    users_file: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="As --user, from a NAME=PASSWORD on each line."),
+    ] = None,
+    tls_cert: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Ask Kafka clients for TLS, with this PEM certificate."),
+    ] = None,
+    tls_key: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The certificate's key, if it is apart.")
+    ] = None,
+    tls_client_ca: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Ask each client for a certificate that this signed."),
+    ] = None,
+    listener: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PROTOCOL:N",
+            help="More Kafka ports, from N up, as in PLAINTEXT:9192. Repeatable.",
+        ),
+    ] = None,
     speed: Annotated[
         str, typer.Option(metavar="X", help="Simulated seconds in a real second, 0.01 to 1000.")
     ] = "1",
@@ -71,6 +99,7 @@ def serve(
     from kafkasim.addresses import reachable, with_port
 
     with heap.building():
+        from kafkasim.gateway import security
         from kafkasim.logs import EventLogger, log, logging_to_stderr
         from kafkasim.metrics.labels import Labels
         from kafkasim.service import server
@@ -82,24 +111,38 @@ def serve(
         pace = read_speed(speed)
     except ValueError as error:
         raise InputError(f"--speed: {error}") from None
-    if advertised_host is not None and kafka_port is None:
-        raise InputError("--advertised-host: has no effect without --kafka-port")
+    for_kafka = {
+        "--advertised-host": advertised_host,
+        "--user": user or None,
+        "--users-file": users_file,
+        "--tls-cert": tls_cert,
+        "--listener": listener or None,
+    }
+    for option, value in for_kafka.items():
+        if value is not None and kafka_port is None:
+            raise InputError(f"{option}: has no effect without --kafka-port")
+    given = security.Security(
+        security.read_users(user or (), users_file),
+        security.read_tls(tls_cert, tls_key, tls_client_ca),
+    )
+    specs = []
+    if kafka_port is not None:
+        specs = security.read_listeners(security.ListenerSpec(given, kafka_port), listener or ())
     loaded = load_scenario(scenario, overrides=overrides or (), seed=seed)
-    with closing(server.listen(host, port)) as listener, logging_to_stderr(log_level):
-        address, port = listener.getsockname()[:2]
+    with closing(server.listen(host, port)) as http, logging_to_stderr(log_level):
+        address, port = http.getsockname()[:2]
         with heap.building():
-            service = _boot(loaded, pace, paused, address, kafka_port, advertised_host)
+            service, listeners = _boot(loaded, pace, paused, address, specs, advertised_host)
         service.labels = Labels(labels)
         service.feed.listeners.append(events := EventLogger())
         if not token and not ip_address(address).is_loopback:
             log.warning(f"Anyone who can reach {host} can change the simulation; see --token.")
         ready = escape(f"Serving {loaded.name} at http://{with_port(reachable(address), port)}")
-        if addresses := service.engine.world.addresses:
-            ready += f"\nKafka clients: bootstrap.servers={','.join(addresses.values())}"
-            if not ip_address(address).is_loopback:
-                log.warning(f"Anyone who can reach {host} can use the Kafka ports, with no token.")
+        ready += "".join(f"\nKafka clients: {_client_settings(each)}" for each in listeners)
+        if not ip_address(address).is_loopback and any(e.security.is_open for e in listeners):
+            log.warning(f"Anyone who can reach {host} can use the Kafka ports, with no token.")
         access = Access.on(host, address, allow_host or (), token)
-        server.serve(service, listener, access, lambda: print(ready, flush=True))
+        server.serve(service, http, access, lambda: print(ready, flush=True))
         events.flush()
         raise typer.Exit(_end(service))
 
@@ -109,19 +152,24 @@ def _boot(
     speed: float,
     paused: bool,
     address: str,
-    kafka_port: int | None,
+    listeners: "list[ListenerSpec]",
     advertised_host: str | None,
-) -> "Service":
+) -> "tuple[Service, list[Listener]]":
     from kafkasim.engine import Engine
     from kafkasim.service.service import Service
 
-    if kafka_port is None:
-        return Service(Engine(scenario), speed, paused)
+    if not listeners:
+        return Service(Engine(scenario), speed, paused), []
     from kafkasim.gateway.gateway import Gateway, boot_on_wall_clock
 
     service = Service(boot_on_wall_clock(scenario), speed, paused)
-    Gateway(service, address, kafka_port, advertised_host)
-    return service
+    return service, Gateway(service, address, listeners, advertised_host).listeners
+
+
+def _client_settings(listener: "Listener") -> str:
+    protocol = listener.security.protocol
+    servers = f"bootstrap.servers={','.join(listener.directory.addresses.values())}"
+    return servers if protocol == "PLAINTEXT" else f"security.protocol={protocol} {servers}"
 
 
 def _end(service: "Service") -> Status:

@@ -2,15 +2,18 @@
 
 import asyncio
 import socket
+import ssl
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Protocol
 
 from kafkasim.gateway.apis import api_versions, produce
 from kafkasim.gateway.broker_link import BrokerLink
 from kafkasim.gateway.clients import Client, Clients
-from kafkasim.gateway.directory import Directory
 from kafkasim.gateway.exchange import APIS, Exchange
+from kafkasim.gateway.listener import Listener
+from kafkasim.gateway.sasl import MAX_LOGIN_BYTES, Login, LoginRefused, Stage
 from kafkasim.gateway.wire import BadRequest, Reader, RequestHeader, Struct, write_response
 from kafkasim.logs import log
 from kafkasim.service.pacer import Pacer
@@ -47,7 +50,6 @@ class GatewayView(Protocol):
 
     pacer: Pacer
     clients: Clients
-    directory: Directory
     large_requests: asyncio.Semaphore
     connections: "dict[ClientConnection, None]"
 
@@ -57,12 +59,16 @@ class GatewayView(Protocol):
 class ClientConnection:
     """Requests are answered in order. Only Produce requests overlap, as they do in a socket."""
 
-    def __init__(self, gateway: GatewayView, broker: int, accepted: socket.socket) -> None:
+    def __init__(
+        self, gateway: GatewayView, listener: Listener, broker: int, accepted: socket.socket
+    ) -> None:
         self.broker = broker
         self.link: BrokerLink | None = None  # From the first request on, which names the client.
         self._gateway = gateway
         self._loop = asyncio.get_running_loop()
-        self._clients, self._directory = gateway.clients, gateway.directory  # Of this run.
+        self._clients, self._directory = gateway.clients, listener.directory  # Of this run.
+        self._security = listener.security
+        self._login = Login(listener.security.users)
         self._number = self._clients.next_connection()
         self._client: Client | None = None
         self._gone = False
@@ -77,12 +83,21 @@ class ClientConnection:
 
     async def _run(self, accepted: socket.socket) -> None:
         protocol = _Protocol(self._reader, self._on_client_gone)
-        transport, _ = await self._loop.connect_accepted_socket(lambda: protocol, accepted)
+        try:
+            transport, _ = await self._loop.connect_accepted_socket(
+                lambda: protocol, accepted, ssl=self._security.tls
+            )
+        except OSError as error:
+            if isinstance(error, ssl.SSLError):
+                wanted = f"this port needs security.protocol={self._security.protocol}"
+                self._warn(f"its TLS handshake failed with {error.reason}; {wanted}")
+            return
         self._writer = asyncio.StreamWriter(transport, protocol, self._reader, self._loop)
         try:
-            while True:
+            while self._login.stage is not Stage.FAILED:
                 await self._next_request()
-        except (asyncio.IncompleteReadError, ConnectionError):
+            self._warn(f"its login was refused: {self._login.failure}")
+        except (asyncio.IncompleteReadError, ConnectionError, ssl.SSLError):
             pass
         except BadRequest as error:
             self._warn(f"its connection was closed, because {error}")
@@ -99,7 +114,14 @@ class ClientConnection:
         size = int.from_bytes(prefix)
         if prefix.startswith(_TLS_HELLO):
             self._writer.write(_TLS_HANDSHAKE_FAILURE)
-            raise BadRequest("it asked for TLS; use security.protocol=PLAINTEXT")
+            raise BadRequest(f"it asked for TLS; use security.protocol={self._security.protocol}")
+        if self._login.stage is not Stage.COMPLETE and size > MAX_LOGIN_BYTES:
+            raise BadRequest(f"before its login, a request may be {MAX_LOGIN_BYTES >> 10} KiB")
+        if self._login.stage is Stage.BARE_TOKENS:
+            with suppress(LoginRefused):  # There is no frame to say it in.
+                token = self._login.evaluate(await self._reader.readexactly(size))
+                self._writer.write(len(token).to_bytes(4) + token)
+            return
         if size > MAX_REQUEST_BYTES:
             raise BadRequest(f"a request may be at most {MAX_REQUEST_BYTES >> 20} MiB")
         if size <= LARGE_REQUEST_BYTES:
@@ -118,6 +140,7 @@ class ClientConnection:
     async def _serve(self, frame: bytes) -> None:
         reader = Reader(frame)
         header = reader.header()
+        self._login.admit(header.key)
         client, link = await self._connected(header.client_id)
         await self._wait_for_room(MAX_IN_FLIGHT - 1 if header.key == produce.KEY else 0)
         api = APIS.get(header.key)
@@ -135,6 +158,7 @@ class ClientConnection:
             client=client,
             link=link,
             directory=self._directory,
+            login=self._login,
             warn=self._warn,
         )
         answer = await api.handler(reader.request(header), exchange)

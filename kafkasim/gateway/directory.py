@@ -39,6 +39,6 @@ class Directory:
             if b in self.ports and b in hosts
         ]
 
-    def publish(self, ports: dict[int, int]) -> None:
-        self.ports = ports
-        self._world.addresses = {b: with_port(self._host, ports[b]) for b in sorted(ports)}
+    @property
+    def addresses(self) -> dict[int, str]:
+        return {broker: with_port(self._host, self.ports[broker]) for broker in sorted(self.ports)}

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from kafkasim.gateway.broker_link import BrokerLink
 from kafkasim.gateway.clients import Client
 from kafkasim.gateway.directory import Directory
+from kafkasim.gateway.sasl import Login
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import NO_REPLY, Error
 from kafkasim_protocol.messages.apis import AdminRequest
@@ -25,6 +26,7 @@ class Exchange:
     client: Client
     link: BrokerLink
     directory: Directory
+    login: Login
     warn: Callable[[str], None]  # Into the service's log.
 
     async def administer(self, request: AdminRequest) -> Struct:

@@ -1,12 +1,10 @@
 """Keeps a TCP port for each broker of the service's current run."""
 
 import asyncio
-import errno
-import os
 import re
 import socket
 import time
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import partial
 
 from kafkasim.addresses import reachable
@@ -14,8 +12,9 @@ from kafkasim.engine import Engine
 from kafkasim.errors import InputError
 from kafkasim.gateway.clients import Clients
 from kafkasim.gateway.connection import ClientConnection
-from kafkasim.gateway.directory import Directory
+from kafkasim.gateway.listener import Listener
 from kafkasim.gateway.port import Port
+from kafkasim.gateway.security import ListenerSpec
 from kafkasim.logs import log
 from kafkasim.service.service import Service
 from kafkasim.spec.scenario import Scenario
@@ -26,7 +25,6 @@ from kafkasim_actors.runtime.channel import BROKER_PORT
 MAX_CONNECTIONS = 4000
 LARGE_REQUESTS_AT_ONCE = 2
 WARNINGS_A_MINUTE = 20
-LAST_PORT = 65535
 
 _OUTSIDER = "any client"  # No node can have this name.
 
@@ -40,7 +38,11 @@ class Gateway:
     """Binds its ports at once, or raises InputError. They open when the service starts."""
 
     def __init__(
-        self, service: Service, host: str, first_port: int, advertised_host: str | None = None
+        self,
+        service: Service,
+        host: str,
+        listeners: Sequence[ListenerSpec],
+        advertised_host: str | None = None,
     ) -> None:
         if advertised_host is not None:
             advertised_host = advertised_host.strip("[]")
@@ -52,12 +54,10 @@ class Gateway:
         self.pacer = service.pacer
         self.connections: dict[ClientConnection, None] = {}
         self.large_requests = asyncio.Semaphore(LARGE_REQUESTS_AT_ONCE)
-        self._host = host
-        self._advertised = advertised_host or reachable(host)
-        self._first_port = first_port
+        advertised = advertised_host or reachable(host)
+        self.listeners = [Listener(spec, host, advertised) for spec in listeners]
         self._warned: set[str] = set()
         self._next_minute = self._next_second = 0.0
-        self._ports: dict[int, Port] = {}
         self._bind_first_ports(sorted(service.engine.world.brokers))
         self._attach(service.engine)
         service.boot = boot_on_wall_clock
@@ -71,11 +71,12 @@ class Gateway:
         if self._closed:
             return
         brokers = self._world.brokers
-        if brokers.keys() != self._ports.keys():
-            self._follow_brokers()
-        for broker, port in self._ports.items():
-            if self._answers_or_hangs(brokers[broker]) != port.accepting:
-                self._toggle(broker, port)
+        for listener in self.listeners:
+            if brokers.keys() != listener.ports.keys():
+                self._follow_brokers()
+            for broker, port in listener.ports.items():
+                if self._answers_or_hangs(brokers[broker]) != port.accepting:
+                    self._toggle(listener, broker, port)
         self.pacer.prompt = bool(self.connections)
         if (now := time.monotonic()) >= self._next_second:
             self._next_second = now + 1
@@ -92,62 +93,43 @@ class Gateway:
 
     def close(self) -> None:
         self._closed = True
-        for port in self._ports.values():
-            port.close()
+        for listener in self.listeners:
+            listener.close()
         for connection in self.connections:
             connection.close()
 
     def _bind_first_ports(self, brokers: list[int]) -> None:
-        first = self._first_port
-        if first and first + len(brokers) - 1 > LAST_PORT:
-            raise InputError(f"--kafka-port: {len(brokers)} ports from {first} pass {LAST_PORT}")
-        for number, broker in enumerate(brokers, first):
-            try:
-                self._ports[broker] = Port(self._host, number if first else 0)
-            except OSError as error:
-                self.close()
-                in_use = error.errno == errno.EADDRINUSE
-                cause = "it is in use" if in_use else os.strerror(error.errno or 0)
-                problem = f"broker {broker} cannot have port {number} on {self._host}: {cause}"
-                raise InputError(f"--kafka-port: {problem}") from None
+        # Ports that are bound and not yet listening do not keep each other out.
+        numbers: list[int] = []
+        try:
+            for listener in self.listeners:
+                listener.bind(brokers, "--listener" if numbers else "--kafka-port")
+                numbers += [port.number for port in listener.ports.values()]
+            if len(set(numbers)) < len(numbers):
+                raise InputError(f"--listener: each listener needs {len(brokers)} ports of its own")
+        except InputError:
+            self.close()
+            raise
 
     def _attach(self, engine: Engine) -> None:
         self._closed = False
         self._world = engine.world
         self.clients = Clients(engine.world)
-        self.directory = Directory(engine.world, self._advertised)
+        for listener in self.listeners:
+            listener.attach(engine.world)
         self._follow_brokers()
 
     def _replace(self, engine: Engine) -> None:
-        """The new brokers take over the old ports in order, so bootstrap addresses stay good."""
         for connection in self.connections:
             connection.close()
-        ports = [self._ports[broker] for broker in sorted(self._ports)]
-        self._ports = dict(zip(sorted(engine.world.brokers), ports, strict=False))
-        for port in ports[len(self._ports) :]:
-            port.close()
         self._attach(engine)
         self.refresh()
 
     def _follow_brokers(self) -> None:
-        brokers = self._world.brokers
-        for broker in self._ports.keys() - brokers.keys():
-            self._ports.pop(broker).close()
-        for broker in sorted(brokers.keys() - self._ports.keys()):
-            if port := self._free_port():
-                self._ports[broker] = port
-            else:
-                self.warn(f"There is no free port for broker {broker}.")
-        self.directory.publish({broker: port.number for broker, port in self._ports.items()})
-
-    def _free_port(self) -> Port | None:
-        taken = {port.number for port in self._ports.values()}
-        first = self._first_port
-        for number in range(first, min(first + 1000, LAST_PORT + 1)) if first else [0]:
-            if number not in taken:
-                with suppress(OSError):
-                    return Port(self._host, number)
-        return None
+        taken = {port.number for each in self.listeners for port in each.ports.values()}
+        for listener in self.listeners:
+            listener.follow_brokers(taken, self.warn)
+        self._world.addresses = self.listeners[0].directory.addresses
 
     def _answers_or_hangs(self, host: AnyHost) -> bool:
         """Only a host that can be reached, and has nothing listening, refuses."""
@@ -156,10 +138,10 @@ class Gateway:
             return True
         return link(_OUTSIDER, host.name).cut or link(host.name, _OUTSIDER).cut
 
-    def _toggle(self, broker: int, port: Port) -> None:
+    def _toggle(self, listener: Listener, broker: int, port: Port) -> None:
         try:
             if not port.accepting:
-                port.accept(partial(self._on_connection, port))
+                port.accept(partial(self._on_connection, listener, port))
                 return
             for connection in self.connections:
                 # The others hear of it over the bus, if the network lets them.
@@ -169,10 +151,10 @@ class Gateway:
         except OSError as error:
             self.warn(f"Broker {broker} cannot have port {port.number} back: {error.strerror}.")
 
-    def _on_connection(self, port: Port, accepted: socket.socket) -> None:
+    def _on_connection(self, listener: Listener, port: Port, accepted: socket.socket) -> None:
         if len(self.connections) >= MAX_CONNECTIONS:
             accepted.close()
             self.warn(f"A connection was closed, because the limit is {MAX_CONNECTIONS:,}.")
             return
-        broker = next(broker for broker, own in self._ports.items() if own is port)
-        self.connections[ClientConnection(self, broker, accepted)] = None
+        broker = next(broker for broker, own in listener.ports.items() if own is port)
+        self.connections[ClientConnection(self, listener, broker, accepted)] = None

@@ -40,7 +40,9 @@ def _end_with_parent() -> None:
     os._exit(Status.FINE)
 
 
-def _serve(scenario: str, fast_timers: bool, seed: int | None, overrides: list[str]) -> None:
+def _serve(
+    scenario: str, fast_timers: bool, seed: int | None, overrides: list[str], options: list[str]
+) -> None:
     try:
         if scenario == "-":
             raise InputError("scenario: a cluster cannot read it from standard input")
@@ -50,7 +52,7 @@ def _serve(scenario: str, fast_timers: bool, seed: int | None, overrides: list[s
         sys.exit(Status.BAD_INPUT)
     timers = FAST_TIMERS[cluster.metadata] if fast_timers else {}
     overrides += [f"cluster.config.{n}={ms}" for n, ms in timers.items() if n not in cluster.config]
-    options = [f"--set={override}" for override in overrides]
+    options += [f"--set={override}" for override in overrides]
     options += [] if seed is None else [f"--seed={seed}"]
     sys.argv[1:] = ["serve", "--port=0", "--kafka-port=0", *options, "--", scenario]
     # The parent needs these to choose a route, and would be slow to import them.

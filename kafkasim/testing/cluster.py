@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -33,6 +34,9 @@ class Cluster:
 
     `scenario`, `seed` and `overrides` are as for Simulation. `fast_timers` shortens the broker
     timers that the scenario does not set. Bad input raises InputError and changes nothing.
+
+    With `users` (names and passwords) the ports ask for SASL, and with `tls_cert` for TLS.
+    `listeners` names security protocols that get ports of their own beside those.
     """
 
     def __init__(
@@ -42,7 +46,14 @@ class Cluster:
         fast_timers: bool = False,
         seed: int | None = None,
         overrides: Sequence[str] = (),
+        users: Mapping[str, str] | None = None,
+        tls_cert: str | Path | None = None,
+        tls_key: str | Path | None = None,
+        tls_client_ca: str | Path | None = None,
+        listeners: Sequence[str] = (),
     ) -> None:
+        if isinstance(listeners, str):
+            raise InputError("listeners: must be a list of security protocols")
         if isinstance(overrides, str):
             raise InputError("overrides: must be a list of PATH=VALUE strings")
         stack = ExitStack()
@@ -53,7 +64,14 @@ class Cluster:
                 text, scenario = json.dumps(scenario, default=_plain), folder / "scenario.json"
                 scenario.write_text(text)
             self._log = folder / "log"
-            self._start(stack, json.dumps([str(scenario), fast_timers, seed, list(overrides)]))
+            files = {"tls-cert": tls_cert, "tls-key": tls_key, "tls-client-ca": tls_client_ca}
+            if users is not None:  # Anyone can read a command line. The folder is ours alone.
+                files["users-file"] = folder / "users"
+                (folder / "users").write_text(_users_file(users), encoding="utf-8")
+            options = [f"--{name}={path}" for name, path in files.items() if path is not None]
+            options += [f"--listener={protocol}" for protocol in listeners]
+            arguments = [str(scenario), fast_timers, seed, list(overrides), options]
+            self._start(stack, json.dumps(arguments), len(listeners))
         except BaseException:
             self.close()
             raise
@@ -98,7 +116,7 @@ class Cluster:
     def close(self) -> None:
         self._close()
 
-    def _start(self, stack: ExitStack, options: str) -> None:
+    def _start(self, stack: ExitStack, options: str, more_listeners: int) -> None:
         process = subprocess.Popen(
             # -P: a module in the user's working directory must not shadow one of ours.
             [sys.executable, "-P", "-m", "kafkasim.testing.child", options],
@@ -117,7 +135,15 @@ class Cluster:
             problem = self.log().strip().removeprefix("error: ")
             raise InputError(problem) if refused else RuntimeError(f"kafkasim failed:\n{problem}")
         self.url: str = serving[-1]  # Of the HTTP API and the web view.
-        self.bootstrap_servers: str = servers[-1].partition("=")[2]
+        lines = [servers, *(process.stdout.readline().split() for _ in range(more_listeners))]
+        settings = [dict(word.split("=") for word in line if "=" in word) for line in lines]
+        # The bootstrap servers for each security protocol.
+        self.listeners: dict[str, str] = {
+            each.get("security.protocol", "PLAINTEXT"): each["bootstrap.servers"]
+            for each in settings
+        }
+        self.security_protocol: str = next(iter(self.listeners))
+        self.bootstrap_servers: str = self.listeners[self.security_protocol]
 
     def _call(self, path: str, expecting: str, body: object = None) -> dict[str, Any]:
         if not self._close.alive:
@@ -125,6 +151,17 @@ class Cluster:
         if self._process.poll() is not None:
             raise RuntimeError(f"kafkasim has stopped:\n{self.log()[-5000:]}")
         return call(self.url, None, path, expecting, body)
+
+
+def _users_file(users: Mapping[str, str]) -> str:
+    if not (isinstance(users, Mapping) and users):
+        raise InputError("users: must map at least one name to its password")
+    for text in (*users, *users.values()):
+        if not (isinstance(text, str) and re.fullmatch(r"[^\0\r\n\ud800-\udfff]+", text)):
+            raise InputError("users: each name and password must be one line of text")
+    if any("=" in name for name in users):
+        raise InputError("users: a name cannot hold =")
+    return "".join(f'"{name}"="{password}"\n' for name, password in users.items())
 
 
 def _plain(value: object) -> object:

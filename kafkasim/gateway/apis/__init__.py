@@ -37,6 +37,7 @@ from kafkasim.gateway.apis import (  # noqa: F401
     offset_fetch,
     offset_for_leader_epoch,
     produce,
+    sasl_authenticate,
     sasl_handshake,
     sync_group,
     txn_offset_commit,

@@ -1,12 +1,19 @@
-"""SaslHandshake, in order to refuse it."""
+"""SaslHandshake, with which a client chooses its mechanism."""
 
 from kio.schema.errors import ErrorCode
 
 from kafkasim.gateway.exchange import Exchange, api
+from kafkasim.gateway.sasl import HANDSHAKE, MECHANISMS, LoginRefused, Stage
 from kafkasim.gateway.wire import Struct
 
 
-@api("SaslHandshake", key=17, oldest=0, newest=1)
+@api("SaslHandshake", key=HANDSHAKE, oldest=0, newest=1)
 async def sasl_handshake(request: Struct, exchange: Exchange) -> Struct:
-    exchange.warn("it asked for SASL, which is not supported; use security.protocol=PLAINTEXT")
-    return {"error_code": ErrorCode.illegal_sasl_state}
+    if exchange.login.stage is Stage.COMPLETE:
+        exchange.warn("it asked for SASL on a port that has no users, or for a second time")
+        return {"error_code": ErrorCode.illegal_sasl_state}
+    try:
+        exchange.login.choose(request["mechanism"], bare_tokens=exchange.version == 0)
+    except LoginRefused as refusal:
+        return {"error_code": refusal.code, "mechanisms": MECHANISMS}
+    return {"mechanisms": MECHANISMS}
