@@ -153,6 +153,14 @@ class ReplicationAudit:
         if end_offset > limit:
             detail = f"a consumer read up to offset {end_offset}; the high watermark is {limit}"
             self._violate("no_read_past_high_watermark", partition.name, detail)
+        elif not (leader and leader.log is log) and partition.unclean_epoch < 0:
+            # A follower has its high watermark by hearsay, so what it serves is looked up.
+            last = next(iter(log.batches_from(end_offset - 1)))
+            committed = partition.ever_committed[last.origin]
+            known = last.is_marker or committed.overlap(last.serial, last.serial + last.span)
+            if partition.is_current(log) and not known:
+                detail = f"a follower served offset {end_offset - 1}, which was never committed"
+                self._violate("no_read_past_high_watermark", partition.name, detail)
 
     def compare_replicas(self, partition: Partition) -> None:
         """Compare each in-sync replica with the history, from where the last audit ended."""

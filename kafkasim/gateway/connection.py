@@ -12,6 +12,7 @@ from kafkasim.gateway.apis import api_versions, produce
 from kafkasim.gateway.broker_link import BrokerLink
 from kafkasim.gateway.clients import Client, Clients
 from kafkasim.gateway.exchange import APIS, Exchange
+from kafkasim.gateway.fetch_sessions import FetchSession
 from kafkasim.gateway.listener import Listener
 from kafkasim.gateway.sasl import MAX_LOGIN_BYTES, Login, LoginRefused, Stage
 from kafkasim.gateway.wire import BadRequest, Reader, RequestHeader, Struct, write_response
@@ -69,6 +70,7 @@ class ClientConnection:
         self._clients, self._directory = gateway.clients, listener.directory  # Of this run.
         self._security = listener.security
         self._login = Login(listener.security.users)
+        self._fetch_session = FetchSession()
         self._number = self._clients.next_connection()
         self._client: Client | None = None
         self._gone = False
@@ -159,6 +161,7 @@ class ClientConnection:
             link=link,
             directory=self._directory,
             login=self._login,
+            fetch_session=self._fetch_session,
             warn=self._warn,
         )
         answer = await api.handler(reader.request(header), exchange)

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from kafkasim.gateway.broker_link import BrokerLink
 from kafkasim.gateway.clients import Client
 from kafkasim.gateway.directory import Directory
+from kafkasim.gateway.fetch_sessions import FetchSession
 from kafkasim.gateway.sasl import Login
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import NO_REPLY, Error
@@ -27,6 +28,7 @@ class Exchange:
     link: BrokerLink
     directory: Directory
     login: Login
+    fetch_session: FetchSession
     warn: Callable[[str], None]  # Into the service's log.
 
     async def administer(self, request: AdminRequest) -> Struct:

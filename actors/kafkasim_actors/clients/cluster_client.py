@@ -79,6 +79,9 @@ class ClusterClient:
             key=lambda c: (not c.ready, len(c.pending), c.retry_at > now, c.retry_at),
         )
 
+    def is_online(self, broker_id: int) -> bool:
+        return broker_id in self._brokers
+
     def backoff(self, attempts: int) -> int:
         config = self._config
         return exponential_backoff(

@@ -62,7 +62,10 @@ def _unregister(view: View, broker_id: int) -> list[MetadataRecord]:
 
 def _alter_configs(view: View, request: IncrementalAlterConfigsRequest) -> list[MetadataRecord]:
     resource = request.resource
-    merged = view.image.configs.get(resource, {}) | request.configs
+    current = view.image.configs.get(resource, {})
+    if request.replaces:
+        request = request._replace(configs=dict.fromkeys(current) | request.configs)
+    merged = current | request.configs
     values = {name: value for name, value in merged.items() if value is not None}
     kind, _, name = resource.partition(":")
     try:

@@ -157,6 +157,10 @@ def reassign(view: View, request: AlterPartitionReassignmentsRequest) -> list[Pa
     if request.replicas is None:
         return _cancel_reassignment(view, state)
     check_replicas(view, request.replicas)
+    factor = len(without(state.replicas, *state.removing))
+    if request.keeps_replication_factor and len(request.replicas) != factor:  # KIP-860.
+        problem = f"the replication factor would change from {factor} to {len(request.replicas)}"
+        raise ApiError(Error.INVALID_REPLICATION_FACTOR, problem)
     removing = tuple(sorted(without(state.replicas, *request.replicas)))
     adding = tuple(sorted(without(request.replicas, *without(state.replicas, *state.adding))))
     target = state._replace(replicas=request.replicas + removing, adding=adding, removing=removing)

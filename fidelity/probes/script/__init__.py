@@ -18,7 +18,7 @@ from fidelity.probes.session import Session
 SCENARIO = {
     "name": "probes",
     "cluster": {
-        "brokers": 3,
+        "brokers": [{"id": 1, "rack": "a"}, {"id": 2, "rack": "b"}, {"id": 3, "rack": "c"}],
         "coordinator": "brokers",
         "config": {
             "auto.leader.rebalance.enable": False,
@@ -27,6 +27,7 @@ SCENARIO = {
             "log.retention.ms": -1,  # The records have a fixed timestamp.
             "offsets.topic.num.partitions": 1,
             "transaction.state.log.num.partitions": 1,
+            "replica.selector.class": "org.apache.kafka.common.replica.RackAwareReplicaSelector",
         },
     },
 }

@@ -16,6 +16,7 @@ def run(session: Session) -> None:
     _alter_brokers(session)
     session.settle()
     _describe(session)
+    _replace(session)
 
 
 def change(kind: int, name: str, *changes: tuple[str, int, str | None]) -> Struct:
@@ -74,6 +75,32 @@ def _alter_brokers(session: Session) -> None:
     alter("a broker, deleting its minimum ISR", "1", ("min.insync.replicas", DELETE, None))
     alter("all brokers, deleting the minimum ISR", "", ("min.insync.replicas", DELETE, None))
     alter("an unknown kind of resource", "x", backoff, kind=99)
+
+
+def _replace(session: Session) -> None:
+    def replace(what: str, kind: int, name: str, *values: tuple[str, Any], **rest: Any) -> None:
+        resource = change(kind, name, *((setting, SET, value) for setting, value in values))
+        session.ask("AlterConfigs", what, resources=[resource] * rest.pop("times", 1), **rest)
+
+    rolling, backoff = ("segment.ms", "60000"), ("log.cleaner.backoff.ms", "20000")
+    replace("a topic", TOPIC, "tuned", rolling)
+    replace("only validating", TOPIC, "tuned", validate_only=True)
+    replace("a null value", TOPIC, "tuned", ("segment.ms", None))
+    replace("a bad value", TOPIC, "tuned", ("segment.ms", "soon"))
+    replace("an unknown setting", TOPIC, "tuned", ("no.such.setting", "1"))
+    replace("a setting twice", TOPIC, "tuned", rolling, rolling)
+    replace("a topic twice", TOPIC, "tuned", rolling, times=2)
+    replace("an unknown topic", TOPIC, "unknown", rolling)
+    replace("a topic with no name", TOPIC, "", rolling)
+    replace("the broker that is asked", BROKER, "1", backoff)
+    replace("another broker", BROKER, "2", backoff)
+    replace("a broker's static setting", BROKER, "1", ("num.partitions", "2"))
+    replace("all brokers, leaving out the minimum ISR", BROKER, "", backoff)
+    replace("an unknown kind of resource", 99, "x", backoff)
+    session.settle()
+    keys = ["segment.ms", "retention.ms", "cleanup.policy"]
+    resource = {"resource_type": TOPIC, "resource_name": "tuned", "configuration_keys": keys}
+    session.ask("DescribeConfigs", "after AlterConfigs", resources=[resource], note="value")
 
 
 def _describe(session: Session) -> None:

@@ -14,6 +14,7 @@ _CONTROLLERS, _SHARE = 2, 2  # A type of endpoint, and a type of coordinator.
 def run(session: Session) -> None:
     _handshakes(session)
     _metadata(session)
+    _pages(session)
     session.ask("DescribeCluster", "brokers", note="broker_id")
     session.ask("DescribeCluster", "controllers", endpoint_type=_CONTROLLERS)
     session.ask("DescribeCluster", "an unknown type of endpoint", endpoint_type=9)
@@ -21,7 +22,9 @@ def run(session: Session) -> None:
     session.ask("FindCoordinator", "two groups", coordinator_keys=["app", "other"])
     session.ask("FindCoordinator", "no group id", coordinator_keys=[""])
     session.ask("FindCoordinator", "no groups", coordinator_keys=[])
-    session.ask("FindCoordinator", "a share, too early", coordinator_keys=["s"], key_type=_SHARE)
+    session.ask(
+        "FindCoordinator", "a share, too early", coordinator_keys=["s"], key_type=_SHARE, version=4
+    )
     session.ask("FindCoordinator", "an unknown type", coordinator_keys=["app"], key_type=9)
     _offsets_topic(session)
 
@@ -40,6 +43,30 @@ def _handshakes(session: Session) -> None:
     versions("a client with no name", "", "1.0")
     versions("a space in the client's version", "probe", "1 0")
     session.ask("SaslHandshake", "on a plaintext port", mechanism="PLAIN")
+    session.ask("SaslAuthenticate", "on a plaintext port", auth_bytes=b"\0a\0b")
+
+
+def describe(session: Session, what: str, *names: str, limit: int = 9, **options: Any) -> None:
+    note = "name topic_name partition_index leader_id eligible_leader_replicas last_known_elr"
+    topics = [{"name": name} for name in names]
+    options |= {"topics": topics, "response_partition_limit": limit, "note": note}
+    session.ask("DescribeTopicPartitions", what, **options)
+
+
+def _pages(session: Session) -> None:
+    def cursor(name: str, number: int) -> dict[str, object]:
+        return {"topic_name": name, "partition_index": number}
+
+    describe(session, "two topics", "solo", "orders")
+    describe(session, "a page that ends in a topic", "orders", "solo", limit=1)
+    describe(session, "a page that ends between topics", "orders", "solo", limit=2)
+    describe(session, "a limit of 0", "orders", limit=0)
+    describe(session, "from a cursor", "orders", "solo", cursor=cursor("orders", 1))
+    describe(session, "a cursor past the end", "orders", cursor=cursor("orders", 9))
+    describe(session, "a cursor of another topic", "orders", cursor=cursor("solo", 0))
+    describe(session, "a negative cursor", "orders", cursor=cursor("orders", -1))
+    describe(session, "all topics, from a cursor", limit=1, cursor=cursor("solo", 0))
+    describe(session, "an unknown topic and an illegal name", "unknown", "no good")
 
 
 def _metadata(session: Session) -> None:

@@ -1,6 +1,6 @@
 """With broker 3 stopped: the minimum ISR, partitions with no leader, and stalled reassignments."""
 
-from fidelity.probes.script.discovery import metadata
+from fidelity.probes.script.discovery import describe, metadata
 from fidelity.probes.script.produce import produce
 from fidelity.probes.script.reading import LATEST, fetch, list_offsets
 from fidelity.probes.script.replicas import PREFERRED, UNCLEAN, elect, list_reassignments, reassign
@@ -34,6 +34,7 @@ def _data(session: Session) -> None:
     metadata(session, "a partition with no leader", "offline", note=replicas)
     metadata(session, "a replica that is down", "short", note=replicas)
     metadata(session, "a replica that is down, in version 0", "short", version=0, note=replicas)
+    describe(session, "replicas that are down", "offline", "short")
     note = "broker_id is_fenced"
     session.ask("DescribeCluster", "fenced brokers too", include_fenced_brokers=True, note=note)
 

@@ -5,7 +5,7 @@ from typing import Any
 from fidelity.probes.script.shapes import TIMEOUT, WRITTEN_AT, partition
 from fidelity.probes.session import Session
 
-LATEST, EARLIEST, MAX_TIMESTAMP, EARLIEST_LOCAL = -1, -2, -3, -4
+LATEST, EARLIEST, MAX_TIMESTAMP, EARLIEST_LOCAL, LATEST_TIERED = -1, -2, -3, -4, -5
 _LAST_BY_NAME = 12  # Later versions of Fetch have topic ids.
 
 
@@ -60,7 +60,14 @@ def _fetch(session: Session) -> None:
     fetch(session, "an illegal name", 0, "no good")
     fetch(session, "from a broker with no replica", 0, "solo", at=2)
     fetch(session, "from a follower, in version 10", 0, at=2, version=10)
-    fetch(session, "from a follower", 0, at=2, differs="kafkasim has no follower fetching")
+    fetch(session, "from a follower", 0, at=2)
+    fetch(session, "from a follower, past its end", 11, at=2)
+    redirect = {"note": "preferred_read_replica"}
+    fetch(session, "from the leader's rack", 0, rack_id="a", **redirect)
+    fetch(session, "from a follower's rack", 0, rack_id="b", **redirect)
+    fetch(session, "from a follower's rack, past the end", 11, rack_id="b", **redirect)
+    fetch(session, "from a follower's rack, at another follower", 0, rack_id="b", at=3, **redirect)
+    fetch(session, "from a rack with no replica", 0, rack_id="z", **redirect)
     fetch(session, "the current leader epoch", 0, current_leader_epoch=0)
     fetch(session, "a later leader epoch", 0, current_leader_epoch=5)
     fetch(session, "a later leader epoch, from a follower", 0, current_leader_epoch=5, at=2)
@@ -99,7 +106,10 @@ def _list_offsets(session: Session) -> None:
     list_offsets(session, "the greatest timestamp", MAX_TIMESTAMP)
     list_offsets(session, "the greatest timestamp, in version 6", MAX_TIMESTAMP, version=6)
     list_offsets(session, "the greatest timestamp of an empty log", MAX_TIMESTAMP, "tuned")
-    list_offsets(session, "the earliest local, before its version", EARLIEST_LOCAL)
+    list_offsets(session, "the earliest local, before its version", EARLIEST_LOCAL, version=7)
+    list_offsets(session, "the earliest local", EARLIEST_LOCAL)
+    list_offsets(session, "the latest tiered, before its version", LATEST_TIERED, version=8)
+    list_offsets(session, "the latest tiered", LATEST_TIERED)
     list_offsets(session, "timestamp -99", -99)
     list_offsets(session, "timestamp -99 of an unknown topic", -99, "unknown")
     list_offsets(session, "an unknown topic", LATEST, "unknown")

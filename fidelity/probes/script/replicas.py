@@ -47,6 +47,14 @@ def _reassign(session: Session) -> None:
     reassign(session, "an unknown partition", "orders", [1], 9)
     reassign(session, "cancelling when there is none", "orders", None)
     reassign(session, "cancelling for an unknown topic", "unknown", None)
+    for what, replicas in ("kept", [2, 1, 3]), ("changed", [2, 1]):
+        session.ask(
+            "AlterPartitionReassignments",
+            f"a replication factor that must stay, and is {what}",
+            topics=[partition("orders", replicas=replicas)],
+            allow_replication_factor_change=False,
+            timeout=TIMEOUT,
+        )
     session.settle()
     list_reassignments(session, "when there are none", None)
     list_reassignments(session, "an unknown topic", [numbers("unknown", 0)])

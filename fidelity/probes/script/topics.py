@@ -26,6 +26,10 @@ def _create(session: Session) -> None:
     create("with the defaults", topic("plain"))
     create("with the defaults, in version 3", topic("old"), version=3)
     create("only validating", topic("t"), validate_only=True)
+    sizes = {"note": "num_partitions replication_factor"}
+    create("the sizes of a new topic", topic("described", [1, 2], [2, 3], [3, 1]), **sizes)
+    create("the sizes that a topic would have", topic("t"), validate_only=True, **sizes)
+    create("the sizes of a topic that is refused", topic("orders"), **sizes)
     create("no topics")
     create("a name that is taken", topic("orders"))
     create("a name that is taken, with a bad setting", topic("orders", configs={"no": "1"}))
@@ -113,7 +117,11 @@ def _grow(session: Session) -> None:
 
 def _delete(session: Session) -> None:
     def delete(what: str, *names: str) -> None:
-        session.ask("DeleteTopics", what, topic_names=names, timeout=TIMEOUT)
+        session.ask("DeleteTopics", what, topics=[{"name": n} for n in names], timeout=TIMEOUT)
+
+    def by_id(what: str, topic_id: bytes, name: str | None = None, times: int = 1) -> None:
+        topics = [{"name": name, "topic_id": topic_id}] * times
+        session.ask("DeleteTopics", f"by id, {what}", topics=topics, timeout=TIMEOUT, note="name")
 
     delete("a topic", "a.b")
     delete("the same again", "a.b")
@@ -121,3 +129,10 @@ def _delete(session: Session) -> None:
     delete("a topic twice", "plain", "plain")
     delete("an illegal name", "no good")
     delete("no topics")
+    session.ask("DeleteTopics", "version 5", version=5, topic_names=["unknown"], timeout=TIMEOUT)
+    session.settle()
+    described = session.topic_id("described")
+    by_id("with its name too", described, "described")
+    by_id("with neither", bytes(16))
+    by_id("an unknown topic", b"?" * 16)
+    by_id("a topic", described)

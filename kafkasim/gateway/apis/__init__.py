@@ -3,6 +3,7 @@
 from kafkasim.gateway.apis import (  # noqa: F401
     add_offsets_to_txn,
     add_partitions_to_txn,
+    alter_configs,
     alter_partition_reassignments,
     api_versions,
     consumer_group_describe,
@@ -17,6 +18,7 @@ from kafkasim.gateway.apis import (  # noqa: F401
     describe_groups,
     describe_log_dirs,
     describe_producers,
+    describe_topic_partitions,
     describe_transactions,
     elect_leaders,
     end_txn,

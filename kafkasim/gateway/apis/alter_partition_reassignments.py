@@ -8,12 +8,16 @@ from kafkasim_protocol.messages.alter_partition_reassignments import (
 )
 
 
-@api("AlterPartitionReassignments", key=45, oldest=0, newest=0)
+@api("AlterPartitionReassignments", key=45, oldest=0, newest=1)
 async def alter_partition_reassignments(request: Struct, exchange: Exchange) -> Struct:
     entries = {}
+    may_resize = request.get("allow_replication_factor_change", True)
     for name, entry in each_partition(request["topics"], "name", "partition_index").items():
         replicas = None if entry["replicas"] is None else tuple(entry["replicas"])
         entries[name] = await exchange.administer(
-            AlterPartitionReassignmentsRequest(name, replicas)
+            AlterPartitionReassignmentsRequest(name, replicas, not may_resize)
         )
-    return {"responses": by_topic(entries, "name", "partition_index")}
+    return {
+        "allow_replication_factor_change": may_resize,
+        "responses": by_topic(entries, "name", "partition_index"),
+    }

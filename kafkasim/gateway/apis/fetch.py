@@ -1,9 +1,9 @@
-"""Fetch. No session is ever opened, which a broker may choose, so every request is a full one."""
+"""Fetch, by a consumer."""
 
 import asyncio
 
-from kafkasim.gateway.apis.common import READ_COMMITTED, by_topic, each_partition
 from kafkasim.gateway.exchange import Exchange, api
+from kafkasim.gateway.fetch_sessions import Key
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.fetch import (
@@ -11,88 +11,96 @@ from kafkasim_protocol.messages.fetch import (
     FetchedPartition,
     FetchPartition,
     FetchRequest,
+    FetchResponse,
 )
-from kafkasim_protocol.names import NO_LEADER, topic_of
+from kafkasim_protocol.names import NO_LEADER, partition_name
 from kafkasim_protocol.records.batch import to_bytes
 
 MAX_RESPONSE_BYTES = 8 << 20  # The broker's fetch.max.bytes. A first batch may be larger.
 _LEADER_MOVED = (Error.NOT_LEADER_OR_FOLLOWER, Error.FENCED_LEADER_EPOCH)
 _RECORDS_IN_A_TURN = 2000
+_READ_COMMITTED = 1
+_TOPIC_IDS_SINCE, _LEADER_HINTS_SINCE = 13, 16
 
 
 @api("Fetch", key=1, oldest=4, newest=18)
 async def fetch(request: Struct, exchange: Exchange) -> Struct:
-    if request.get("session_epoch", -1) > 0:
-        return {"error_code": Error.FETCH_SESSION_ID_NOT_FOUND}
-    topics, unknown = _named(request["topics"], exchange)
-    numbers = {topic["topic"]: topic.get("number", -1) for topic in topics}
-    wanted = {
-        name: FetchPartition(
-            partition=name,
-            topic_id=numbers[topic_of(name)],
-            leader_epoch=entry.get("current_leader_epoch", -1),
-            offset=entry["fetch_offset"],
-            last_fetched_epoch=entry.get("last_fetched_epoch", -1),
-            max_bytes=entry["partition_max_bytes"],
-        )
-        for name, entry in each_partition(topics, "topic", "partition").items()
-    }
+    session, by_id = exchange.fetch_session, exchange.version >= _TOPIC_IDS_SINCE
+    if error := session.update(request, by_id):
+        return {"error_code": error}
+    resolved = {key: _resolve(key, entry, exchange) for key, entry in session.wanted.items()}
+    wanted = {asked.partition: asked for asked in resolved.values() if asked}
     message = FetchRequest(
         replica_id=CONSUMER,
         replica_epoch=-1,
-        max_wait_ms=0 if unknown else request["max_wait"],
+        max_wait_ms=request["max_wait"] if wanted and len(wanted) == len(resolved) else 0,
         min_bytes=min(request["min_bytes"], MAX_RESPONSE_BYTES),
         max_bytes=min(request["max_bytes"], MAX_RESPONSE_BYTES),
         full=True,
         partitions=tuple(wanted.values()),
         forgotten=(),
-        read_committed=request["isolation_level"] == READ_COMMITTED,
+        read_committed=request["isolation_level"] == _READ_COMMITTED,
+        rack=request.get("rack_id"),
     )
     response = await exchange.link.ask(message)
-    partitions = response.partitions
     if response.error:  # Clients take an error at the top to be about the session.
-        partitions = tuple(FetchedPartition(name, response.error) for name in wanted)
-    entries = {fetched.partition: await _entry(fetched) for fetched in partitions}
-    for name, last_stable_offset, aborted in response.transactions:
-        entries[name]["last_stable_offset"] = last_stable_offset
-        entries[name]["aborted_transactions"] = [each._asdict() for each in aborted]
-    for fetched in partitions:
-        if fetched.batches:
-            name = fetched.partition
-            exchange.client.observer.fetched(
-                exchange.client.name, name, wanted[name].offset, fetched.batches
-            )
+        response = FetchResponse(0, tuple(FetchedPartition(p, response.error) for p in wanted))
+    entries = await _entries(response, message.read_committed)
     leaders = set()
-    for fetched in partitions if exchange.version >= 16 else ():
-        if fetched.error in _LEADER_MOVED and fetched.leader != NO_LEADER:  # KIP-951.
+    for fetched in response.partitions:
+        name, client = fetched.partition, exchange.client
+        if fetched.batches:
+            client.observer.fetched(client.name, name, wanted[name].offset, fetched.batches)
+        moved = fetched.error in _LEADER_MOVED and fetched.leader != NO_LEADER
+        if moved and exchange.version >= _LEADER_HINTS_SINCE:  # KIP-951.
             leaders.add(fetched.leader)
             hint = {"leader_id": fetched.leader, "leader_epoch": fetched.leader_epoch}
-            entries[fetched.partition]["current_leader"] = hint
-    responses = [
-        topic | {"topic_id": exchange.directory.topic_id(numbers[topic["topic"]])}
-        for topic in by_topic(entries, "topic", "partition_index")
-    ]
+            entries[name]["current_leader"] = hint
+    unknown = await _entry(FetchedPartition("", Error.UNKNOWN_TOPIC_ID))
+    answers = {
+        key: entries[asked.partition] if asked else unknown for key, asked in resolved.items()
+    }
+    topics: dict[str | bytes, list[Struct]] = {}
+    for (topic, number), entry in session.news(answers).items():
+        topics.setdefault(topic, []).append({"partition_index": number} | entry)
     return {
-        "responses": responses + unknown,
+        "session_id": session.id,
+        "responses": [
+            {"topic_id" if by_id else "topic": topic, "partitions": partitions}
+            for topic, partitions in topics.items()
+        ],
         "node_endpoints": exchange.directory.nodes(sorted(leaders)),
     }
 
 
-def _named(topics: list[Struct], exchange: Exchange) -> tuple[list[Struct], list[Struct]]:
-    """From version 13, topics go by id. Returns them with names, and refusals for the unknown."""
-    if exchange.version < 13:
-        return topics, []
-    directory = exchange.directory
-    known, unknown = [], []
-    refusal = {"error_code": Error.UNKNOWN_TOPIC_ID, "high_watermark": -1, "records": b""}
-    for topic in topics:
-        number = directory.topic_number(topic["topic_id"])
-        if name := directory.metadata.topic_names.get(number):
-            known.append(topic | {"topic": name, "number": number})
-        else:
-            refused = [refusal | {"partition_index": p["partition"]} for p in topic["partitions"]]
-            unknown.append(topic | {"partitions": refused})
-    return known, unknown
+def _resolve(key: Key, entry: Struct, exchange: Exchange) -> FetchPartition | None:
+    """None if no topic has the id."""
+    (topic, index), number = key, -1
+    if isinstance(topic, bytes):
+        number = exchange.directory.topic_number(topic)
+        if not (topic := exchange.directory.metadata.topic_names.get(number, "")):
+            return None
+    return FetchPartition(
+        partition=partition_name(topic, index),
+        topic_id=number,
+        leader_epoch=entry.get("current_leader_epoch", -1),
+        offset=entry["fetch_offset"],
+        last_fetched_epoch=entry.get("last_fetched_epoch", -1),
+        max_bytes=entry["partition_max_bytes"],
+    )
+
+
+async def _entries(response: FetchResponse, read_committed: bool) -> dict[str, Struct]:
+    entries = {fetched.partition: await _entry(fetched) for fetched in response.partitions}
+    for entry in entries.values():
+        entry["aborted_transactions"] = [] if read_committed and not entry["error_code"] else None
+    for told in response.transactions:
+        entries[told.partition]["last_stable_offset"] = told.last_stable_offset
+        if told.aborted:
+            entries[told.partition]["aborted_transactions"] = [a._asdict() for a in told.aborted]
+    for preferred in response.preferred:
+        entries[preferred.partition]["preferred_read_replica"] = preferred.broker
+    return entries
 
 
 async def _entry(fetched: FetchedPartition) -> Struct:

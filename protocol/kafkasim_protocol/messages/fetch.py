@@ -43,12 +43,20 @@ class FetchedTransactions(NamedTuple):
     aborted: tuple[AbortedTransaction, ...] = ()  # Only for a read_committed fetch.
 
 
+class PreferredReplica(NamedTuple):
+    """The leader sends a consumer to this follower, in place of any records (KIP-392)."""
+
+    partition: str
+    broker: int
+
+
 @tagged_from("transactions")
 class FetchResponse(NamedTuple):
     error: int
     partitions: tuple[FetchedPartition, ...] = ()
     # A partition that is not here is stable up to its high watermark, and has nothing aborted.
     transactions: tuple[FetchedTransactions, ...] = ()
+    preferred: tuple[PreferredReplica, ...] = ()
 
 
 @tagged_from("read_committed")
@@ -64,6 +72,8 @@ class FetchRequest(NamedTuple):
     partitions: tuple[FetchPartition, ...]
     forgotten: tuple[str, ...]
     read_committed: bool = False
+    # A consumer's client.rack, which may be empty. With None, only a leader answers.
+    rack: str | None = None
 
     def refuse(self, error: int) -> FetchResponse:
         return FetchResponse(error)

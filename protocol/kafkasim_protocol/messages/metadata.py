@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kafkasim_protocol.codec import message
+from kafkasim_protocol.codec import tagged_from
 
 
 class PartitionMetadata(NamedTuple):
@@ -20,17 +20,25 @@ class TopicMetadata(NamedTuple):
     partitions: tuple[PartitionMetadata, ...] = ()
 
 
-@message
+class EligibleLeaders(NamedTuple):
+    partition: str
+    elr: tuple[int, ...]
+    last_known_elr: tuple[int, ...]
+
+
+@tagged_from("eligible")
 class MetadataResponse(NamedTuple):
     error: int
     brokers: tuple[int, ...] = ()
     topics: tuple[TopicMetadata, ...] = ()
+    eligible: tuple[EligibleLeaders, ...] = ()  # Of the partitions that have any.
 
 
-@message
+@tagged_from("with_eligible")
 class MetadataRequest(NamedTuple):
     topics: tuple[str, ...] | None  # None asks for all.
     allow_auto_topic_creation: bool
+    with_eligible: bool = False  # Kafka tells these by DescribeTopicPartitions.
 
     def refuse(self, error: int) -> MetadataResponse:
         return MetadataResponse(error)

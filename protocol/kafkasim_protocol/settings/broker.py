@@ -24,6 +24,7 @@ from kafkasim_protocol.settings.values import (
 # Kafka 4.1 wants 1 MiB. Its older minimum lets a small example roll segments.
 MIN_SEGMENT_BYTES = 14
 
+_SELECTORS = "org.apache.kafka.common.replica."
 _MINUTE_MS = 60_000
 _HOUR_MS = 3_600_000
 
@@ -69,6 +70,12 @@ def _server_assignors(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
+def _replica_selector(text: str) -> str:
+    if text.lower().removeprefix(_SELECTORS) != "rackawarereplicaselector":
+        raise ValueError(f"only {_SELECTORS}RackAwareReplicaSelector is simulated")
+    return f"{_SELECTORS}RackAwareReplicaSelector"
+
+
 @dataclass(frozen=True)
 class BrokerConfig:
     """A broker's settings. Where Kafka has several names for one thing, read the resolved one:
@@ -92,6 +99,7 @@ class BrokerConfig:
     replica_fetch_backoff_ms: Annotated[int, integer(0)] = 1000
     replica_socket_timeout_ms: Annotated[int, integer(1)] = 30_000
     replica_high_watermark_checkpoint_interval_ms: Annotated[int, long(1)] = 5000
+    replica_selector_class: Annotated[str | None, optional(_replica_selector)] = None
 
     # Membership of the cluster
     broker_rack: Annotated[str | None, optional(str)] = None

@@ -89,6 +89,7 @@ class ConsumerConfig(ClientConfig):
     group_instance_id: Annotated[str | None, _instance_id] = None
     group_protocol: Annotated[str, one_of("classic", "consumer")] = "classic"
     group_remote_assignor: Annotated[str | None, optional(str)] = None
+    client_rack: Annotated[str | None, optional(str)] = None
     allow_auto_create_topics: Annotated[bool, boolean] = True
     default_api_timeout_ms: Annotated[int, integer(0)] = 60_000
     isolation_level: Annotated[str, one_of("read_uncommitted", "read_committed")] = (

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kafkasim_actors.broker.context import BrokerContext, FetchCount
 from kafkasim_actors.broker.replication.partition import Partition
 from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
+from kafkasim_actors.broker.replication.replica_selector import follower_in_rack
 from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.server import Call, Connection
@@ -20,6 +21,7 @@ from kafkasim_protocol.messages.fetch import (
     FetchPartition,
     FetchRequest,
     FetchResponse,
+    PreferredReplica,
 )
 from kafkasim_protocol.records.batch import VERBATIM, Batch
 
@@ -135,6 +137,7 @@ class FetchSession:
         self._replica_id = request.replica_id
         self._entries: dict[str, _Entry] = {}
         self._dirty: dict[str, _Entry] = {}
+        self._preferred: list[PreferredReplica] = []  # For the reply that is being made.
         self._call: Call | None = None
         self._count = FetchCount()
         self._max_wait = Alarm(context.process, partial(self._try_complete, True))
@@ -203,13 +206,14 @@ class FetchSession:
                         in_frame += batch.size
                 if fetched.error or fetched.end_offset >= 0:  # An error, or a diverging epoch.
                     urgent = True
-        if urgent or size >= request.min_bytes:
+        if urgent or self._preferred or size >= request.min_bytes:
             self._call = None
             for entry, fetched in found:
                 self._record_as_told(entry, fetched)
             partitions = tuple([fetched for _, fetched in found])
             transactions = self._transactions(found) if self._replica_id == CONSUMER else ()
-            call.reply(FetchResponse(0, partitions, transactions), size - in_frame)
+            preferred, self._preferred = tuple(self._preferred), []
+            call.reply(FetchResponse(0, partitions, transactions, preferred), size - in_frame)
 
     def _transactions(
         self, found: list[tuple[_Entry, FetchedPartition]]
@@ -244,15 +248,25 @@ class FetchSession:
         # KIP-516: a topic that was deleted and made again must not pass for the old one.
         if asked.topic_id != log.topic_id and asked.topic_id >= 0:
             return self._refusal(name, Error.UNKNOWN_TOPIC_ID)
+        rack = self._request.rack
         if leadership is None or (leader_epoch != leadership.epoch and leader_epoch >= 0):
-            return self._refusal(name, partition.check_leader(leader_epoch))
-        if (
-            0 <= last_epoch != leadership.epoch or not log.start_offset <= offset <= log.end_offset
-        ) and (mismatch := self._check_position(log, offset, last_epoch)):
+            error = partition.check_leader(leader_epoch)
+            # KIP-392: a follower serves any consumer that is new enough to name a rack.
+            if rack is None or error != Error.NOT_LEADER_OR_FOLLOWER:
+                return self._refusal(name, error)
+        elif rack and self._context.config.replica_selector_class:
+            near = follower_in_rack(leadership, self._context.image.brokers, rack, offset)
+            if near is not None:
+                self._preferred.append(PreferredReplica(name, near))
+                return FetchedPartition(name, 0, log.high_watermark, log.start_offset)
+        own_epoch = leadership.epoch if leadership else -1
+        if (0 <= last_epoch != own_epoch or not log.start_offset <= offset <= log.end_offset) and (
+            mismatch := self._check_position(log, offset, last_epoch)
+        ):
             return mismatch
 
         settled = True
-        if self._replica_id == CONSUMER:
+        if self._replica_id == CONSUMER or leadership is None:
             committed_only = self._request.read_committed
             readable = self._stable_end(log) if committed_only else self._visible_end(log)
         else:

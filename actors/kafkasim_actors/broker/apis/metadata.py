@@ -5,6 +5,7 @@ from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.runtime.server import Call
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.metadata import (
+    EligibleLeaders,
     MetadataRequest,
     MetadataResponse,
     PartitionMetadata,
@@ -22,7 +23,17 @@ class MetadataHandler:
         image = self._context.image
         names = image.topics if request.topics is None else request.topics
         topics = tuple(self._describe(name, request.allow_auto_topic_creation) for name in names)
-        call.reply(MetadataResponse(0, tuple(image.unfenced_brokers()), topics))
+        eligible = self._eligible(topics) if request.with_eligible else ()
+        call.reply(MetadataResponse(0, tuple(image.unfenced_brokers()), topics, eligible))
+
+    def _eligible(self, topics: tuple[TopicMetadata, ...]) -> tuple[EligibleLeaders, ...]:
+        return tuple(
+            EligibleLeaders(p.name, p.elr, (p.last_known_leader,) * (p.last_known_leader >= 0))
+            for topic in topics
+            if topic.partitions
+            for p in self._context.image.partitions_of(topic.name)
+            if p.elr or p.last_known_leader >= 0
+        )
 
     def _describe(self, topic: str, may_create: bool) -> TopicMetadata:
         image = self._context.image

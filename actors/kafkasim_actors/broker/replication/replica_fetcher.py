@@ -1,5 +1,7 @@
 """Followers pull: one fetcher for each leader, whatever the number of partitions."""
 
+from collections.abc import Callable
+
 from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.broker.replication.partition import Partition
 from kafkasim_actors.clients.fetch_session import FetchSessionHandler
@@ -28,7 +30,8 @@ def truncation_offset(log: Log, diverging_epoch: int, leader_end: int) -> int:
 
 
 class ReplicaFetchers:
-    def __init__(self, context: BrokerContext) -> None:
+    def __init__(self, context: BrokerContext, wake_consumers: Callable[[], None]) -> None:
+        self._wake_consumers = wake_consumers
         self._context = context
         self._by_leader: dict[int, ReplicaFetcher] = {}
         self._by_partition: dict[str, ReplicaFetcher] = {}
@@ -38,7 +41,9 @@ class ReplicaFetchers:
         leader = partition.state.leader
         if leader != NO_LEADER:
             if leader not in self._by_leader:
-                self._by_leader[leader] = ReplicaFetcher(self._context, leader)
+                self._by_leader[leader] = ReplicaFetcher(
+                    self._context, leader, self._wake_consumers
+                )
             self._by_partition[partition.name] = self._by_leader[leader]
             self._by_leader[leader].add(partition)
 
@@ -56,7 +61,10 @@ class ReplicaFetchers:
 
 
 class ReplicaFetcher:
-    def __init__(self, context: BrokerContext, leader: int) -> None:
+    def __init__(
+        self, context: BrokerContext, leader: int, wake_consumers: Callable[[], None]
+    ) -> None:
+        self._wake_consumers = wake_consumers
         self._context = context
         self._process = context.process
         self._clock = context.clock
@@ -140,6 +148,9 @@ class ReplicaFetcher:
                 )
             else:
                 self._append(partition, fetched)
+            for watcher in partition.consumer_watchers:  # Those that read from this follower.
+                watcher.changed(partition.name, True)
+        self._wake_consumers()
         self._busy = False
         self.fetch()
 

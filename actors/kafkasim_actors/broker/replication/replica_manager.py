@@ -22,7 +22,7 @@ class ReplicaManager:
         self._context = context
         self._clock = context.clock
         self._logs = logs
-        self._fetchers = ReplicaFetchers(context)
+        self._fetchers = ReplicaFetchers(context, self.complete_delayed_fetches)
         self._alter_partition = AlterPartitionManager(context, self._on_isr_decision)
         self._new_leadership = context.process.seam(Leadership)
         self._lag_time = context.config.replica_lag_time_max_ms * MS

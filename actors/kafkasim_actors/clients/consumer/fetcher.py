@@ -12,6 +12,7 @@ from kafkasim_actors.clients.consumer.subscriptions import (
     Subscriptions,
 )
 from kafkasim_actors.clients.fetch_session import FetchSessionHandler
+from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime.channel import Channel
 from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.errors import RETRIABLE, Error
@@ -22,6 +23,7 @@ from kafkasim_protocol.messages.fetch import (
     FetchPartition,
     FetchRequest,
     FetchResponse,
+    PreferredReplica,
 )
 from kafkasim_protocol.names import NO_LEADER
 from kafkasim_protocol.records.batch import Batch
@@ -96,6 +98,8 @@ class Fetcher:
                     forgotten,
                     self._read_committed,
                 )
+                if config.client_rack:
+                    request = request._replace(rack=config.client_rack)
                 on_reply = partial(self._on_fetched, source)
                 source.channel.send(request, config.request_timeout_ms, on_reply)
 
@@ -105,7 +109,7 @@ class Fetcher:
         for position in changed:
             if not position.owned:
                 self._withdraw(position)
-                position.leader = NO_LEADER
+                position.leader = position.source = NO_LEADER
         if unresolved := [p for p in changed if p.owned and self._needs_lookup(p)]:
             self._offsets.resolve(unresolved)
 
@@ -140,7 +144,7 @@ class Fetcher:
         leader, epoch = known.leader, known.epoch
         if leader != position.leader or epoch != position.leader_epoch:
             self._withdraw(position)
-            position.leader, position.leader_epoch = leader, epoch
+            position.leader, position.leader_epoch, position.preferred = leader, epoch, None
             if position.state is FetchState.FETCHING and position.epoch >= 0:
                 # SubscriptionState.maybeValidatePositionForCurrentLeader: a new leader may have
                 # other records at the offsets that have been read.
@@ -152,9 +156,13 @@ class Fetcher:
             return position.state is FetchState.INITIALIZING
         if position.state is not FetchState.FETCHING:
             return True
-        if leader not in self._sources:
-            self._sources[leader] = _Source(self._cluster.channel(leader))
-        session = self._sources[leader].session
+        broker = leader if position.preferred is None else self._read_replica(position)
+        if broker != position.source:
+            self._withdraw(position)
+            position.source = broker
+        if broker not in self._sources:
+            self._sources[broker] = _Source(self._cluster.channel(broker))
+        session = self._sources[broker].session
         max_bytes = self._config.max_partition_fetch_bytes
         entry = FetchPartition(
             position.partition, _ANY_TOPIC_ID, epoch, position.offset, _NOT_A_REPLICA, max_bytes
@@ -163,8 +171,29 @@ class Fetcher:
             session.want(entry)
         return False
 
+    def _read_replica(self, position: Position) -> int:
+        """AbstractFetch.selectReadReplica."""
+        if position.preferred is None or self._process.clock.now >= position.preferred_until:
+            position.preferred = None
+        elif self._cluster.is_online(position.preferred):
+            return position.preferred
+        else:
+            position.preferred = None
+            self._cluster.request_update()
+        return position.leader
+
+    def _prefer(self, source: _Source, preferred: PreferredReplica) -> None:
+        """A follower never sends a consumer back, even once it has fallen behind. Time does."""
+        position = self._subscriptions.positions.get(preferred.partition)
+        if position and source.session.still_wants(position.partition):
+            lease = self._config.metadata_max_age_ms * MS
+            position.preferred = preferred.broker
+            position.preferred_until = self._process.clock.now + lease
+            self._subscriptions.changed[position] = None
+            self._process.call_later(lease, self._subscriptions.touch, position)
+
     def _withdraw(self, position: Position) -> None:
-        if source := self._sources.get(position.leader):
+        if source := self._sources.get(position.source):
             source.session.forget(position.partition)
         if source := self.buffered.pop(position, None):
             source.buffered -= 1
@@ -187,6 +216,8 @@ class Fetcher:
                 self._on_error(position, fetched)
             elif fetched.batches:
                 self._buffer(source, position, fetched, aborted.get(fetched.partition, ()))
+        for preferred in response.preferred:
+            self._prefer(source, preferred)
         self._on_response()
 
     def _buffer(
@@ -219,8 +250,12 @@ class Fetcher:
 
     def _on_error(self, position: Position, fetched: FetchedPartition) -> None:
         self._withdraw(position)
+        at_follower = position.preferred is not None
+        if fetched.error != Error.UNKNOWN_LEADER_EPOCH:
+            position.preferred = None
         if fetched.error == Error.OFFSET_OUT_OF_RANGE:
-            position.move_to(FetchState.AWAIT_RESET)
+            if not at_follower:  # A follower may only be behind, so the leader is asked first.
+                position.move_to(FetchState.AWAIT_RESET)
             self._subscriptions.changed[position] = None
         elif fetched.error in RETRIABLE or fetched.error == Error.UNKNOWN_SERVER_ERROR:
             self._cluster.take_hint(position.partition, fetched.leader, fetched.leader_epoch)

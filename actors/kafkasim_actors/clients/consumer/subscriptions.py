@@ -39,6 +39,9 @@ class Position:
         self.epoch = -1  # Of the last one handed over.
         self.leader = NO_LEADER
         self.leader_epoch = -1
+        self.preferred: int | None = None  # A follower that the leader has sent it to.
+        self.preferred_until = 0
+        self.source = NO_LEADER  # The broker whose fetch session it was last put in.
         self.waiting = False  # For a lookup's answer, or for a backoff to pass.
         # Batch, offset, count and timestamp. Plain tuples, as there can be one for every record.
         self.buffer: deque[tuple[Batch, int, int, int]] = deque()

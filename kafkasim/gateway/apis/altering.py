@@ -1,0 +1,80 @@
+"""What AlterConfigs and IncrementalAlterConfigs share (Kafka's ConfigAdminManager)."""
+
+from collections import Counter
+
+from kafkasim.gateway.apis.common import (
+    GROUP_RESOURCE,
+    TOPIC_RESOURCE,
+    ask_for_configs,
+    check_values,
+    resource_key,
+    resource_of,
+)
+from kafkasim.gateway.exchange import Exchange, outcome
+from kafkasim.gateway.wire import Struct
+from kafkasim_protocol.errors import ApiError, Error
+from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, broker_resource
+from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlterConfigsRequest
+from kafkasim_protocol.settings import (
+    Kind,
+    is_list,
+    is_modelled,
+    is_real,
+)
+
+SET, _DELETE, _APPEND, _SUBTRACT = range(4)
+_KINDS: dict[int, Kind] = {TOPIC_RESOURCE: "topic", GROUP_RESOURCE: "group"}
+
+
+async def alter_each(request: Struct, exchange: Exchange, replaces: bool) -> Struct:
+    responses = []
+    mentions = Counter(map(resource_key, request["resources"]))
+    for resource in request["resources"]:
+        try:
+            if mentions[resource_key(resource)] > 1:
+                raise ApiError(Error.INVALID_REQUEST, "the request names this resource twice")
+            name, values = await _changes(resource, exchange)
+            change = IncrementalAlterConfigsRequest(
+                name, values, request["validate_only"], replaces
+            )
+            responses.append(resource | await exchange.administer(change))
+        except ApiError as error:
+            responses.append(resource | outcome(error.code, error.message))
+    return {"responses": responses}
+
+
+async def _changes(resource: Struct, exchange: Exchange) -> tuple[str, dict[str, str | None]]:
+    if resource_key(resource) == (TOPIC_RESOURCE, ""):
+        raise ApiError(Error.INVALID_REQUEST, "topics have no default resource")
+    name, changes = resource_of(resource), resource["configs"]
+    kind = _KINDS.get(resource["resource_type"], "broker")
+    if kind == "broker" and name not in (CLUSTER_DEFAULT, broker_resource(exchange.broker)):
+        raise ApiError(Error.INVALID_REQUEST, f"broker {exchange.broker} can change only itself")
+    if len({change["name"] for change in changes}) < len(changes):
+        raise ApiError(Error.INVALID_REQUEST, "the request names a setting twice")
+    values = {change["name"]: await _value(kind, name, change, exchange) for change in changes}
+    check_values(kind, values)
+    if kind == "broker":  # Kafka takes an unknown name to be a plug-in's.
+        values = {setting: text for setting, text in values.items() if is_real(kind, setting)}
+    return name, values
+
+
+async def _value(kind: Kind, resource: str, change: Struct, exchange: Exchange) -> str | None:
+    name, operation, value = change["name"], change["config_operation"], change["value"]
+    if operation == _DELETE:
+        return None
+    if value is None:
+        raise ApiError(Error.INVALID_REQUEST, f"{name}: the value is null")
+    if operation == SET:
+        return str(value)
+    if operation not in (_APPEND, _SUBTRACT):
+        # Kafka checks this for brokers. For topics, its controller trips over it.
+        code = Error.UNKNOWN_SERVER_ERROR if kind == "topic" else Error.INVALID_REQUEST
+        raise ApiError(code, f"{name}: there is no operation {operation}")
+    if is_modelled(kind, name) and not is_list(kind, name):
+        raise ApiError(Error.INVALID_CONFIG, f"{name}: is not a list")
+    config = (await ask_for_configs(resource, exchange)).get(name)
+    old = (config.synonyms[0].value or "") if config else ""
+    items, given = old.split(","), value.split(",")
+    items = items + given if operation == _APPEND else [i for i in items if i not in given]
+    return ",".join(dict.fromkeys(filter(None, items)))
