@@ -20,6 +20,7 @@ CLOSED = "connection closed"
 TOPIC, BROKER = 2, 4  # Kinds of resource.
 
 _KEYS = {api.name: key for key, api in APIS.items()}
+_BY_NAME = {"Produce": 12}  # The usual version, since the newest has topic ids.
 _IDENTIFIERS = (
     "name",
     "topic",
@@ -99,7 +100,7 @@ class Session:
     def call(self, api: str, at: int = 1, version: int | None = None, /, **fields: Any) -> Struct:
         """A request that only prepares for others, and is not compared."""
         key = _KEYS[api]
-        version = APIS[key].versions[-1] if version is None else version
+        version = _BY_NAME.get(api, APIS[key].versions[-1]) if version is None else version
         with WireConnection(self._brokers[at], PATIENCE) as connection:
             return connection.ask(api_key_map[key], version, **fields)
 

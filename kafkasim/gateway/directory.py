@@ -25,6 +25,9 @@ class Directory:
         number = topic_id_in(uuid)
         return number if self.topic_id(number) == uuid else -1
 
+    def topic_name(self, uuid: bytes) -> str | None:
+        return self.metadata.topic_names.get(self.topic_number(uuid))
+
     @property
     def metadata(self) -> MetadataImage:
         """What the controller has committed, for the names behind topic ids."""

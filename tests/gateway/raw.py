@@ -15,7 +15,8 @@ from tests.serving import PATIENCE
 
 KEYS = {api.name: key for key, api in APIS.items()}
 NOW = 1_735_689_600_123
-USUAL = {"Fetch": 12}  # The last that names topics. Any other request is sent in its newest.
+# The last versions that name topics. Any other request is sent in its newest.
+USUAL = {"Fetch": 12, "Produce": 12}
 REQUIRED = {
     "ApiVersions": {"client_software_name": "raw", "client_software_version": "1"},
     "SyncGroup": {"protocol_type": "consumer", "protocol_name": "range"},
@@ -53,8 +54,9 @@ def read_batches(data):
     return found
 
 
-def produce_request(data, topic="orders", acks=-1):
-    topics = [{"name": topic, "partition_data": [{"index": 0, "records": data}]}]
+def produce_request(data, topic="orders", acks=-1, topic_id=None):
+    partitions = [{"index": 0, "records": data}]
+    topics = [{"name": topic, "topic_id": topic_id, "partition_data": partitions}]
     return {"acks": acks, "timeout": 30_000, "topic_data": topics}
 
 
@@ -113,6 +115,8 @@ class Raw:
         return bool(select.select([self.socket], [], [], 0)[0])
 
     def produce(self, data, version=None, **options):
+        if version and version > USUAL["Produce"]:
+            options["topic_id"] = self.topic_id(options.get("topic", "orders"))
         answer = self.call("Produce", version, **produce_request(data, **options))
         return answer["responses"][0]["partition_responses"][0]
 

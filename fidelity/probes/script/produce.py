@@ -26,6 +26,7 @@ def run(session: Session) -> None:
     session.call("CreateTopics", topics=topics, timeout=TIMEOUT)
     session.settle()
     _routing(session)
+    _by_id(session)
     _limits(session)
     _damage(session)
     _idempotence(session)
@@ -56,6 +57,19 @@ def _routing(session: Session) -> None:
     one, other = partition("solo", records=batch()), partition("unknown", records=batch())
     session.ask("Produce", "a topic and an unknown one", acks=1, topic_data=[one, other])
     session.ask("Produce", "no topics", acks=1, topic_data=[])
+
+
+def _by_id(session: Session) -> None:
+    def by_id(what: str, topic_id: bytes, number: int = 0, at: int = 1) -> None:
+        topics = [partition("", number, records=batch()) | {"topic_id": topic_id}]
+        options = {"acks": -1, "timeout": TIMEOUT, "note": "leader_id leader_epoch"}
+        session.ask("Produce", f"by id, {what}", at=at, version=13, topic_data=topics, **options)
+
+    scraps = session.topic_id("scraps")
+    by_id("to the leader", scraps)
+    by_id("to a broker with no replica", scraps, at=2)
+    by_id("an unknown partition", scraps, 9)
+    by_id("an unknown topic", b"?" * 16)
 
 
 def _limits(session: Session) -> None:

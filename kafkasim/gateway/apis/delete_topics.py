@@ -24,7 +24,7 @@ async def delete_topics(request: Struct, exchange: Exchange) -> Struct:
             refused.append(topic | outcome(Error.INVALID_REQUEST, "give a topic's name or its id"))
             continue
         if name is None:
-            name = directory.metadata.topic_names.get(directory.topic_number(topic_id))
+            name = directory.topic_name(topic_id)
         if name is None:
             refused.append(topic | outcome(Error.UNKNOWN_TOPIC_ID))
         else:

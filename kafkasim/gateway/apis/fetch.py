@@ -2,6 +2,7 @@
 
 import asyncio
 
+from kafkasim.gateway.apis.common import READ_COMMITTED
 from kafkasim.gateway.exchange import Exchange, api
 from kafkasim.gateway.fetch_sessions import Key
 from kafkasim.gateway.wire import Struct
@@ -19,7 +20,6 @@ from kafkasim_protocol.records.batch import to_bytes
 MAX_RESPONSE_BYTES = 8 << 20  # The broker's fetch.max.bytes. A first batch may be larger.
 _LEADER_MOVED = (Error.NOT_LEADER_OR_FOLLOWER, Error.FENCED_LEADER_EPOCH)
 _RECORDS_IN_A_TURN = 2000
-_READ_COMMITTED = 1
 _TOPIC_IDS_SINCE, _LEADER_HINTS_SINCE = 13, 16
 
 
@@ -39,7 +39,7 @@ async def fetch(request: Struct, exchange: Exchange) -> Struct:
         full=True,
         partitions=tuple(wanted.values()),
         forgotten=(),
-        read_committed=request["isolation_level"] == _READ_COMMITTED,
+        read_committed=request["isolation_level"] == READ_COMMITTED,
         rack=request.get("rack_id"),
     )
     response = await exchange.link.ask(message)
@@ -78,7 +78,7 @@ def _resolve(key: Key, entry: Struct, exchange: Exchange) -> FetchPartition | No
     (topic, index), number = key, -1
     if isinstance(topic, bytes):
         number = exchange.directory.topic_number(topic)
-        if not (topic := exchange.directory.metadata.topic_names.get(number, "")):
+        if not (topic := exchange.directory.topic_name(topic) or ""):
             return None
     return FetchPartition(
         partition=partition_name(topic, index),

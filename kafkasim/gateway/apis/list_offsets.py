@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from kafkasim.gateway.apis.common import by_topic, each_partition, offset_queries
+from kafkasim.gateway.apis.common import READ_COMMITTED, by_topic, each_partition, offset_queries
 from kafkasim.gateway.exchange import Exchange, api
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
@@ -14,7 +14,6 @@ _EARLIEST_LOCAL, _LATEST_TIERED = -4, -5
 _LOWEST_TARGET = {7: MAX_TIMESTAMP, 8: _EARLIEST_LOCAL, 9: _LATEST_TIERED, 10: _LATEST_TIERED}
 # With no tiered storage, all of a log is local, and nothing is found of the rest.
 _WITHOUT_TIERS = {_EARLIEST_LOCAL: EARLIEST, _LATEST_TIERED: 2**63 - 1}
-_READ_COMMITTED = 1
 
 
 @api("ListOffsets", key=2, oldest=1, newest=10)
@@ -31,7 +30,7 @@ async def list_offsets(request: Struct, exchange: Exchange) -> Struct:
     asked = {name: entry for name, entry in asked.items() if name not in refused}
     for entry in asked.values():
         entry["timestamp"] = _WITHOUT_TIERS.get(entry["timestamp"], entry["timestamp"])
-    read_committed = request.get("isolation_level") == _READ_COMMITTED
+    read_committed = request.get("isolation_level") == READ_COMMITTED
     message = ListOffsetsRequest(offset_queries(asked, "timestamp"), read_committed)
     response = await exchange.link.ask(message)
     answers = (

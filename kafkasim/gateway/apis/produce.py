@@ -19,17 +19,18 @@ from kafkasim_protocol.records.batch import Batch
 KEY = 0
 
 
-@api("Produce", key=KEY, oldest=3, newest=12)
+@api("Produce", key=KEY, oldest=3, newest=13)
 async def produce(request: Struct, exchange: Exchange) -> Answer:
     acks, writes = request["acks"], exchange.client.writes
-    records = _records(request)
+    topics = _Topics(request["topic_data"], exchange)
+    records = _records(topics.known)
     transactional = any(map(is_transactional, records.values()))
     if transactional and request["transactional_id"] is None:
         error = Error.TRANSACTIONAL_ID_AUTHORIZATION_FAILED
         refusal = outcome(error, "a transactional batch needs a transactional id")
         if acks == 0:
             raise BadRequest(f"with acks=0, {refusal['error_message']}")
-        return _response(dict.fromkeys(records, refusal))
+        return topics.response(dict.fromkeys(records, refusal))
     batches, unsound = await _read_batches(records, exchange.version)
     if acks == 0:
         await exchange.link.room()
@@ -48,6 +49,8 @@ async def produce(request: Struct, exchange: Exchange) -> Answer:
         in_transit = exchange.link.tell(message)
         for attempt in attempts:
             writes.settle(attempt, 0, in_transit)
+        if topics.unknown:
+            raise BadRequest("with acks=0, no topic has the id that it gave")
         if unsound:
             first = next(iter(unsound.values()))
             raise BadRequest(f"with acks=0, {first.refusal['error_message']}")
@@ -64,15 +67,37 @@ async def produce(request: Struct, exchange: Exchange) -> Answer:
             if not each.yields_to(entries[name]["error_code"]):
                 entries[name] = each.refusal
         leaders = exchange.directory.nodes({result.leader for result in results})
-        answer.set_result(_response(entries) | {"node_endpoints": leaders})
+        answer.set_result(topics.response(entries) | {"node_endpoints": leaders})
 
     exchange.link.ask(message).add_done_callback(on_reply)
     return answer
 
 
-def _records(request: Struct) -> dict[str, bytes]:
+class _Topics:
+    """From version 13, a request and its response give each topic's id and not its name."""
+
+    def __init__(self, topics: list[Struct], exchange: Exchange) -> None:
+        for topic in topics:
+            if "topic_id" in topic:
+                topic["name"] = exchange.directory.topic_name(topic["topic_id"])
+        self.known = [topic for topic in topics if topic["name"] is not None]
+        self.unknown = [topic for topic in topics if topic["name"] is None]
+
+    def response(self, entries: dict[str, Struct]) -> Struct:
+        entries = {name: {"base_offset": -1} | entry for name, entry in entries.items()}
+        responses = by_topic(entries, "name", "index", "partition_responses")
+        ids = {topic["name"]: topic.get("topic_id") for topic in self.known}
+        responses = [topic | {"topic_id": ids[topic["name"]]} for topic in responses]
+        refusal = {"error_code": Error.UNKNOWN_TOPIC_ID, "base_offset": -1}
+        for topic in self.unknown:
+            refused = [refusal | {"index": each["index"]} for each in topic["partition_data"]]
+            responses.append({"topic_id": topic["topic_id"], "partition_responses": refused})
+        return {"responses": responses}
+
+
+def _records(topics: list[Struct]) -> dict[str, bytes]:
     records = {}
-    for topic in request["topic_data"]:
+    for topic in topics:
         for entry in topic["partition_data"]:
             partition = partition_name(topic["name"], entry["index"])
             if partition in records:
@@ -94,11 +119,6 @@ async def _read_batches(
         else:
             batches[partition] = batch
     return batches, unsound
-
-
-def _response(entries: dict[str, Struct]) -> Struct:
-    entries = {name: {"base_offset": -1} | entry for name, entry in entries.items()}
-    return {"responses": by_topic(entries, "name", "index", "partition_responses")}
 
 
 def _entry(result: ProduceResult, exchange: Exchange) -> Struct:
