@@ -124,6 +124,7 @@ class ProducerSnapshot(NamedTuple):
 class PositionSnapshot(NamedTuple):
     offset: int  # Of the next record that poll() will return, or -1 if that is not known yet.
     epoch: int
+    follower: int | None = None  # The one that it reads from, in place of the leader.
 
 
 class ConsumerSnapshot(NamedTuple):

@@ -26,7 +26,8 @@ def redelivered(recorder: Recorder) -> Iterator[Finding]:
             *why_again(case),
             f"{case.consumer} resumed {case.partition} from offset {case.offset} {at(case.at)}",
         ]
-        text = explanation(f"Group {group} processed {records(case.count)} again", chain)
+        verb = "fetched" if case.fetched else "processed"
+        text = explanation(f"Group {group} {verb} {records(case.count)} again", chain)
         yield Finding("redelivered", case.count, text, group=group, at=case.at / SECOND)
 
 

@@ -78,6 +78,7 @@ class Redelivery:
     causes: list[Cause]
     rewind: Rewind | None
     count: int = 0
+    fetched: bool = False  # By a real consumer, which may not have processed all that it fetched.
 
 
 @dataclass

@@ -255,7 +255,14 @@ class Evidence:
             )
 
     def redelivered(
-        self, group: str, partition: str, consumer: str, reading: Reading, offset: int, count: int
+        self,
+        group: str,
+        partition: str,
+        consumer: str,
+        reading: Reading,
+        offset: int,
+        count: int,
+        fetched: bool = False,
     ) -> None:
         previous = reading.reader
         trigger = self._why_read_again(group, previous, reading.read_at)
@@ -270,6 +277,7 @@ class Evidence:
                 now, partition, offset, consumer, previous, trigger, causes, rewind
             )
         self.redeliveries[key].count += count
+        self.redeliveries[key].fetched |= fetched
 
     def doubled(
         self, group: str, processors: list[str], partition: str, span: Span, skip: int

@@ -20,6 +20,7 @@ class Readers:
     ) -> None:
         self._progress = progress
         self._real_members: dict[str, str] = {}  # The group of each real consumer.
+        self._shared: set[str] = set()  # Client ids that have been in two groups at once.
         self._loop = loop
         self._ledger = ledger
         self._evidence = evidence
@@ -91,6 +92,7 @@ class Readers:
         """From now on these count towards the group's lag."""
         self._ledger.processed[consumer] += 0
         if (before := self._real_members.get(consumer, group)) != group:
+            self._shared.add(consumer)
             self._progress.subscribe(consumer, before, (), self._loop.now)
         self._real_members[consumer] = group
         topics = tuple(dict.fromkeys(map(topic_of, partitions)))
@@ -106,9 +108,28 @@ class Readers:
         if group := self._real_members.get(consumer):
             end = batches[-1].end_offset
             self._progress.reached(self._progress.group(group), partition, end, self._loop.now)
+            if consumer not in self._shared and offset >= history.start:
+                self._delivered(consumer, group, partition, offset, batches)
         # The first batch may begin before the offset asked for.
         count = sum(min(b.records, b.end_offset - offset) for b in batches if not b.is_marker)
         self._ledger.processed[consumer] += count
+
+    def _delivered(
+        self, consumer: str, group: str, partition: str, offset: int, batches: Sequence[Batch]
+    ) -> None:
+        """A real consumer's redeliveries are records that its group had been sent before."""
+        reading, repeats = self._ledger.reading(group, partition), 0
+        for batch in batches:
+            start = max(offset, batch.base_offset)
+            again = reading.repeats(batch.leader_epoch, start, batch.end_offset - start, 0)
+            repeats += 0 if batch.is_marker else min(again, batch.records)
+        if repeats:
+            self._ledger.group(group).redelivered += repeats
+            self._evidence.redelivered(
+                group, partition, consumer, reading, offset, repeats, fetched=True
+            )
+        else:
+            reading.reader, reading.read_at = consumer, self._loop.now
 
     def committing(self, consumer: str, group: str, partition: str, offset: int) -> None:
         """What it fetched and now commits past is processed. The rest has been skipped."""

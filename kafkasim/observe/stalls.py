@@ -14,7 +14,7 @@ from kafkasim_actors.events import InternalTopicRefused, NodeDown, PollTimeout
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.snapshots import GroupSnapshot
 from kafkasim_protocol.metadata.image import ClusterImage
-from kafkasim_protocol.names import OFFSETS_TOPIC, client_of
+from kafkasim_protocol.names import OFFSETS_TOPIC, broker_name, client_of
 from kafkasim_protocol.settings import consumer_config
 
 _WORTH_A_LOOK = 5 * SECOND
@@ -129,6 +129,8 @@ class StallPatrol:
             return f"{owner.name} kept going back to its last commit, as it could not make another"
         if not state.polling and (owner.name in group.repeating or not state.in_group):
             return self._overran(owner) or f"{owner.name} was processing old records again"
+        if state.polling and (follower := state.positions[name].follower) is not None:
+            return self._at_follower(owner, follower, partition.isr if partition else ())
         if blocker := self._writability.unreadable(name, owner.name):
             return blocker
         if not state.polling:
@@ -142,6 +144,17 @@ class StallPatrol:
         if state.positions[name].offset < 0 and owner.info.role == "processor":
             return f"{owner.name} was waiting for the offset that its group has committed in {{}}"
         return f"{owner.name} was polling, and its fetches from {{}} brought nothing"
+
+    def _at_follower(self, owner: ConsumerNode, follower: int, isr: tuple[int, ...]) -> str:
+        where = f"{owner.name} read {{}} from {broker_name(follower)}, the follower in its rack"
+        if self._obstacles.cut(owner.name, broker_name(follower)):
+            return f"{where}, which it could not reach"
+        if follower in isr:
+            return f"{where}, which gave it nothing"
+        return (
+            f"{where}, which had fallen out of the ISR; a consumer goes back to the leader only"
+            " after an error, or after metadata.max.age.ms"
+        )
 
     def _no_owner(self, group: GroupProgress, name: str, members: list[ConsumerNode]) -> str:
         running = [node for node in members if node.up and not node.frozen]

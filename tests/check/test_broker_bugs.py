@@ -42,6 +42,22 @@ def test_read_past_the_watermark():
     assert_caught(bug, "no_read_past_high_watermark", scenario)
 
 
+def test_a_follower_that_takes_its_log_for_committed():
+    def trusting(log):
+        log.high_watermark = log.end_offset
+        return log.end_offset
+
+    scenario = story(
+        fault(2, "crash", "broker-3"),
+        acks=1,
+        consumers=reader(config={"client.rack": "b"}),
+        duration=12,
+        brokers=[{"id": 1, "rack": "a"}, {"id": 2, "rack": "b"}, {"id": 3, "rack": "c"}],
+        config={"replica.selector.class": "RackAwareReplicaSelector"},
+    )
+    assert_caught({visible_end: trusting}, "no_read_past_high_watermark", scenario)
+
+
 def test_never_expand_the_isr():
     class NeverExpands(Leadership):
         def maybe_expand_isr(self, follower):

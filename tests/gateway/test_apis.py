@@ -40,7 +40,7 @@ def test_api_versions(cluster):
     for version in versions("ApiVersions"):
         keys = raw.call("ApiVersions", version)["api_keys"]
         assert {"api_key": 1, "min_version": 4, "max_version": 18} in keys
-        assert len(keys) == 40
+        assert len(keys) == 43
 
     too_new = frame(18, 4, {})
     raw.socket.sendall(too_new[:6] + b"\0\x63" + too_new[8:])
@@ -51,7 +51,6 @@ def test_the_manual_lists_the_versions_that_work():
     manual = (Path(__file__).parents[2] / "docs" / "clients.md").read_text()
     listed = re.findall(r"\| (\w+) \| (\d+)-(\d+) ", manual)
     working = {api.name: api.versions for api in APIS.values()}
-    del working["SaslHandshake"]
     assert {name: range(int(low), int(high) + 1) for name, low, high in listed} == working
 
 
@@ -87,6 +86,39 @@ def test_produce_and_fetch(cluster):
     assert raw.fetch(99)["error_code"] == Error.OFFSET_OUT_OF_RANGE
     assert raw.produce(data, topic="nope")["error_code"] == Error.UNKNOWN_TOPIC_OR_PARTITION
     assert cluster.connect(2).produce(data)["error_code"] == Error.NOT_LEADER_OR_FOLLOWER
+
+
+def test_a_fetch_session_tells_only_the_news(cluster):
+    cluster.start({"orders": {"assignment": [[1], [1]]}})
+    raw = cluster.connect()
+
+    def fetch(epoch, session=0, forget=(), **offsets):
+        wanted = [
+            {"partition": int(name[1]), "fetch_offset": offset, "partition_max_bytes": 1000}
+            for name, offset in offsets.items()
+        ]
+        answer = raw.call(
+            "Fetch",
+            session_id=session,
+            session_epoch=epoch,
+            topics=[{"topic": "orders", "partitions": wanted}],
+            forgotten_topics_data=[{"topic": "orders", "partitions": forget}],
+        )
+        told = [p["partition_index"] for t in answer["responses"] for p in t["partitions"]]
+        return answer["error_code"], answer["session_id"], told
+
+    _, session, told = fetch(0, p0=0, p1=0)
+    assert session and told == [0, 1]
+    assert fetch(1, session) == (0, session, [])
+    raw.produce(batch(b"a"))
+    assert fetch(2, session) == (0, session, [0])
+    assert fetch(3, session, p0=1) == (0, session, [])
+    assert fetch(3, session) == (71, 0, [])
+    assert fetch(4, session + 1) == (70, 0, [])
+    raw.produce(batch(b"b"))
+    assert fetch(4, session, forget=[0]) == (0, session, [])
+    assert fetch(-1, session, p1=0) == (0, 0, [1])
+    assert fetch(5, session) == (70, 0, [])
 
 
 def test_timestamps_are_on_the_wall_clock(cluster):
@@ -223,10 +255,12 @@ def test_topics(cluster):
     raw = cluster.connect()
     for create, grow, delete in in_step("CreateTopics", "CreatePartitions", "DeleteTopics"):
         topic = {"name": "t", "num_partitions": 2, "replication_factor": 3}
-        assert raw.call("CreateTopics", create, topics=[topic])["topics"][0]["error_code"] == 0
+        (made,) = raw.call("CreateTopics", create, topics=[topic])["topics"]
+        assert (made["error_code"], made.get("num_partitions", 2)) == (0, 2)
+        assert create < 5 or "retention.ms" in [config["name"] for config in made["configs"]]
         raw.call("CreatePartitions", grow, topics=[{"name": "t", "count": 3, "assignments": None}])
         assert list(cluster.report()["partitions"]) == ["orders/0", "t/0", "t/1", "t/2"]
-        raw.call("DeleteTopics", delete, topic_names=["t"])
+        raw.call("DeleteTopics", delete, topic_names=["t"], topics=[made | {"name": None}])
         assert list(cluster.report()["partitions"]) == ["orders/0"]
 
 

@@ -1,5 +1,10 @@
 """What the report makes of real clients, alone and beside simulated ones."""
 
+import re
+import time
+from contextlib import closing
+
+import confluent_kafka
 import pytest
 
 from kafkasim.engine import Engine
@@ -10,6 +15,7 @@ from kafkasim_protocol.consumer_protocol import Subscription, encode_assignment,
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.records.batch import from_bytes
 from tests.gateway.raw import NOW, batch, produce_request
+from tests.serving import PATIENCE
 
 SUBSCRIPTION = encode_subscription(Subscription(("orders",)))
 
@@ -106,6 +112,48 @@ def test_a_real_consumer_in_the_report_and_the_metrics(cluster):
     )
     raw.close()
     cluster.wait_until(lambda report: not report["consumers"]["reader"]["up"])
+
+
+def test_what_a_real_group_is_sent_again_is_redelivered(cluster):
+    def member(name, group, generation):
+        raw = cluster.connect(1, name)
+        me = {"group_id": group, "member_id": raw.join(group, SUBSCRIPTION)["member_id"]}
+        mine = [me | {"assignment": encode_assignment(["orders/0"])}]
+        raw.call("SyncGroup", **me, generation_id=generation, assignments=mine)
+        return raw, me
+
+    writer = cluster.connect(1, "writer")
+    writer.produce(batch(b"a", b"b", b"c"))
+    first, me = member("first", "g", 1)
+    first.records(0)
+    first.call("LeaveGroup", 0, **me)
+    writer.produce(batch(b"d"))
+    member("second", "g", 3)[0].records(1)
+    member("other", "h", 1)[0].records(0)
+
+    report = cluster.report()
+    assert [report["groups"][group]["redelivered"] for group in "gh"] == [2, 0]
+    (finding,) = (each for each in report["findings"] if each["kind"] == "redelivered")
+    assert finding["text"].startswith("Group g fetched 2 records again")
+
+
+def test_a_real_consumer_reads_from_the_follower_in_its_rack(cluster):
+    scenario = {
+        "cluster": {
+            "brokers": [{"id": 1, "rack": "a"}, {"id": 2, "rack": "b"}],
+            "config": {"replica.selector.class": "RackAwareReplicaSelector"},
+        },
+        "topics": {"orders": {"assignment": [[1, 2]]}},
+    }
+    cluster.http("PUT", "/api/scenario", scenario)
+    cluster.connect().produce(batch(b"a", timestamp=int(time.time() * 1000)))
+    settings = {"bootstrap.servers": cluster.address(1), "group.id": "g", "client.rack": "b"}
+    with closing(confluent_kafka.Consumer(settings)) as consumer:
+        consumer.assign([confluent_kafka.TopicPartition("orders", 0, 0)])
+        assert consumer.poll(PATIENCE).value() == b"a"
+    metrics = cluster.client.get("/metrics").text
+    served = re.findall(r'bytesout_total{.*node="([\w-]+)".*} [1-9]', metrics)
+    assert set(served) == {"broker-2"}
 
 
 def test_a_simulated_leader_outlives_a_malformed_subscription(cluster):

@@ -134,9 +134,10 @@ def test_a_fetch_by_topic_id_hears_of_unknown_ids_and_of_the_leader(cluster):
     (topic,) = raw.call("Fetch", 13, **request)["responses"]
     assert (topic["topic_id"], topic["partitions"][0]["error_code"]) == (b"?" * 16, 100)
 
-    follower = cluster.connect(2)
-    follower.send("Fetch", 16, **fetch_request(topic_id=raw.topic_id()))
-    answer = follower.receive_tagged()
+    cluster.start({"solo": {"assignment": [[1]]}})
+    other = cluster.connect(2)
+    other.send("Fetch", 16, **fetch_request(topic_id=other.topic_id("solo")))
+    answer = other.receive_tagged()
     assert answer.responses[0].partitions[0].current_leader.leader_id == 1
     assert [f"{node.host}:{node.port}" for node in answer.node_endpoints] == [cluster.address(1)]
 
