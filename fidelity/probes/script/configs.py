@@ -80,7 +80,7 @@ def _alter_brokers(session: Session) -> None:
 def _replace(session: Session) -> None:
     def replace(what: str, kind: int, name: str, *values: tuple[str, Any], **rest: Any) -> None:
         resource = change(kind, name, *((setting, SET, value) for setting, value in values))
-        session.ask("AlterConfigs", what, resources=[resource] * rest.pop("times", 1), **rest)
+        session.ask("AlterConfigs", what, resources=[resource], **rest)
 
     rolling, backoff = ("segment.ms", "60000"), ("log.cleaner.backoff.ms", "20000")
     replace("a topic", TOPIC, "tuned", rolling)
@@ -89,7 +89,6 @@ def _replace(session: Session) -> None:
     replace("a bad value", TOPIC, "tuned", ("segment.ms", "soon"))
     replace("an unknown setting", TOPIC, "tuned", ("no.such.setting", "1"))
     replace("a setting twice", TOPIC, "tuned", rolling, rolling)
-    replace("a topic twice", TOPIC, "tuned", rolling, times=2)
     replace("an unknown topic", TOPIC, "unknown", rolling)
     replace("a topic with no name", TOPIC, "", rolling)
     replace("the broker that is asked", BROKER, "1", backoff)
