@@ -1,5 +1,6 @@
 """What a Produce request holds for one partition, and why Kafka would refuse it."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from kio.schema.errors import ErrorCode
@@ -8,7 +9,7 @@ from kafkasim.gateway.exchange import outcome
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import ApiError, Error
 from kafkasim_protocol.records.batch import BATCH_OVERHEAD, Batch, from_bytes
-from kafkasim_protocol.records.compression import ZSTD
+from kafkasim_protocol.records.compression import ZSTD, decompress
 from kafkasim_protocol.records.record_format import (
     CODEC,
     FLAGS_AT,
@@ -16,10 +17,12 @@ from kafkasim_protocol.records.record_format import (
     MAGIC,
     MAGIC_AT,
     TRANSACTIONAL,
+    read_header,
 )
 
 _SMALLEST_RECORD = 14  # Of format version 0.
 _ZSTD_SINCE = 7
+_LIGHT_BYTES, _LIGHT_RECORDS = 1 << 20, 20_000
 
 
 class Unsound(NamedTuple):
@@ -61,6 +64,21 @@ def is_transactional(records: bytes) -> bool:
         and records[MAGIC_AT] == MAGIC
         and bool(records[FLAGS_AT] & TRANSACTIONAL)
     )
+
+
+def is_heavy(batches: Iterable[bytes]) -> bool:
+    """Whether reading all their records would hold up the service."""
+    size = count = 0
+    for data in batches:
+        if len(data) >= BATCH_OVERHEAD:
+            count += max(read_header(data).records, 0)
+            try:
+                size += len(decompress(data[FLAGS_AT] & CODEC, data[BATCH_OVERHEAD:]))
+            except ValueError:
+                return True  # Finding that out may have been slow.
+        if size > _LIGHT_BYTES or count > _LIGHT_RECORDS:
+            return True
+    return False
 
 
 def read_batch(records: bytes, version: int) -> Batch | Unsound:

@@ -22,6 +22,7 @@ from kafkasim.service.pacer import Pacer
 MAX_REQUEST_BYTES = 100 << 20  # Kafka's socket.request.max.bytes.
 LARGE_REQUEST_BYTES = 4 << 20  # Larger ones take turns, which bounds the memory that they hold.
 MAX_IN_FLIGHT, MAX_IN_FLIGHT_BYTES = 32, 8 << 20
+LIGHT_REQUEST_ELEMENTS = 2000  # With more, others get a turn between reading, serving and writing.
 
 # In real seconds.
 LARGE_REQUEST_TIMEOUT = 30
@@ -164,11 +165,18 @@ class ClientConnection:
             fetch_session=self._fetch_session,
             warn=self._warn,
         )
-        answer = await api.handler(reader.request(header), exchange)
+        request = reader.request(header)
+        if heavy := reader.elements > LIGHT_REQUEST_ELEMENTS:
+            await asyncio.sleep(0)
+        answer = await api.handler(request, exchange)
         if isinstance(answer, asyncio.Future):
             self._in_flight[answer] = len(frame)
             answer.add_done_callback(partial(self._write_later, header))
         elif answer is not None:
+            if heavy:
+                await asyncio.sleep(0)
+            if self._in_flight:  # Their answers come first.
+                await self._wait_for_room(0)
             self._write(header, answer)
 
     async def _connected(self, client_id: str) -> tuple[Client, BrokerLink]:

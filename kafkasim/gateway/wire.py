@@ -22,7 +22,7 @@ from kio.index import load_request_schema, load_response_schema  # noqa: E402
 if _hidden:
     del sys.modules["hypothesis"]
 
-MAX_ELEMENTS = 300_000  # In all the arrays of one request.
+MAX_ELEMENTS = 50_000  # In all the arrays of one request.
 MAX_STRING_BYTES = 32_767
 
 Struct = dict[str, Any]
@@ -59,7 +59,7 @@ class Reader:
     def __init__(self, data: bytes) -> None:
         self._data = data
         self._at = 0
-        self._elements = 0
+        self.elements = 0
 
     def header(self) -> RequestHeader:
         key, version, correlation = _HEADER.unpack(self.take(_HEADER.size))
@@ -93,8 +93,8 @@ class Reader:
         raise BadRequest("a varint is longer than 5 bytes")
 
     def count(self, elements: int) -> range:
-        self._elements += elements
-        if self._elements > MAX_ELEMENTS:
+        self.elements += elements
+        if self.elements > MAX_ELEMENTS:
             raise BadRequest(f"a request may hold at most {MAX_ELEMENTS:,} array elements")
         return range(elements)
 

@@ -1,7 +1,7 @@
 """Tells the observer of a real producer's records, as far as the wire shows them."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.errors import RETRIABLE, Error
 from kafkasim_protocol.names import origin_name
-from kafkasim_protocol.records.batch import SEQUENCE_LIMIT, Batch, Run
+from kafkasim_protocol.records.batch import SEQUENCE_LIMIT, Batch
 
 RETRIES_END_AFTER = 300 * SECOND  # librdkafka's delivery timeout. Java's is shorter.
 MAX_AWAITING_RETRY = 200_000  # Records of one client. The oldest then count as failed.
@@ -51,6 +51,7 @@ class Attempt(NamedTuple):
     batch: Batch
     acks: int
     at: int
+    marks: Sequence[int] | None  # If they have been worked out.
 
 
 class _Setback(NamedTuple):
@@ -73,7 +74,14 @@ class Writes:
         self._setbacks: deque[_Setback] = deque()
         self._in_setbacks = 0
 
-    def attempt(self, partition: str, batch: Batch, acks: int, connection: int) -> Attempt:
+    def attempt(
+        self,
+        partition: str,
+        batch: Batch,
+        acks: int,
+        connection: int,
+        marks: Sequence[int] | None = None,
+    ) -> Attempt:
         """Give a batch its origin and serial, which are those of the last attempt if any."""
         if batch.transactional and (latest := self._transactional(partition, batch)):
             stream = latest
@@ -84,7 +92,7 @@ class Writes:
                 partition, IdempotentWriter(batch.producer_id, batch.producer_epoch)
             )
             serial = _unwrap(batch.base_sequence, stream.end)
-        elif retried := self._recognise(partition, batch):
+        elif retried := self._recognise(partition, iter(marks) if marks else marks_of(batch)):
             stream, serial = retried
         else:
             stream = self._stream(partition, PlainWriter(connection, acks))
@@ -93,17 +101,17 @@ class Writes:
         again = self._stop_awaiting(partition, stream, range(serial, serial + batch.span))
         self._process.observer.sent(self._process.name, batch.span - again)
         batch = batch._replace(origin=stream.origin, serial=serial)
-        return Attempt(partition, stream, batch, acks, self._process.loop.now)
+        return Attempt(partition, stream, batch, acks, self._process.loop.now, marks)
 
     def settle(
         self, attempt: Attempt, error: int, in_transit: Callable[[], bool] | None = None
     ) -> None:
-        partition, stream, batch, acks, at = attempt
+        partition, stream, batch, acks, at, marks = attempt
         observer, name = self._process.observer, self._process.name
         if not error:
             described = batch._replace(payload=b"")  # The observer may keep it.
             observer.acked(name, partition, described, acks, [(at, batch.span)], in_transit)
-        elif error not in _RETRIED:
+        elif error not in _RETRIED or batch.span > MAX_AWAITING_RETRY:
             observer.failed(name, batch.span, Error(error).name, partition)
         else:
             observer.retried(name, partition, error)
@@ -113,11 +121,17 @@ class Writes:
                 observer.failed(name, twice, Error(error).name, partition)
             setback = _Setback(self._process.loop.now, partition, stream, serials, error)
             awaiting = self._awaiting.setdefault(partition, {})
-            for serial, run in zip(serials, batch.runs(), strict=True):
-                awaiting[stream, serial] = (_mark(run), setback)
+            for serial, mark in zip(serials, marks or marks_of(batch), strict=True):
+                awaiting[stream, serial] = (mark, setback)
             self._setbacks.append(setback)
             self._in_setbacks += batch.span
             self.give_up_on_old_ones()
+
+    def needs_marks(self, partition: str, batch: Batch, error: int = 0) -> bool:
+        """Whether attempting this batch, or settling it with this error, reads its records."""
+        if error:
+            return error in _RETRIED and batch.span <= MAX_AWAITING_RETRY
+        return batch.producer_id < 0 and partition in self._awaiting
 
     def give_up_on_old_ones(self) -> None:
         cutoff = self._process.loop.now - RETRIES_END_AFTER
@@ -145,11 +159,10 @@ class Writes:
             stream.epoch, stream.epoch_start = batch.producer_epoch, stream.end
         return stream if batch.producer_epoch == stream.epoch else None
 
-    def _recognise(self, partition: str, batch: Batch) -> tuple[Stream, int] | None:
+    def _recognise(self, partition: str, marks: Iterator[int]) -> tuple[Stream, int] | None:
         """A retry has the timestamps, keys and values that failed, then perhaps new records."""
         if not (awaiting := self._awaiting.get(partition)):
             return None
-        marks = (_mark(run) for run in batch.runs())
         first = next(marks)
         found = next((record for record, (mark, _) in awaiting.items() if mark == first), None)
         if found is None:
@@ -175,9 +188,10 @@ class Writes:
         return before - len(awaiting)
 
 
-def _mark(run: Run) -> int:
-    """What a record keeps when its client sends it again."""
-    return hash((run.timestamp, run.key, run.value))
+def marks_of(batch: Batch) -> Iterator[int]:
+    """Of each record, a hash of what it keeps when its client sends it again."""
+    for run in batch.runs():
+        yield hash((run.timestamp, run.key, run.value))
 
 
 def _unwrap(sequence: int, near: int) -> int:

@@ -281,6 +281,6 @@ def _age(lag: Lag, timestamp: int) -> float:
     written = timestamp
     if batch := next((b for b in lag.log.batches_from(lag.offset) if not b.is_marker), None):
         first = lag.offset - batch.base_offset
-        times = (run.timestamp for run in batch.runs() if run.end_delta > first)
+        times = (run.timestamp for run in batch.runs(first) if run.end_delta > first)
         written = next(times, batch.max_timestamp)
     return max(timestamp - written, 0) / 1000

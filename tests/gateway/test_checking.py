@@ -38,6 +38,19 @@ def test_an_idempotent_retry_is_stored_and_counted_once(cluster):
     assert totals(cluster) == {"sent": 2, "acked": 2}
 
 
+def test_a_request_that_is_read_in_a_thread_is_answered_in_order_and_known_again(cluster):
+    raw, large = cluster.connect(), batch(b"x" * 2_000_000, b"y", codec=4)
+    fail_once(cluster, after_write=True, count=2)
+    for data in (batch(b"a"), large, large, batch(b"z")):
+        raw.send("Produce", **produce_request(data))
+    answers = [raw.receive()["responses"][0]["partition_responses"][0] for _ in range(4)]
+    assert [answer["base_offset"] for answer in answers] == [-1, -1, 3, 5]
+    assert {name: totals(cluster)[name] for name in ("sent", "duplicated")} == {
+        "sent": 4,
+        "duplicated": 2,
+    }
+
+
 def test_sequence_numbers_wrap_round(cluster):
     raw = cluster.connect()
     raw.produce(batch(b"a", producer=(5000, 0, 2**31 - 1)))
@@ -134,7 +147,7 @@ def test_what_a_real_group_is_sent_again_is_redelivered(cluster):
     report = cluster.report()
     assert [report["groups"][group]["redelivered"] for group in "gh"] == [2, 0]
     (finding,) = (each for each in report["findings"] if each["kind"] == "redelivered")
-    assert finding["text"].startswith("Group g fetched 2 records again")
+    assert finding["explanation"].startswith("Group g fetched 2 records again")
 
 
 def test_a_real_consumer_reads_from_the_follower_in_its_rack(cluster):

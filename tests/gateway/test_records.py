@@ -1,6 +1,9 @@
 """Record batches as bytes, against aiokafka's reader and writer."""
 
+from itertools import dropwhile, product
+
 import pytest
+from aiokafka.record.default_records import DefaultRecordBatchBuilder
 from crc32c import crc32c
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -154,3 +157,23 @@ def test_a_simulated_batch_becomes_exactly_as_many_bytes_as_it_said():
     assert [record.offset for record in records] == list(range(5, 77))
     assert records[1].value == b"app#11".ljust(100, b".")
     assert [(r.timestamp, r.key, r.value) for r in records[70:]] == [run[2:] for run in runs[1:]]
+
+
+def test_skipping_into_a_batch_leaves_out_only_what_comes_before():
+    builder = DefaultRecordBatchBuilder(2, 0, 0, -1, -1, -1, 1 << 30)
+    delays = [0, -5, 70, 60, 9000, -9000, 2_000_000, 3_000_000_000]
+    for offset, delay in enumerate(delays):
+        builder.append(offset, NOW + delay, b"k", b"v" * 30 * offset, [])
+    whole = from_bytes(bytes(builder.build()))
+    runs = list(whole.runs())
+    for first, since in product(
+        range(-1, 10), [None, *(NOW + d + n for d in delays for n in (0, 1))]
+    ):
+        wanted = dropwhile(
+            lambda run, first=first, since=since: (
+                run.offset_delta < first or run.timestamp < (since or 0)
+            ),
+            runs,
+        )
+        assert list(whole.runs(first, since)) == list(wanted)
+    assert list(retain(whole, runs[::2]).runs(4))[-2:] == [runs[4], runs[6]]

@@ -59,7 +59,7 @@ def test_a_crash_of_the_leader_or_of_the_follower_costs_no_record(target):
 
 def test_a_follower_that_is_cut_off_holds_its_consumers_until_their_metadata_is_old():
     cut_off = {"at": 5, "action": "isolate", "target": "broker-2", "from": ["broker-1"]}
-    stuck = run(cut_off, duration=45)
+    stuck = run(cut_off, duration=75)
     assert stuck["consumers"]["reader"]["processed"] < 12
     assert "broker-2, the follower in its rack, which had fallen out" in str(stuck["findings"])
 

@@ -194,7 +194,7 @@ class Log:
         segment = next((s for s in self.segments if s.max_timestamp >= timestamp), self.active)
         for batch in self.batches_from(max(segment.base_offset, self.start_offset)):
             if batch.max_timestamp >= timestamp:
-                for run in batch.runs():
+                for run in batch.runs(self.start_offset - batch.base_offset, timestamp):
                     deleted = batch.base_offset + run.end_delta <= self.start_offset
                     if run.timestamp >= timestamp and not deleted:
                         offset = max(batch.base_offset + run.offset_delta, self.start_offset)

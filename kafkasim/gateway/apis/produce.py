@@ -3,9 +3,10 @@
 import asyncio
 
 from kafkasim.gateway.apis.common import abortable_since, by_topic
-from kafkasim.gateway.batches import Unsound, is_transactional, read_batch
+from kafkasim.gateway.batches import Unsound, is_heavy, is_transactional, read_batch
 from kafkasim.gateway.exchange import Answer, Exchange, api, outcome
 from kafkasim.gateway.wire import BadRequest, Struct
+from kafkasim.gateway.writes import Attempt, marks_of
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.produce import (
     ProducePartition,
@@ -31,11 +32,17 @@ async def produce(request: Struct, exchange: Exchange) -> Answer:
         if acks == 0:
             raise BadRequest(f"with acks=0, {refusal['error_message']}")
         return topics.response(dict.fromkeys(records, refusal))
-    batches, unsound = await _read_batches(records, exchange.version)
+    heavy = is_heavy(records.values())
+    batches, unsound = await _read_batches(records, exchange.version, heavy)
+    marks = {
+        partition: await _marks_in_a_thread(batch)
+        for partition, batch in batches.items()
+        if heavy and writes.needs_marks(partition, batch)
+    }
     if acks == 0:
         await exchange.link.room()
     attempts = [
-        writes.attempt(partition, batch, acks, exchange.connection)
+        writes.attempt(partition, batch, acks, exchange.connection, marks.get(partition))
         for partition, batch in batches.items()
     ]
     partitions = tuple(ProducePartition(attempt.partition, attempt.batch) for attempt in attempts)
@@ -56,21 +63,42 @@ async def produce(request: Struct, exchange: Exchange) -> Answer:
             raise BadRequest(f"with acks=0, {first.refusal['error_message']}")
         return None
 
+    def response(results: tuple[ProduceResult, ...]) -> Struct:
+        entries = {result.partition: _entry(result, exchange) for result in results}
+        for name, each in unsound.items():
+            if not each.yields_to(entries[name]["error_code"]):
+                entries[name] = each.refusal
+        leaders = exchange.directory.nodes({result.leader for result in results})
+        return topics.response(entries) | {"node_endpoints": leaders}
+
+    reply = exchange.link.ask(message)
+    if heavy:  # Its records must be accounted for even if the connection ends meanwhile.
+        return response(await asyncio.shield(_settle_in_turns(attempts, reply, exchange)))
     answer: asyncio.Future[Struct] = asyncio.get_running_loop().create_future()
 
     def on_reply(reply: asyncio.Future[ProduceResponse]) -> None:
         results = reply.result().partitions
         for attempt, result in zip(attempts, results, strict=False):
             writes.settle(attempt, result.error)
-        entries = {result.partition: _entry(result, exchange) for result in results}
-        for name, each in unsound.items():
-            if not each.yields_to(entries[name]["error_code"]):
-                entries[name] = each.refusal
-        leaders = exchange.directory.nodes({result.leader for result in results})
-        answer.set_result(topics.response(entries) | {"node_endpoints": leaders})
+        answer.set_result(response(results))
 
-    exchange.link.ask(message).add_done_callback(on_reply)
+    reply.add_done_callback(on_reply)
     return answer
+
+
+async def _settle_in_turns(
+    attempts: list[Attempt], reply: asyncio.Future[ProduceResponse], exchange: Exchange
+) -> tuple[ProduceResult, ...]:
+    results, writes = (await reply).partitions, exchange.client.writes
+    for attempt, result in zip(attempts, results, strict=False):
+        if result.error and writes.needs_marks(attempt.partition, attempt.batch, result.error):
+            attempt = attempt._replace(marks=await _marks_in_a_thread(attempt.batch))
+        writes.settle(attempt, result.error)
+    return results
+
+
+async def _marks_in_a_thread(batch: Batch) -> list[int]:
+    return await asyncio.to_thread(list, marks_of(batch))
 
 
 class _Topics:
@@ -107,18 +135,16 @@ def _records(topics: list[Struct]) -> dict[str, bytes]:
 
 
 async def _read_batches(
-    records: dict[str, bytes], version: int
+    records: dict[str, bytes], version: int, in_a_thread: bool
 ) -> tuple[dict[str, Batch], dict[str, Unsound]]:
-    batches: dict[str, Batch] = {}
-    unsound: dict[str, Unsound] = {}
-    for partition, data in records.items():
-        if batches or unsound:
-            await asyncio.sleep(0)  # Checking takes time, and others are waiting.
-        if isinstance(batch := read_batch(data, version), Unsound):
-            unsound[partition] = batch
-        else:
-            batches[partition] = batch
-    return batches, unsound
+    def read_all() -> dict[str, Batch | Unsound]:
+        return {partition: read_batch(data, version) for partition, data in records.items()}
+
+    read = await asyncio.to_thread(read_all) if in_a_thread else read_all()
+    return (
+        {partition: batch for partition, batch in read.items() if isinstance(batch, Batch)},
+        {partition: batch for partition, batch in read.items() if isinstance(batch, Unsound)},
+    )
 
 
 def _entry(result: ProduceResult, exchange: Exchange) -> Struct:

@@ -66,4 +66,4 @@ def _batch_at(log: LogView | None, offset: int) -> Batch | None:
     if batch is None:
         return None
     delta = offset - batch.base_offset
-    return batch if any(r.offset_delta <= delta < r.end_delta for r in batch.runs()) else None
+    return batch if any(r.offset_delta <= delta < r.end_delta for r in batch.runs(delta)) else None

@@ -68,7 +68,7 @@ def _tail(log: LogView, length: int) -> Data:
 
 def _records(log: LogView, start: int) -> Iterator[tuple[int, str | None]]:
     for batch in log.batches_from(start):
-        for run in batch.runs():
+        for run in batch.runs(start - batch.base_offset):
             first = batch.base_offset + run.offset_delta
             for offset in range(max(first, start), first + run.records):
                 yield offset, key_text(run.key)

@@ -90,9 +90,10 @@ class Batch(NamedTuple):
     def end_offset(self) -> int:
         return self.base_offset + self.span
 
-    def runs(self) -> Iterator[Run]:
+    def runs(self, first: int = 0, since: int | None = None) -> Iterator[Run]:
+        """Leading ones from before the offset delta `first`, or that time, may be left out."""
         if self.flags & VERBATIM:
-            stored = record_format.read_records(self.payload)
+            stored = record_format.read_records(self.payload, first, since)
             return (Run(r.offset_delta, 1, r.timestamp, r.key, r.value) for r in stored)
         return map(_as_run, msgpack.unpackb(self.payload, use_list=False))
 

@@ -79,12 +79,17 @@ def write_record(
     return varint(len(body)) + body
 
 
-def read_records(data: bytes) -> Iterator[StoredRecord]:
-    """The records of a batch that has passed `validate`."""
+def read_records(data: bytes, first: int = 0, since: int | None = None) -> Iterator[StoredRecord]:
+    """The records of a batch that has passed `validate`.
+
+    Leading ones from before the offset delta `first`, or the time `since`, may be left out.
+    """
     header = read_header(data)
     body = decompress(header.attributes & CODEC, data[HEADER.size :])
-    start = 0
-    for _ in range(header.records):
+    compacted_away = header.last_offset_delta + 1 - header.records
+    earliest = None if since is None else since - header.base_timestamp
+    skipped, start = _skip(body, header.records, first - compacted_away, earliest)
+    for _ in range(header.records - skipped):
         _, at = read_varint(body, start)
         timestamp_delta, at = read_varint(body, at + 1)
         offset_delta, at = read_varint(body, at)
@@ -94,6 +99,33 @@ def read_records(data: bytes) -> Iterator[StoredRecord]:
         timestamp = header.base_timestamp + timestamp_delta
         yield StoredRecord(offset_delta, timestamp, key, value, headers, body[start:at])
         start = at
+
+
+def _skip(body: bytes, count: int, first: int, earliest: int | None) -> tuple[int, int]:
+    """How many records come before the first that is wanted, and where that one starts.
+
+    A batch may hold a million, so short varints are read in line.
+    """
+    start = 0
+    for index in range(count):
+        if (length := body[start]) < 128:
+            at = start + 1
+        else:
+            length, at = read_zigzag(body, start)
+        if index >= first:
+            if earliest is None:
+                return index, start
+            if (time := body[at + 1]) >= 128:
+                if (second := body[at + 2]) < 128:
+                    time += second * 128 - 128
+                elif (third := body[at + 3]) < 128:
+                    time += second * 128 + third * 16384 - 16512
+                else:
+                    time = read_zigzag(body, at + 1)[0]
+            if (time >> 1 ^ -(time & 1)) >= earliest:
+                return index, start
+        start = at + (length >> 1)
+    return count, start
 
 
 def seal(header: Header, body: bytes) -> bytes:
