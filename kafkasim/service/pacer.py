@@ -20,6 +20,7 @@ SLICE = 0.0005
 SHORTEST_NAP, LONGEST_NAP = 0.002, 0.05
 MAX_DEBT = 0.25  # A simulation that is further behind forgets the rest.
 SPEED_WINDOW = 2.0
+LONG_SLICE = 0.1
 
 STOPPING = "the service is stopping"
 
@@ -52,6 +53,7 @@ class Pacer:
         self._held = False
         self._readers = asyncio.Lock()
         self._owed_until = 0.0  # The real time up to which catching up comes before reading.
+        self._wary_until = 0  # The simulated time up to which it looks after every instant.
         self._next: asyncio.Handle | None = None
         self._targets: dict[asyncio.Future[None], int] = {}
         self._samples: deque[tuple[float, int]] = deque()  # Real and simulated time.
@@ -97,7 +99,7 @@ class Pacer:
 
     def drive(self, engine: Engine) -> None:
         self._interrupt("the scenario was replaced")
-        self._engine = engine
+        self._engine, self._wary_until = engine, 0
         self._forget_the_past()
         self.wake()
 
@@ -178,8 +180,10 @@ class Pacer:
             return None
         until = target if self.paused else min(self._due, target)
         while engine.now < until:
-            engine.advance_to(until, STEPS_BETWEEN_LOOKS)
-            if time.monotonic() - started >= SLICE:
+            engine.advance_to(until, 1 if engine.now < self._wary_until else STEPS_BETWEEN_LOOKS)
+            if (spent := time.monotonic() - started) >= SLICE:
+                if spent >= LONG_SLICE:  # A large change reaches one broker after another.
+                    self._wary_until = engine.now + SECOND // 10
                 break
         self._sample(started)
         for reached, at in self._targets.items():

@@ -18,6 +18,7 @@ from kafkasim_protocol.names import partition_name
 from kafkasim_protocol.records.batch import Batch
 
 KEY = 0
+_BATCHES_IN_A_TURN = 1000
 
 
 @api("Produce", key=KEY, oldest=3, newest=13)
@@ -90,7 +91,9 @@ async def _settle_in_turns(
     attempts: list[Attempt], reply: asyncio.Future[ProduceResponse], exchange: Exchange
 ) -> tuple[ProduceResult, ...]:
     results, writes = (await reply).partitions, exchange.client.writes
-    for attempt, result in zip(attempts, results, strict=False):
+    for number, (attempt, result) in enumerate(zip(attempts, results, strict=False), 1):
+        if not number % _BATCHES_IN_A_TURN:
+            await asyncio.sleep(0)
         if result.error and writes.needs_marks(attempt.partition, attempt.batch, result.error):
             attempt = attempt._replace(marks=await _marks_in_a_thread(attempt.batch))
         writes.settle(attempt, result.error)
