@@ -85,7 +85,10 @@ class ConsumerClient:
             polling=self.membership.polling,
             committing=committing,
             in_group=self.membership.in_group,
-            positions={name: PositionSnapshot(p.offset, p.epoch, p.preferred) for name, p in positions.items()},
+            positions={
+                name: PositionSnapshot(p.offset, p.epoch, p.preferred)
+                for name, p in positions.items()
+            },
         )
 
     async def _interrupt_poll_on_stop(self) -> None:
