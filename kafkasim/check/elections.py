@@ -108,7 +108,10 @@ def _contradictions(old: PartitionRecord | None, new: PartitionRecord) -> Iterat
         yield f"the ISR {list(new.isr)} and the ELR {list(new.elr)} are not distinct replicas"
     if new.leader != NO_LEADER and new.leader not in new.isr:
         yield f"its leader, broker {new.leader}, is not in the ISR {list(new.isr)}"
-    if (new.adding or new.removing) and {*new.replicas} <= {*new.isr, *new.removing}:
+    # PartitionChangeBuilder.build completes a reassignment first, and elects afterwards. So a
+    # leader from outside the ISR counts only from the next change.
+    elected = {new.leader} - {*old.isr} if old and old.leader != new.leader else set()
+    if (new.adding or new.removing) and {*new.replicas} <= {*new.isr} - elected | {*new.removing}:
         yield "its new replicas are all in sync, but the reassignment is not complete"
     if old is None or old == new:
         return

@@ -240,3 +240,17 @@ def test_a_minimum_isr_that_arrives_with_a_shrunken_isr_holds_the_high_watermark
     states = (kafkasim.run(scenario, seed=seed)["partitions"]["t/0"] for seed in range(1, 9))
     state = next(state for state in states if state["elr"] == [2])
     assert state["high_watermark"] == state["logs"]["2"]["log_end_offset"]
+
+
+def test_an_unclean_election_of_the_last_new_replica_does_not_itself_end_a_reassignment():
+    scenario = {
+        "duration": 8,
+        "topics": {"t": {"assignment": [[1]]}},
+        "timeline": [
+            {"at": 1, "action": "stop", "target": "broker-1"},
+            {"at": 3, "action": "reassign", "partition": "t/0", "replicas": [2]},
+            {"at": 5, "action": "elect_leaders", "type": "unclean"},
+        ],
+    }
+    report = kafkasim.run(scenario)
+    assert (report["partitions"]["t/0"]["leader"], report["violations"]) == (2, [])
