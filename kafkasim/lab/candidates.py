@@ -193,6 +193,7 @@ CANDIDATES = {
             r.shorter_transaction_timeout,
             r.smaller_transactions,
             r.admit_transactions,
+            r.shorter_stay_at_follower,
             r.creatable_offsets,
             r.replicated_offsets,
             *_JOINING,

@@ -622,6 +622,13 @@ def shorter_session(draft: Draft, case: Case) -> None:
         _allow_group_sessions(draft, group)
 
 
+@remedy("have a consumer that reads from a follower ask the leader again sooner")
+def shorter_stay_at_follower(draft: Draft, case: Case) -> None:
+    for consumer in _consumers(draft, case):
+        if any(consumer.values("client.rack")):
+            consumer.at_most("metadata.max.age.ms", 30_000)
+
+
 @remedy("keep a silent consumer in its group", "One that is dead then holds its partitions too.")
 def longer_session(draft: Draft, case: Case) -> None:
     if not case.faults - {"crash", "power_loss"}:

@@ -3,12 +3,13 @@
 import pytest
 
 import kafkasim
+from tests.explain.explaining import only, sets
 
 SELECTOR = {"replica.selector.class": "org.apache.kafka.common.replica.RackAwareReplicaSelector"}
 
 
-def run(*timeline, rack="b", selector=SELECTOR, duration=10, **config):
-    scenario = {
+def story(*timeline, rack="b", selector=SELECTOR, duration=10, **config):
+    return {
         "duration": duration,
         "cluster": {
             "brokers": [{"id": 1, "rack": "a"}, {"id": 2, "rack": "b"}, {"id": 3, "rack": "c"}],
@@ -24,7 +25,10 @@ def run(*timeline, rack="b", selector=SELECTOR, duration=10, **config):
         },
         "timeline": list(timeline),
     }
-    report = kafkasim.run(scenario)
+
+
+def run(*timeline, **options):
+    report = kafkasim.run(story(*timeline, **options))
     assert report["violations"] == []
     return report
 
@@ -59,9 +63,9 @@ def test_a_crash_of_the_leader_or_of_the_follower_costs_no_record(target):
 
 def test_a_follower_that_is_cut_off_holds_its_consumers_until_their_metadata_is_old():
     cut_off = {"at": 5, "action": "isolate", "target": "broker-2", "from": ["broker-1"]}
-    stuck = run(cut_off, duration=75)
-    assert stuck["consumers"]["reader"]["processed"] < 12
-    assert "broker-2, the follower in its rack, which had fallen out" in str(stuck["findings"])
+    finding = only(story(cut_off, duration=75), "stalled")
+    assert "broker-2, the follower in its rack, which had fallen out" in finding["explanation"]
+    assert ["consumers.reader.config.metadata.max.age.ms=30000"] in sets(finding)
 
     freed = run(cut_off, duration=25, **{"metadata.max.age.ms": 10_000})
     assert freed["consumers"]["reader"]["processed"] == 46
