@@ -282,3 +282,28 @@ def test_an_operator_may_reset_or_delete_only_an_empty_group(start, host):
     assert group(at(cluster, 9), "protocol", "committed") == ("consumer", dict.fromkeys(ALL, 0))
     cluster.apply("delete_group", group="g")
     assert group(at(cluster, 10), "generation", "committed") == (0, {})
+
+
+@pytest.mark.slow
+def test_a_broker_that_lags_cannot_pin_a_deleted_topics_leader_epoch_on_its_successor():
+    config = {
+        "offsets.topic.num.partitions": 1,
+        "offsets.topic.replication.factor": 1,
+        "min.insync.replicas": 2,
+        "unclean.leader.election.enable": True,
+    }
+    reader = {"topics": ["t"], "config": {"group.protocol": "consumer"}}
+    cut_off = {"action": "isolate", "target": "coordinator:a", "from": "servers"}
+    scenario = {
+        "duration": 100,
+        "cluster": {"brokers": 2, "coordinator": "brokers", "config": config},
+        "topics": {"t": {"partitions": 2, "replication_factor": 2}},
+        "producers": {"p": {"topics": ["t"], "rate": 2, "stop": 60}},
+        "consumers": {"a": reader | {"instances": 1}, "b": reader | {"instances": 2}},
+        "timeline": [
+            {"at": 7.106, "action": "power_loss", "target": "broker-2", "duration": 8.1},
+            {"at": 27.026, "duration": 8.5} | cut_off,
+            {"at": 37, "action": "delete_topic", "topic": "t"},
+        ],
+    }
+    assert run(scenario, seed=987)["groups"]["a"]["lag"] == 0

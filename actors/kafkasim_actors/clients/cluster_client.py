@@ -43,6 +43,7 @@ class ClusterClient:
         self._channels: dict[int, Channel] = {}
         self._brokers: tuple[int, ...] = ()
         self.topic_ids: dict[str, int] = {}
+        self.remade = False  # Some topic that it knew has been deleted, and may be back.
         self._refresh = Alarm(process, self._send)
         self._all_topics = False
         self._updating = False
@@ -150,6 +151,7 @@ class ClusterClient:
         self.topics[topic.name] = topic.error
         # A topic that is made again has a new id (KIP-516), and its epochs start over.
         if topic.topic_id != self.topic_ids.get(topic.name):
+            self.remade |= self.topic_ids.get(topic.name, -1) >= 0
             self.topic_ids[topic.name] = topic.topic_id
             for name in self.partitions.pop(topic.name, ()):
                 del self.leaders[name]

@@ -25,7 +25,7 @@ from kafkasim_protocol.messages.fetch import (
     FetchResponse,
     PreferredReplica,
 )
-from kafkasim_protocol.names import NO_LEADER
+from kafkasim_protocol.names import NO_LEADER, topic_of
 from kafkasim_protocol.records.batch import Batch
 from kafkasim_protocol.settings import ConsumerConfig
 
@@ -75,6 +75,8 @@ class Fetcher:
         self._on_response = on_response
         self._visible = process.seam(visible)
         self._read_committed = config.read_committed
+        # A classic member goes by name for as long as each name has meant only one topic.
+        self._by_id = config.group_protocol == "consumer"
         self._sources: dict[int, _Source] = {}
         self.buffered: dict[Position, _Source] = {}
 
@@ -164,8 +166,13 @@ class Fetcher:
             self._sources[broker] = _Source(self._cluster.channel(broker))
         session = self._sources[broker].session
         max_bytes = self._config.max_partition_fetch_bytes
+        topic_id = (
+            self._topic_id(position.partition)
+            if self._cluster.remade or self._by_id
+            else _ANY_TOPIC_ID
+        )
         entry = FetchPartition(
-            position.partition, _ANY_TOPIC_ID, epoch, position.offset, _NOT_A_REPLICA, max_bytes
+            position.partition, topic_id, epoch, position.offset, _NOT_A_REPLICA, max_bytes
         )
         if session.wanted.get(position.partition) != entry:
             session.want(entry)
@@ -191,6 +198,10 @@ class Fetcher:
             position.preferred_until = self._process.clock.now + lease
             self._subscriptions.changed[position] = None
             self._process.call_later(lease, self._subscriptions.touch, position)
+
+    def _topic_id(self, partition: str) -> int:
+        """KIP-516. Or a broker that still has a deleted topic would answer for the new one."""
+        return self._cluster.topic_ids[topic_of(partition)]
 
     def _withdraw(self, position: Position) -> None:
         if source := self._sources.get(position.source):
