@@ -2,21 +2,25 @@ name: zombie-processor
 description: >-
   A processor is frozen with a transaction open, and its partition goes to another. They have
   different transactional ids, so it is the group's generation that fences it (KIP-447).
-duration: 40s
-cluster: {brokers: 3}
+duration: 30s
+cluster: {brokers: 1, config: {group.initial.rebalance.delay.ms: 0}}
 topics:
-  in: {assignment: [[2, 3, 1]]}
-  out: {assignment: [[1, 3, 2]]}
+  in: {partitions: 1}
+  out: {partitions: 1}
 producers:
-  app: {topics: [in], rate: 5, limit: 150}
+  app: {topics: [in], rate: 1, limit: 20}
 processors:
   copy:
     topics: [in]
     output: out
-    instances: 2
-    commit_every: 25
+    commit_every: 5
     config: {transactional.id: copy, session.timeout.ms: 6000, heartbeat.interval.ms: 1000}
-consumers:
-  audit: {topics: [out], config: {isolation.level: read_committed, auto.offset.reset: earliest}}
+  spare:
+    topics: [in]
+    output: out
+    group: copy
+    start: 4s
+    commit_every: 5
+    config: {transactional.id: spare, session.timeout.ms: 6000, heartbeat.interval.ms: 1000}
 timeline:
-  - {at: 12.9s, action: freeze, target: copy-1, duration: 12s}
+  - {at: 13.7s, action: freeze, target: copy, duration: 10s}
