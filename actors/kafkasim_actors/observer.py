@@ -230,6 +230,9 @@ class Observer:
     ) -> None:
         """`where` is a partition or a topic, and `limit` any setting of its own that it met."""
 
+    def coordinator_answered(self, producer: str) -> None:
+        """A transactional producer's call to a coordinator has returned."""
+
     def transaction_ended(
         self, producer: str, producer_id: int, epoch: int, committed: bool
     ) -> None:

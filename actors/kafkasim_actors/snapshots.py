@@ -119,6 +119,8 @@ class ProducerSnapshot(NamedTuple):
     blocked: bool  # In send(), waiting for metadata or for room in the buffer.
     unsent: Mapping[str, int]  # By partition, since when a batch has been ready and not sent.
     needs_producer_id: bool
+    # Since when a transactional one has been waiting for a coordinator, and so could not send.
+    awaiting_coordinator: int | None = None
 
 
 class PositionSnapshot(NamedTuple):

@@ -332,6 +332,9 @@ class Recorder(Observer):
     ) -> None:
         self._readers.processed(consumer, group, partition, batch, since, offset, count, timestamp)
 
+    def coordinator_answered(self, producer: str) -> None:
+        self.writability.coordinator_answered(producer, self._loop.now)
+
     def copies_to(
         self, processor: str, family: str, group: str, topics: tuple[str, ...], output: str
     ) -> None:
@@ -448,6 +451,7 @@ class Recorder(Observer):
 
     def _node_down(self, node: str) -> None:
         self._readers.node_down(node)
+        self.coordinator_answered(node)  # Or it never will.
         if (account := self.ledger.producers.get(node)) and account.pending:
             self.failed(node, account.pending, PRODUCER_DIED)
             self.writability.producer_down(node, self._loop.now)

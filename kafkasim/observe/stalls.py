@@ -162,6 +162,12 @@ class StallPatrol:
             if why := self._without_coordinator(node, "it waited for"):
                 return f"nobody owned {{}}; {why}"
         for node in running:
+            producing = self._cluster.producers.get(node.name)
+            if producing and producing.state and producing.state.awaiting_coordinator is not None:
+                return (
+                    f"nobody owned {{}}; {node.name} was waiting for its transaction's coordinator"
+                )
+        for node in running:
             if node.name in group.repeating and (why := self._overran(node)):
                 return why
         coordinated = self._groups.get(group.name)

@@ -24,6 +24,7 @@ _ANY_CLIENT = "any client"  # No node can have this name.
 CLEAN_FAILOVER = 25 * SECOND
 NOTICED_FAILOVER = 60 * SECOND
 _LEAST_REFUSAL = SECOND
+_SLOW_COORDINATOR = 5 * SECOND
 _STUCK_AFTER = 30 * SECOND  # A request's default timeout.
 
 
@@ -140,6 +141,7 @@ class Writability:
         self._down: set[int] = set()  # Until they host a replica again.
         self._writers: Mapping[str, Iterable[str]] = {}
         self._blocked: dict[str, dict[str, Reason]] = {}  # By topic and partition.
+        self._awaiting_coordinator: set[str] = set()
         self.partitions: dict[str, PartitionWrites] = {}
 
     def replica_changed(
@@ -162,6 +164,7 @@ class Writability:
                 self.judge(name, now)
 
     def producer_down(self, producer: str, now: int) -> None:
+        self._awaiting_coordinator.discard(producer)
         for name, partition in self.partitions.items():
             if partition.retrying and partition.retrying[0] == producer:
                 self.stop_retrying(name, now)
@@ -185,12 +188,33 @@ class Writability:
         """Finds batches that are never even attempted."""
         if not (producer.up and producer.state) or producer.frozen:
             return
+        waiting = producer.state.awaiting_coordinator
+        if waiting is not None and now - waiting >= _SLOW_COORDINATOR:
+            self._await_coordinator(producer, waiting)
         for name, since in producer.state.unsent.items():
             if producer.state.needs_producer_id and now - since >= _LEAST_REFUSAL:
                 text = self._and_control_plane(f"{producer.name} could not get a producer id")
                 self._held_up(producer.name, name, Reason(Blocker.NO_PRODUCER_ID, text), since)
             elif now - max(since, self.partitions[name].acked_at) >= _STUCK_AFTER:
                 self.unanswered(producer.name, name, since)
+
+    def _await_coordinator(self, producer: ProducerNode, since: int) -> None:
+        """Its application waits in that call, so no record shows that it cannot write."""
+        text = self._and_control_plane(
+            f"{producer.name} was waiting for its transaction's coordinator"
+        )
+        self._awaiting_coordinator.add(producer.name)
+        for topic in producer.setup.topics:
+            for state in (
+                self._metadata.partitions_of(topic) if topic in self._metadata.topics else ()
+            ):
+                self._held_up(
+                    producer.name, state.name, Reason(Blocker.NO_PRODUCER_ID, text), since
+                )
+
+    def coordinator_answered(self, producer: str, now: int) -> None:
+        if producer in self._awaiting_coordinator:
+            self.producer_down(producer, now)
 
     def unanswered(self, producer: str, name: str, since: int) -> None:
         known = self.partitions[name].retrying

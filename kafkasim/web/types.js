@@ -50,7 +50,7 @@
  * @typedef {{topics: string[], group: string, interval: number, commit_every: number | null,
  *   config: Config}} ConsumerSettings
  * @typedef {{description: string, tick: number, topics: Record<string, TopicSettings>,
- *   producers: Record<string, ProducerSettings>,
+ *   producers: Record<string, ProducerSettings>, processors: Record<string, string>,
  *   consumers: Record<string, ConsumerSettings>}} Settings
  */
 

@@ -167,6 +167,6 @@ if __name__ == "__main__":
             found += 1
             scenario = trial.scenario() | {"duration": verdict.duration / SECOND}
             print(json.dumps([seed, broken, scenario]), flush=True)
-        print(seed, file=sys.stderr, flush=True)
+        print(f"seed {seed}: {verdict.duration // SECOND} s", file=sys.stderr, flush=True)
     print(f"{len(seeds)} runs, {found} with a violation")
     sys.exit(bool(found))

@@ -146,3 +146,17 @@ def test_a_group_of_the_consumer_protocol_is_drawn_through_a_hand_over(view, ser
     expect(rebalancing).to_be_visible()
     service.advance("10s")
     expect(rebalancing).to_have_count(0)
+
+
+def test_a_processor_is_shown_as_a_consumer_and_a_producer(view, service):
+    copy = {"topics": ["orders"], "output": "out", "config": {"transactional.id": "copy"}}
+    start(service, name="copying", processors={"copy": copy})
+    expect(view.page.get_by_role("banner")).to_contain_text("copying")
+    service.advance("10s")
+    view.expect_time("0:10.0")
+    expect(view.card("copy")).to_have_count(2)
+    expect(view.card("copy").first).to_contain_text("copies its input")
+    for place, absent in enumerate(["Producing interval (ticks)", "Group"]):
+        view.click("copy", view.card("copy").nth(place))
+        expect(view.details).to_contain_text(["Acknowledged", "Processed"][place])
+        expect(view.details.get_by_label(absent, exact=True)).to_have_count(0)

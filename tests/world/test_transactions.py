@@ -121,6 +121,15 @@ def test_a_producer_whose_transaction_timed_out_is_started_again():
     assert report["groups"]["reader"]["processed"] == 37
 
 
+def test_a_producer_that_waits_for_its_coordinator_makes_its_topic_unwritable():
+    down = step(0.7, "crash", "controller-1", duration=40)
+    report = run(paying(duration=70, aborts=0) | {"timeline": [down]})
+    (finding,) = findings(report, "unwritable")
+    assert "pay was waiting for its transaction's coordinator" in finding["explanation"]
+    assert 40 <= report["partitions"]["t/0"]["unwritable_seconds"] < 45
+    assert report["groups"]["reader"]["processed"] == 42
+
+
 @pytest.mark.parametrize("cluster", CLUSTERS.values(), ids=CLUSTERS)
 def test_a_crash_doubles_nothing_in_transactions(cluster):
     crash = step(5.1, "crash", duration=1)

@@ -26,6 +26,11 @@ def settings(engine: Engine) -> Data:
             }
             for name, topic in topics
         },
+        "processors": {
+            name: node.setup.output
+            for name, node in cluster.nodes.items()
+            if node.info.role == "processor"
+        },
         "producers": {name: _producer(node.setup) for name, node in cluster.producers.items()},
         "consumers": {
             name: _consumer(node.setup, metadata.topics) for name, node in cluster.consumers.items()

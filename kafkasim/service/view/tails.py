@@ -9,6 +9,7 @@ from kafkasim.observe.report import Data
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim_actors.observer import LogView
 from kafkasim_protocol.names import split_partition
+from kafkasim_protocol.records.batch import Batch
 
 MAX_REPLICAS = 300
 KEY_BYTES = 64
@@ -71,4 +72,8 @@ def _records(log: LogView, start: int) -> Iterator[tuple[int, str | None]]:
         for run in batch.runs(start - batch.base_offset):
             first = batch.base_offset + run.offset_delta
             for offset in range(max(first, start), first + run.records):
-                yield offset, key_text(run.key)
+                yield offset, _marker_text(batch) or key_text(run.key)
+
+
+def _marker_text(batch: Batch) -> str:
+    return ("(commit)" if batch.commits else "(abort)") if batch.is_marker else ""

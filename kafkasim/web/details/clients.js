@@ -28,6 +28,15 @@ function removeButton(target) {
 }
 
 /**
+ * A processor has a card among the producers and one among the consumers.
+ * @param {Snapshot} snapshot
+ * @param {string} name
+ */
+function isProcessor(snapshot, name) {
+  return Object.hasOwn(snapshot.settings.processors, name);
+}
+
+/**
  * @param {Snapshot} snapshot
  * @param {string} name
  */
@@ -67,12 +76,13 @@ function producerControls(snapshot, target, { interval, config }) {
       ...(ticks ? { interval: `${ticks} ticks` } : { rate: 0 }),
     });
   return [
-    setting(
-      "Producing interval (ticks)",
-      inTicks(interval, snapshot),
-      setInterval,
-      "Empty sends nothing.",
-    ),
+    !isProcessor(snapshot, target) &&
+      setting(
+        "Producing interval (ticks)",
+        inTicks(interval, snapshot),
+        setInterval,
+        "Empty sends nothing.",
+      ),
     field("acks", "acks", (props) => choice(ACKS, acksOf(config), setAcks, props), {
       hint: "Changing it restarts the producer.",
       problem: store.problems.get("acks"),
@@ -114,6 +124,7 @@ export function consumerPage(snapshot, name) {
 function consumerControls(snapshot, target, settings) {
   const update = (/** @type {object} */ fields) =>
     change({ action: "update_client", target, ...fields });
+  const when = isProcessor(snapshot, target) ? "after each poll" : "on a timer";
   /** @param {string} group */
   async function move(group) {
     if (group === settings.group) return;
@@ -130,9 +141,10 @@ function consumerControls(snapshot, target, settings) {
       "Commit interval (records)",
       settings.commit_every ?? "",
       (records) => update({ commit_every: records }),
-      settings.commit_every === null ? "For now it commits on a timer." : undefined,
+      settings.commit_every === null ? `For now it commits ${when}.` : undefined,
     ),
-    setting("Group", settings.group, move, "A new consumer takes its place in that group."),
+    !isProcessor(snapshot, target) &&
+      setting("Group", settings.group, move, "A new consumer takes its place in that group."),
     removeButton(target),
   ];
 }

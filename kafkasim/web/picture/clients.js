@@ -38,6 +38,7 @@ export function producerCards(snapshot) {
   const producers = presentProducers(snapshot);
   const cards = producers.slice(0, MOST_CARDS).map(([name, producer]) => {
     const settings = snapshot.settings.producers[name];
+    const copies = Object.hasOwn(snapshot.settings.processors, name);
     const { looks, badges } = statusOf(snapshot.report, name, producer);
     const classes = [...looks, selectedLook("producer", name)];
     // Some records are always lingering or on their way. Well past that, they are stuck.
@@ -56,7 +57,7 @@ export function producerCards(snapshot) {
         h(
           "p.pace",
           null,
-          h("span", null, pace(settings, producer.sent)),
+          h("span", null, copies ? "copies its input" : pace(settings, producer.sent)),
           `acks=${acksOf(settings.config)}`,
         ),
       h("p", null, h("b", null, count(producer.acked)), " acked"),

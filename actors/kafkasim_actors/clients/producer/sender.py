@@ -73,6 +73,7 @@ class Sender:
             blocked=blocked,
             unsent={name: queue[0].created + linger for name, queue in queues.items()},
             needs_producer_id=self._idempotence is not None and self._idempotence.producer_id < 0,
+            awaiting_coordinator=self.transactions.waiting_since if self.transactions else None,
         )
 
     def _on_batch(self, batch: ProducerBatch) -> None:

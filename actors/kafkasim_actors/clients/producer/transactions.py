@@ -113,6 +113,7 @@ class TransactionManager:
         self._added = Signal(process)
         self.v2 = False  # KIP-890: brokers add the partitions, and each transaction has an epoch.
         self.error = ""
+        self.waiting_since: int | None = process.clock.now
 
     @property
     def fatal(self) -> bool:
@@ -258,8 +259,12 @@ class TransactionManager:
         self._process.call_later(wait_ms * MS, self._send_partitions)
 
     async def _call(self, coordinator: CoordinatorLink, request: Request[R]) -> R:
+        if self.waiting_since is None:
+            self.waiting_since = self._process.clock.now
         while (response := await coordinator.request(request)).error in RETRIABLE:
             await anyio.sleep(self._backoff_ms / 1000)
+        self._process.observer.coordinator_answered(self._process.name)
+        self.waiting_since = None
         return response
 
     @property
