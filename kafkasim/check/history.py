@@ -34,8 +34,10 @@ class History:
         if batch.producer_id >= 0:
             # Sequences run on past a marker, unless it starts an epoch.
             last = self.last_batches.get(batch.producer_id) if batch.flags else None
-            if not (last and batch.is_marker and last.producer_epoch == batch.producer_epoch):
+            if not (last and batch.is_marker):
                 self.last_batches[batch.producer_id] = batch
+            elif last.producer_epoch != batch.producer_epoch:
+                self.last_batches[batch.producer_id] = batch._replace(base_sequence=0)
 
     def holds(self, batch: Batch) -> bool:
         """Whether this batch is at its offset here, as far as is still known."""

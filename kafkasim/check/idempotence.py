@@ -73,6 +73,8 @@ def _misplacement(last: Batch, batch: Batch) -> str | None:
     """Why a batch must not follow the last one of its producer, if it must not."""
     if batch.producer_epoch < last.producer_epoch:
         return "from a fenced epoch"
+    if last.is_marker and last.base_sequence and batch.producer_epoch == last.producer_epoch:
+        return None  # What came before the marker has been forgotten, so the epoch may not be new.
     if batch.producer_epoch > last.producer_epoch or last.is_marker:
         return "in a new epoch that does not start at 0" if batch.base_sequence else None
     # Serials go by the records themselves, so they also show a producer that renumbers wrongly.

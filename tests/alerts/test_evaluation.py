@@ -4,6 +4,7 @@ import pytest
 
 from kafkasim.errors import InputError
 from kafkasim.metrics.labels import Labels
+from kafkasim.spec.loader import load_scenario
 
 ODD = 'a"} 1, {é\\💥 #\ufffd'
 SCENARIO = {
@@ -216,3 +217,14 @@ def test_harm_is_timed_and_told_from_what_is_routine(try_rules):
     assert times(harm) == [
         pytest.approx(each, abs=1.5) for each in [(10, 19), (19, 30), (101, 200)]
     ]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "kind", "subject"),
+    [("open-transaction", "held_back", "ledger"), ("exactly-once", "doubled", "plain")],
+)
+@pytest.mark.slow
+def test_the_harm_of_transactions_is_told(try_rules, scenario, kind, subject):
+    data = load_scenario(scenario).to_data()
+    harm = try_rules(data, "- {alert: Down, expr: up == 0, for: 5s}")["harm"]
+    assert (kind, [subject]) in [(each["kind"], each["subjects"]) for each in harm]

@@ -151,3 +151,23 @@ def test_a_sensor_forgets_after_two_windows():
     assert (sensor.rate(60 * SECOND), sensor.average(60 * SECOND)) == (2.5, 5)
     assert sensor.rate(90 * SECOND) == 0
     assert isnan(sensor.average(90 * SECOND))
+
+
+def test_transactions_show_what_they_hold_back_and_what_is_copied():
+    pay = {"topics": ["t"], "rate": 2, "transaction_records": 4, "aborts": 0.5}
+    scenario = {
+        "cluster": {"brokers": 1},
+        "topics": {"t": {"partitions": 1}, "out": {"partitions": 1}},
+        "producers": {"pay": pay | {"config": {"transactional.id": "pay"}}},
+        "processors": {
+            "copy": {"topics": ["t"], "output": "out", "config": {"transactional.id": "c"}}
+        },
+        "timeline": [{"at": 4.7, "action": "crash", "target": "pay"}],
+    }
+    with closing(Run(scenario)) as run:
+        scrape = run.at(10)
+    assert scrape.by("topic", "kafkasim_partition_unstable_offsets") == {"t": 2, "out": 0}
+    assert scrape.by("topic", "kafkasim_partition_open_transaction_seconds") == {"t": 6, "out": 0}
+    assert total(scrape, "kafkasim_records_aborted") == 4
+    copies = scrape.by("outcome", "kafkasim_processor_records")
+    assert copies == {"copied": 4, "missing": 0, "duplicated": 0}
