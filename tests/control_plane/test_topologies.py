@@ -237,3 +237,14 @@ def test_a_leader_that_cannot_register_again_is_not_blamed_for_its_followers():
         simulation.advance(60)
         report = simulation.report()
         assert (report["controller"]["active"], report["violations"]) == (None, [])
+
+
+@pytest.mark.parametrize("controllers", [COMBINED, 1])
+def test_a_node_that_sleeps_through_the_mending_of_its_disk_still_restarts(controllers):
+    with start(controllers) as simulation:
+        simulation.apply("fail_disk", "broker-1", duration=4)
+        simulation.advance(1)
+        simulation.apply("freeze", "broker-1", duration=5)
+        simulation.apply("stop", "broker-1", duration=1)
+        simulation.advance(20)
+        assert not simulation.report()["brokers"]["1"]["fenced"]
