@@ -86,7 +86,9 @@ class Host(Generic[Setup, Program]):
                 process.thaw()
 
     def _on_exit(self, process: Process) -> None:
-        self.gave_up = process.gave_up or (process.fenced and self.is_replaced())
+        # A restart that was asked for still happens: the cause may have been mended meanwhile.
+        fatal = process.gave_up and not process.stop_requested
+        self.gave_up = fatal or (process.fenced and self.is_replaced())
         while self.after_exit:
             # Not at once: the fault that killed it may still be taking hold.
             self._loop.schedule(self._loop.now, NOBODY, self.after_exit.pop())
