@@ -105,9 +105,8 @@ class Inventory:
         if selector in ("coordinator", "transaction-coordinator") and colon:
             if selector == "transaction-coordinator" and not argument:
                 raise InputError("target: transaction-coordinator: needs a transactional.id")
-            if (
-                selector == "coordinator" and self.groups()
-            ):  # Or the scenario may be meant for real clients.
+            # A scenario with no groups may be meant for real clients.
+            if selector == "coordinator" and self.groups():
                 self.check_group(argument)
             on_brokers = self.coordinator == "brokers"
             return self.with_role("broker") if on_brokers else self.candidates("controller")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from kafkasim.errors import InputError
+from kafkasim.errors import InputError, suggestion
 from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProcessorSpec, ProducerSpec
 from kafkasim.spec.cluster import BrokerSpec
 from kafkasim.spec.inventory import ANY_NODE, EXTERNAL, READERS, Inventory, NodeInfo
@@ -154,18 +154,14 @@ class World:
         names: dict[str, None] = {}
         for target in targets:
             found = inventory.candidates(target, roles)
-            selector, _, partition = target.partition(":")
+            selector, colon, partition = target.partition(":")
             if partition and selector in ("leader", "follower"):
                 found = [self._replica(selector, partition)]
             elif selector == "coordinator" and self.coordinator == "brokers" and partition:
                 inventory.check_group(partition)
                 found = [self._coordinator_of(partition)]
-            elif (
-                selector == "transaction-coordinator"
-                and self.coordinator == "brokers"
-                and partition
-            ):
-                found = [self._transaction_coordinator_of(partition)]
+            elif selector == "transaction-coordinator" and self.coordinator == "brokers" and colon:
+                found = [self._transaction_coordinator_of(partition, inventory.real_clients)]
             elif len(found) > 1 and (target == "controller" or target.startswith(_COORDINATORS)):
                 active = self.control_plane.active
                 found = [active.name] if active else []
@@ -219,7 +215,13 @@ class World:
             )
         return self._replica("leader", partition)
 
-    def _transaction_coordinator_of(self, transactional_id: str) -> str:
+    def _transaction_coordinator_of(self, transactional_id: str, real_clients: bool) -> str:
+        """Any name has a partition, so a slip in one would strike some other broker unnoticed."""
+        writers: list[AnyHost] = [*self.producers.values(), *self.processors.values()]
+        known = {host.setup.config.get("transactional.id", "") for host in writers} - {""}
+        if known and not real_clients and transactional_id not in known:
+            problem = f"no client has the transactional.id {transactional_id}"
+            raise InputError(f"target: {problem}{suggestion(transactional_id, sorted(known))}")
         if (topic := self.committed.metadata.topics.get(TRANSACTIONS_TOPIC)) is None:
             problem = f"has no coordinator, as there is no {TRANSACTIONS_TOPIC}"
             raise InputError(f"target: transactional id {transactional_id} {problem}")

@@ -229,3 +229,12 @@ def test_partitions_of_the_transaction_log_that_hold_no_id_are_in_no_event(start
 def test_the_transaction_logs_settings_are_warned_of_under_the_controller(start):
     warnings = start("controller").engine.report()["warnings"]
     assert any("transaction.state.log.num.partitions has no effect" in line for line in warnings)
+
+
+def test_a_target_with_an_id_that_no_client_has_is_refused():
+    pay = {"topics": ["t"], "instances": 2, "config": {"transactional.id": "pay"}}
+    spec = {"brokers": 3, "coordinator": "brokers"}
+    cluster = Cluster({"cluster": spec, "topics": {"t": {}}, "producers": {"pay": pay}})
+    with pytest.raises(InputError, match=r"no client has the transactional.id pay.*pay-"):
+        cluster.apply("crash", target="transaction-coordinator:pay")
+    cluster.engine.close()
