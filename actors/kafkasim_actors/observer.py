@@ -281,6 +281,9 @@ class Observer:
     def committing(self, consumer: str, group: str, partition: str, offset: int) -> None:
         """The gateway saw a real consumer ask to commit an offset."""
 
+    def marker_forced(self, producer_id: int) -> None:
+        """The gateway saw an operator send a marker, which no coordinator has decided on."""
+
 
 def together(first: Observer, second: Observer) -> Observer:
     """An observer that tells two. A hook that only one of them has costs no extra call."""

@@ -362,6 +362,9 @@ class Checker(Observer):
     def transaction_changed(self, node: str, record: TransactionRecord) -> None:
         self._transactions.changed(record)
 
+    def marker_forced(self, producer_id: int) -> None:
+        self._transactions.overruled.add(producer_id)
+
     def _follow_offsets_topic(self, partition: Partition) -> None:
         for record in self._commits.newly_committed(partition):
             self._commit(record)

@@ -10,6 +10,7 @@ from kafkasim_actors.observer import RaftLogView
 from kafkasim_protocol.messages.offset_commit import CommittedOffset
 from kafkasim_protocol.messages.quorum import VoteRequest
 from kafkasim_protocol.metadata import zpaths
+from kafkasim_protocol.metadata.pending_offsets import BY_A_MARKER
 from kafkasim_protocol.metadata.records import (
     BrokerRecord,
     ControllerEpochRecord,
@@ -158,7 +159,7 @@ class ControlPlaneAudit:
         self._violate("deposed_controller_is_fenced", _SUBJECT, detail)
 
     def _apply(self, writer: str, record: LogRecord) -> None:
-        if isinstance(record, OffsetCommitRecord):
+        if isinstance(record, OffsetCommitRecord) and record.generation != BY_A_MARKER:
             self._unanswered[writer] += ((record.group, offset) for offset in record.offsets)
         elif isinstance(record, ControllerEpochRecord):
             self._controller = record

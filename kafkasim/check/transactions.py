@@ -56,6 +56,7 @@ class TransactionAudit:
         # Without it Kafka takes a write that the coordinator has not heard of (KIP-890).
         self.verified = True
         self._coordinators_forgot = False
+        self.overruled: set[int] = set()  # Producer ids for which an operator has sent a marker.
 
     def became_leader(self, partition: Partition) -> None:
         if topic_of(partition.name) == TRANSACTIONS_TOPIC and _has_lost_records(partition):
@@ -90,7 +91,11 @@ class TransactionAudit:
         if stored and self._promised(partition):
             if not batch.is_marker:
                 self._check_epoch(partition, batch, stored)
-            elif batch.producer_id in log.open and _COMMITS.get(stored.state) != batch.commits:
+            elif (
+                batch.producer_id in log.open
+                and batch.producer_id not in self.overruled
+                and _COMMITS.get(stored.state) != batch.commits
+            ):
                 detail = (
                     f"the marker at offset {batch.base_offset} of {partition.name}"
                     f" {'commits' if batch.commits else 'aborts'} a transaction whose state is"

@@ -36,9 +36,9 @@ def framed(body):
     return len(body).to_bytes(4) + body
 
 
-def batch(*records, codec=0, producer=(-1, -1, -1), timestamp=NOW):
+def batch(*records, codec=0, producer=(-1, -1, -1), timestamp=NOW, transactional=False):
     """Each record is a value, or (key, value), or (key, value, headers)."""
-    builder = DefaultRecordBatchBuilder(2, codec, 0, *producer, 1 << 30)
+    builder = DefaultRecordBatchBuilder(2, codec, transactional, *producer, 1 << 30)
     for offset, record in enumerate(records):
         key, value, *headers = record if isinstance(record, tuple) else (None, record)
         builder.append(offset, timestamp + offset, key, value, headers[0] if headers else [])

@@ -8,6 +8,8 @@ from kafkasim.gateway.exchange import Exchange, api
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.messages.write_txn_markers import TxnMarker, WriteTxnMarkersRequest
 
+_MARKERS_IN_A_TURN = 200  # Appending takes time, and others are waiting.
+
 
 @api("WriteTxnMarkers", key=27, oldest=1, newest=1)
 async def write_txn_markers(request: Struct, exchange: Exchange) -> Struct:
@@ -21,9 +23,14 @@ async def write_txn_markers(request: Struct, exchange: Exchange) -> Struct:
         )
         for marker in request["markers"]
     )
-    response = await exchange.link.ask(WriteTxnMarkersRequest(markers))
+    for marker in markers:
+        exchange.client.observer.marker_forced(marker.producer_id)
+    answers: list[tuple[int, ...]] = []
+    for first in range(0, len(markers), _MARKERS_IN_A_TURN):
+        some = markers[first : first + _MARKERS_IN_A_TURN]
+        answers += (await exchange.link.ask(WriteTxnMarkersRequest(some))).errors
     errors: dict[int, dict[str, int]] = {}  # By producer id.
-    for marker, codes in zip(markers, response.errors, strict=True):
+    for marker, codes in zip(markers, answers, strict=True):
         errors.setdefault(marker.producer_id, {}).update(zip(marker.partitions, codes, strict=True))
     return {
         "markers": [{"producer_id": n, "topics": errors_by_topic(e)} for n, e in errors.items()]

@@ -10,8 +10,9 @@ from kafkasim_protocol.metadata.records import (
     TransactionEndRecord,
 )
 
-# For the commits that a marker brings about. They were fenced when they were written.
-_NEVER_STALE = 2**31 - 1
+# The generation of the commits that a marker brings about. It is never stale, since they were
+# fenced when they were written.
+BY_A_MARKER = 2**31 - 1
 
 
 class PendingOffsets:
@@ -48,7 +49,7 @@ class PendingOffsets:
 
     def committed_by(self, marker: TransactionEndRecord) -> list[OffsetCommitRecord]:
         return [
-            OffsetCommitRecord(group, (offset.committed,), offset.timestamp, _NEVER_STALE)
+            OffsetCommitRecord(group, (offset.committed,), offset.timestamp, BY_A_MARKER)
             for group in self.groups
             for offset in self._divide(group, marker)[1]
         ]
