@@ -1,4 +1,4 @@
-<!-- Kafka's client and tools, which .ci/install copies to .tools/kafka for the tests. -->
+<!-- Kafka's client, Streams and tools, which .ci/install copies to .tools/kafka for the tests. -->
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>kafkasim</groupId>
@@ -16,6 +16,11 @@
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
       <version>${kafka.version}</version>
     </dependency>
   </dependencies>
