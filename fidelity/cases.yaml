@@ -92,6 +92,43 @@ delivery-timeout:
   shows: {errors: producers.app.errors}
 acks-zero:
   shows: {lost: records.lost}
+coordinator-crash:
+  scenario: coordinator-crash.yaml
+  shows: &moved {coordinator: groups.billing.coordinator, generation: groups.billing.generation, redelivered: groups.billing.redelivered}
+offsets-one-replica:
+  scenario: offsets-one-replica.yaml
+  shows: {billing processed at 30 s: consumers.billing.processed@30, audit processed at 30 s: consumers.audit.processed@30}
+offsets-under-min-isr:
+  scenario: offsets-under-min-isr.yaml
+  shows: {processed at 30 s: consumers.billing.processed@30, generation: groups.billing.generation}
+single-broker:
+  scenario: single-broker.yaml
+  shows: {acked: producers.app.acked, processed: consumers.billing.processed}
+lost-commits:
+  scenario: lost-commits.yaml
+  shows: {committed at 50 s: groups.billing.committed@50, redelivered: groups.billing.redelivered}
+combined-node-crash:
+  scenario: combined-node-crash.yaml
+  shows: {leader: partitions.orders/0.leader, coordinator: groups.billing.coordinator, longest wait (ms): producers.app.latency_ms.max}
+rack-with-majority:
+  scenario: rack-with-majority.yaml
+  shows: {leader at 30 s: partitions.orders/0.leader@30, ISR at 30 s: partitions.orders/1.isr@30}
+dead-member:
+  scenario: dead-member.yaml
+  shows: {first has at 50 s: consumers.first.assignment@50, epoch: groups.billing.generation, redelivered: groups.billing.redelivered}
+mixed-group:
+  scenario: mixed-group.yaml
+  shows: {protocol at 30 s: groups.billing.protocol@30, second has at 30 s: consumers.second.assignment@30, protocol: groups.billing.protocol}
+consumer-protocol-deploy:
+  scenario: consumer-protocol-deploy.yaml
+  shows: {epoch: groups.billing.generation, redelivered: groups.billing.redelivered}
+static-consumer-protocol:
+  scenario: static-consumer-protocol.yaml
+  shows: {first has at 20 s: consumers.first.assignment@20, epoch: groups.billing.generation}
+consumer-protocol-failover:
+  scenario: coordinator-crash.yaml
+  set: [consumers.first.config.group.protocol=consumer, consumers.second.config.group.protocol=consumer, consumers.second.start=28s]
+  shows: {coordinator: groups.billing.coordinator, epoch: groups.billing.generation, redelivered: groups.billing.redelivered}
 zookeeper-controller-failover:
   set: ["topics.orders={assignment: [[1, 2, 3], [2, 3, 1], [3, 1, 2]]}"]
   shows: {controller epoch: controller.epoch, longest wait (ms): producers.app.latency_ms.max}
@@ -102,3 +139,7 @@ zookeeper-cut-off-leader:
 zookeeper-brokers-fail:
   scenario: zookeeper-brokers-fail.yaml
   shows: {leader: partitions.orders/0.leader, leader epoch: partitions.orders/0.leader_epoch, lost: records.lost}
+zookeeper-coordinator-crash:
+  scenario: coordinator-crash.yaml
+  set: [cluster.metadata=zookeeper, "topics.__consumer_offsets.assignment=[[2, 3, 1]]", "topics.orders.assignment=[[1, 3], [3, 1]]", timeline.0.duration=null]
+  shows: *moved

@@ -38,11 +38,12 @@ def simulate(scenario: Scenario, moments: Iterable[float]) -> Iterator[Outcome]:
         yield Outcome(refused=next(n for n in Error.__members__ if f" {n}:" in f" {error}"))
 
 
-def wall_seconds(scenario: Scenario) -> float:
-    began = time.perf_counter()
+def processor_seconds(scenario: Scenario) -> float:
+    """The wall time of a run on a machine that has nothing else to do."""
+    began = time.process_time()
     with suppress(InputError), Simulation(scenario.to_data()) as simulation:
         simulation.run()
-    return time.perf_counter() - began
+    return time.process_time() - began
 
 
 def _like_real(scenario: Scenario) -> Iterator[Simulation]:

@@ -11,24 +11,25 @@ from fidelity.compare import Comparison
 from fidelity.outcome import Outcome
 from fidelity.probes.summary import summary
 from fidelity.sandbox import ROOT
-from fidelity.simulated import wall_seconds
+from fidelity.simulated import processor_seconds
 
 PAGE = ROOT / "docs" / "fidelity.md"
 
 
 def publish() -> None:
-    rows = []
-    for case in CASES.values():
-        real = results.load(case, case.kafka)
-        real_time = median(run.wall_seconds for run in real)
-        times = f" {real_time:.0f} s | {wall_seconds(case.loaded):.2f} s |\n"
-        rows.append(findings(case, real, Comparison(case, real)) + times)
-    tables = {"Scenario": "".join(rows), **probes()}
+    tables = {"Scenario": "".join(map(row, CASES.values())), **probes()}
     page = PAGE.read_text()
     for first_heading, body in tables.items():
         (old,) = re.findall(rf"^\| {first_heading} \|.*\n(?:\|.*\n)+", page, re.MULTILINE)
         page = page.replace(old, "".join(old.splitlines(keepends=True)[:2]) + body)
     PAGE.write_text(page)
+
+
+def row(case: Case) -> str:
+    real = results.load(case, case.kafka)
+    real_time = median(run.wall_seconds for run in real)
+    times = f" {real_time:.0f} s | {processor_seconds(case.loaded):.2f} s |\n"
+    return findings(case, real, Comparison(case, real)) + times
 
 
 def probes() -> dict[str, str]:
@@ -47,7 +48,7 @@ def probes() -> dict[str, str]:
 
 
 def findings(case: Case, real: Sequence[Outcome], comparison: Comparison) -> str:
-    """The start of a case's row: all but the wall times."""
+    """The start of a case's row: all but the times."""
     causes = {difference.cause(case) or "**differs**" for difference in comparison.differences()}
     verdict = "; ".join(sorted(causes)) or "agrees"
     return (

@@ -71,3 +71,15 @@ def test_an_edited_result_is_refused(tmp_path):
     edited.write_text(text.replace('"records.lost": [0', '"records.lost": [1'))
     with pytest.raises(HarnessError, match="not as the harness wrote it"):
         results.read_sealed(edited)
+
+
+def test_a_coordinator_that_does_not_move_with_its_partition_differs():
+    case = CASES["coordinator-crash"]
+    real = results.load(case, case.kafka)[0]
+    moved = replace(case, set=["topics.__consumer_offsets.assignment=[[1, 3, 2]]"])
+    paths = {difference.path for difference in Comparison(moved, [real], seeds=1).differences()}
+    assert {"groups.billing.coordinator", "partitions.__consumer_offsets/0.leader_changes"} <= paths
+
+
+def test_every_case_has_brokers_coordinate_whatever_its_file_says():
+    assert {case.loaded.cluster.coordinator for case in CASES.values()} == {"brokers"}
