@@ -90,6 +90,9 @@ offset-reset:
   shows: {skipped: groups.billing.skipped}
 delivery-timeout:
   shows: {errors: producers.app.errors}
+follower-fetching:
+  scenario: follower-fetching.yaml
+  shows: {stays processed: consumers.stays.processed, returns processed: consumers.returns.processed}
 acks-zero:
   shows: {lost: records.lost}
 coordinator-crash:
