@@ -17,7 +17,7 @@ Engine._patrol = lambda self: 1 / 0
 main()
 """
 WITH_LITTLE_MEMORY = """
-from kafkasim.actions import limits
+from kafkasim.spec import limits
 from kafkasim.cli import main
 limits.MAX_LOG_MEMORY = 1_000_000
 main()
