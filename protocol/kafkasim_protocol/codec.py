@@ -32,8 +32,7 @@ def tagged_from(first: str) -> Callable[[T], T]:
         count = cls._fields.index(first)
         defaults = tuple(cls._field_defaults[name] for name in cls._fields[count:])
         _untagged[cls] = count, defaults
-        whole = _decoder(cls)
-        _decoders[cls.__name__] = lambda raw: whole(raw + defaults if len(raw) == count else raw)
+        _decoders[cls.__name__] = _decoder(cls)
         return cls
 
     return register
@@ -67,11 +66,13 @@ def _decoder(cls: Any) -> Decoder:
         for position, hint in enumerate(get_type_hints(cls).values())
         if (nesting := _nesting(hint))
     ]
-    if not nested:
+    _, defaults = _untagged.get(cls, (0, ()))
+    size = len(cls._fields)
+    if not nested and not defaults:
         return build
 
     def decode_nested(raw: Message) -> Any:
-        fields = list(raw)
+        fields = [*raw, *defaults][:size]  # A frame has all of its tagged fields or none.
         for position, decoder, several in nested:
             if field := fields[position]:
                 fields[position] = tuple(map(decoder, field)) if several else decoder(field)
