@@ -75,8 +75,9 @@ def with_offsets_topic(scenario: Scenario) -> dict[str, Any]:
             data.setdefault("topics", {})[OFFSETS_TOPIC] = made
         small = {_PARTITIONS: topic.partition_count(1) if topic else 1, _REPLICAS: replicas}
         section["config"] = section.get("config", {}) | small
-    writers = (*scenario.producers.values(), *scenario.processors.values())
-    transactional = any("transactional.id" in writer.config for writer in writers)
+    configs = [spec.config for spec in scenario.producers.values()]
+    configs += [spec.config for spec in scenario.processors.values()]
+    transactional = any("transactional.id" in config for config in configs)
     if transactional and TRANSACTIONS_TOPIC not in scenario.topics:
         replicas = min(len(cluster.brokers), 3)
         config = _COMPACTED | {"min.insync.replicas": min(replicas, 2)}
