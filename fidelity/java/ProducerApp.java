@@ -109,6 +109,10 @@ public final class ProducerApp {
             if (error.getMessage().startsWith("Expiring")) return "DELIVERY_TIMEOUT";
             if (error.getMessage().contains("not present in metadata")) return "METADATA_TIMEOUT";
         }
+        // The client wraps these two, when a group refuses a transaction's offsets.
+        for (var refusal : List.of(Errors.UNKNOWN_MEMBER_ID, Errors.ILLEGAL_GENERATION)) {
+            if (String.valueOf(error.getMessage()).endsWith(refusal.message())) return refusal.name();
+        }
         return Errors.forException(error).name();
     }
 

@@ -148,8 +148,12 @@ class TransactionManager:
                 self._process.call_later(0, self._send_partitions)
 
     def may_send(self, partition: str) -> bool:
-        """A write that the coordinator has not heard of would never get a marker."""
-        return not self.fatal and (self.v2 or partition in self._partitions)
+        """A write that the coordinator has not heard of would never get a marker.
+
+        Nor does Kafka's Sender drain any batch while it waits for a coordinator's answer.
+        """
+        known = self.v2 or partition in self._partitions
+        return known and not self.fatal and self.waiting_since is None
 
     def on_failed_batch(self, error: str) -> None:
         """maybeTransitionToErrorState. A transaction with a record missing must not commit."""
@@ -265,6 +269,7 @@ class TransactionManager:
             await anyio.sleep(self._backoff_ms / 1000)
         self._process.observer.coordinator_answered(self._process.name)
         self.waiting_since = None
+        self._wake_sender()
         return response
 
     @property
