@@ -19,10 +19,16 @@ _FENCED = (
     "the producer's epoch was over, as it is once another producer takes its transactional.id or"
     " its transaction passes transaction.timeout.ms"
 )
+_REPLACED = (
+    "its group had moved on and refused the offsets of its transaction, so that was aborted before"
+    " they were sent"
+)
 _REFUSALS = {
     Error.INVALID_RECORD.name: "they were refused, as a compacted topic does those with no key",
     Error.INVALID_TIMESTAMP.name: "their timestamps were past message.timestamp.after.max.ms",
     Error.INVALID_TOPIC_EXCEPTION.name: "Kafka does not allow that name for a topic",
+    Error.UNKNOWN_MEMBER_ID.name: _REPLACED,
+    Error.ILLEGAL_GENERATION.name: _REPLACED,
     Error.PRODUCER_FENCED.name: _FENCED,
     Error.INVALID_PRODUCER_EPOCH.name: _FENCED,
 }
