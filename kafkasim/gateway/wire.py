@@ -22,7 +22,7 @@ from kio.index import load_request_schema, load_response_schema  # noqa: E402
 if _hidden:
     del sys.modules["hypothesis"]
 
-MAX_ELEMENTS = 50_000  # In all the arrays of one request.
+MAX_ELEMENTS = 300_000  # In all the arrays of one request.
 MAX_STRING_BYTES = 32_767
 
 Struct = dict[str, Any]

@@ -52,7 +52,7 @@ def test_skips_unknown_tagged_fields_and_trailing_bytes():
 @pytest.mark.parametrize(
     ("api", "version", "body", "why"),
     [
-        ("DeleteGroups", 0, (MAX_ELEMENTS + 1).to_bytes(4), "at most 50,000"),
+        ("DeleteGroups", 0, (MAX_ELEMENTS + 1).to_bytes(4), "at most 300,000"),
         ("DeleteGroups", 0, b"\xff\xff\xff\xff", "null"),
         ("DeleteGroups", 0, b"\0\0\0\1\0\1\xff", "not UTF-8"),
         ("DeleteGroups", 0, b"\0\0\0\1\0\5ab", "ends in the middle"),
