@@ -7,11 +7,10 @@ from kafkasim.findings.consuming import why_again, why_skipped
 from kafkasim.findings.wording import Finding, at, explanation, records, told
 from kafkasim.observe.cases import Doubling
 from kafkasim.observe.copies import Pipeline
-from kafkasim.observe.ledger import PartitionLedger
 from kafkasim.observe.ranges import RecordSet
 from kafkasim.observe.recorder import Recorder
 from kafkasim_actors.events import OffsetReset
-from kafkasim_actors.kernel.time import NEVER, SECOND
+from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.names import broker_name, topic_of
 
 
@@ -90,28 +89,19 @@ def _why_missing(
                 f"retention had deleted copies from {name} {at(output.overtaken_at)}, while an open"
                 " transaction kept them from readers",
             ]
-    for name in gone:
-        if _some_were_compacted(recorder.ledger.partitions[name], gone[name]):
+    for name in () if pipeline.auto_commits else gone:
+        if "compact" in evidence.topic_config(name).cleanup_policy:
             failed = "the first try to copy them failed"
             return None, [failed, f"compaction had deleted them from {name} before the next"]
-    for failure in evidence.failures.values():
+    for failure in evidence.failures.values() if pipeline.auto_commits else ():
         if failure.producer in pipeline.nodes:
             return failure.at, [
                 *told(failure.causes),
                 f"sends of {failure.producer} failed with {failure.error} {at(failure.at)}",
-                "the offsets of their input were committed all the same",
+                "auto-commit stored the offsets of their input all the same",
             ]
     times = (0, recorder.now)
     causes = evidence.causes_around(
         pipeline.output, *pipeline.nodes, group=pipeline.group, times=times
     )
     return None, [*told(causes), "the group's commit is past records that have no committed copy"]
-
-
-def _some_were_compacted(partition: PartitionLedger, wanted: RecordSet) -> bool:
-    left = RecordSet()
-    for batch in partition.log.batches_from(0) if partition.log else ():
-        for run in batch.runs() if batch.origin in wanted else ():
-            left[batch.origin].add(batch.serial + run.offset_delta, batch.serial + run.end_delta)
-    start = partition.log.start_offset if partition.log else NEVER
-    return bool(wanted.minus(left).common(partition.history.records_between(start, NEVER)))

@@ -11,10 +11,12 @@ from kafkasim.observe.evidence import Evidence
 from kafkasim.observe.history import Span
 from kafkasim.observe.ledger import Ledger, PartitionLedger
 from kafkasim.observe.ranges import RecordSet
+from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim_actors.kernel.time import NEVER
 from kafkasim_actors.observer import RecordId
 from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.names import topic_of
+from kafkasim_protocol.settings import consumer_config
 
 _serial = attrgetter("serial")
 
@@ -32,6 +34,7 @@ class Pipeline:
     extra: Counter[RecordId] = field(default_factory=Counter)
     duplicated: int = 0
     doubling: Doubling | None = None
+    auto_commits: bool = False  # One of them has, at some time, not waited for its copies.
 
     @property
     def distinct(self) -> int:
@@ -110,6 +113,11 @@ class Copies:
         pipeline.families[family] = pipeline.nodes[processor] = None
         pipeline.topics.update(topics)
         self._of_node[processor] = pipeline
+
+    def look_at(self, cluster: ClusterSnapshot) -> None:
+        for name, pipeline in self._of_node.items():
+            if (node := cluster.consumers.get(name)) and node.info.role == "processor":
+                pipeline.auto_commits |= consumer_config(node.setup.config).enable_auto_commit
 
     def copied(
         self, processor: str, source: RecordId, offset: int, copy: RecordId, count: int

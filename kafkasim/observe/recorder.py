@@ -366,12 +366,14 @@ class Recorder(Observer):
         for node in cluster.producers.values():
             for topic in node.setup.topics if node.up and not node.frozen else ():
                 writers.setdefault(topic, []).append(node.name)
+        self.copies.look_at(cluster)
         self._obstacles, self._calm = Obstacles(cluster), not cluster.faults_in_force
         self.writability.reconsider(self._obstacles, writers, cluster.now)
 
     def patrol(self, cluster: ClusterSnapshot) -> None:
         if not self._calm:  # Nodes also start and stop between faults.
             self.note_obstacles(cluster)
+        self.copies.look_at(cluster)
         for producer in cluster.producers.values():
             self.writability.look_at(producer, cluster.now)
         patrol = StallPatrol(cluster, self._obstacles, self.image, self.writability, self.evidence)
