@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from kafkasim_actors.kernel.sockets import Socket
 from kafkasim_actors.kernel.time import MS
 from kafkasim_actors.runtime.channel import ZOOKEEPER_PORT, Channel
 from kafkasim_actors.runtime.node import Process
@@ -33,6 +34,11 @@ class _Call(NamedTuple):
     on_reply: OnReply
 
 
+class _Watch(NamedTuple):
+    paths: set[str]
+    socket: Socket | None  # The connection on which it was set.
+
+
 class ZooKeeperSession:
     """A client learns that its session has expired only when it reaches ZooKeeper again.
 
@@ -59,7 +65,7 @@ class ZooKeeperSession:
         )
         self._channel = Channel(self.thread, ZOOKEEPER, ZOOKEEPER_PORT, times)
         self._calls: deque[_Call] = deque()
-        self._watchers: dict[Callable[[], None], set[str]] = {}
+        self._watchers: dict[Callable[[], None], _Watch] = {}
         self._xid = 0
         self._call(ConnectRequest(timeout_ms), partial(self._on_connected, on_connected))
 
@@ -71,7 +77,8 @@ class ZooKeeperSession:
     ) -> None:
         def on_reply(response: ZooKeeperResponse) -> None:
             if watcher:
-                self._watchers[watcher] = {path, *(node.path for node in response.nodes)}
+                paths = {path, *(node.path for node in response.nodes)}
+                self._watchers[watcher] = _Watch(paths, self._channel.socket)
             then(response.nodes)
 
         self._call(GetTreeRequest(self.id, path, watch=watcher is not None), on_reply)
@@ -118,9 +125,11 @@ class ZooKeeperSession:
             self._end()
             return
         self.thread.call_later(_RETRY_AFTER if response.error else 0, self._ping)
-        for watcher, paths in list(self._watchers.items()):
+        for watcher, (paths, socket) in list(self._watchers.items()):
             # News may have been lost with the connection, so then every watcher looks again.
-            if response.error or not paths.isdisjoint(response.fired):
+            # That goes for one that broke between two pings too.
+            lost = response.error or socket is not self._channel.socket
+            if lost or not paths.isdisjoint(response.fired):
                 del self._watchers[watcher]
                 watcher()
 
