@@ -8,7 +8,8 @@ from kafkasim.errors import InputError, listing
 from kafkasim.lab.candidates import CANDIDATES, Candidate
 from kafkasim.lab.draft import Draft, Layout
 from kafkasim.lab.harm import NOISE, Harm, costs, total
-from kafkasim.lab.remedies import Case, Remedy, same_placement
+from kafkasim.lab.remedies.case import Case, Remedy
+from kafkasim.lab.remedies.storing import same_placement
 from kafkasim.lab.reruns import Reruns, Run
 from kafkasim.observe.report import Data
 from kafkasim.spec.actions.base import Fault
