@@ -22,7 +22,7 @@ test: dev
 	$(BIN)/pytest -n auto -m 'not slow' $(ARGS)
 
 test-slow: dev
-	$(BIN)/pytest -n auto -m slow $(ARGS)
+	$(BIN)/pytest -n auto --dist loadgroup -m slow $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check .

@@ -7,13 +7,20 @@ from fidelity.cases import CASES
 from fidelity.compare import Comparison
 
 each_case = pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+QUICK = ("quick-failover", "unclean-election", "redelivery", "compaction", "coordinator-crash")
 
 
 def unexplained(case, comparison):
     return [str(d) for d in comparison.differences() if not d.cause(case)]
 
 
-@each_case
+@pytest.mark.parametrize(
+    "case",
+    [
+        pytest.param(case, id=name, marks=() if name in QUICK else pytest.mark.slow)
+        for name, case in CASES.items()
+    ],
+)
 def test_the_simulator_does_what_real_kafka_did(case):
     real = results.load(case, case.kafka)
     assert len(real) == 3

@@ -26,7 +26,15 @@ def test_the_metrics_are_exactly_those_in_the_reference():
     with closing(Run(SCENARIO | {"cluster": {"coordinator": "brokers"}})) as run:
         run.apply("slow_disk", target="broker-3", latency="1ms")
         run.apply("add_producer", name="big", topics=["orders"], limit=1, record_size="2MB")
+        run.apply(
+            "add_processor",
+            name="copy",
+            topics=["orders"],
+            output="copies",
+            config={"transactional.id": "copy"},
+        )
         families = run.at(10).families
+    assert [family.name for family in families if not family.samples] == []
     exposed = {
         family.name + "_total" * (family.type == "counter"): (
             family.type,

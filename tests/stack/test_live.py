@@ -88,7 +88,10 @@ def play(service, prometheus, step):
     yield "down"
 
 
-@pytest.fixture(scope="module", params=STACKS)
+# Each stack takes minutes to play, so its tests stay with one worker.
+@pytest.fixture(
+    scope="module", params=[pytest.param(s, marks=pytest.mark.xdist_group(s)) for s in STACKS]
+)
 def run(request, tmp_path_factory):
     services = resolve(**STACKS[request.param])
     folder = tmp_path_factory.mktemp("prometheus")
