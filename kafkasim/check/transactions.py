@@ -148,7 +148,8 @@ class TransactionAudit:
     ) -> None:
         known, leader = self._logs.get(partition.name), partition.leader
         if known and leader and leader.log is log and not partition.rewritten:
-            for problem in _wrongly_served(known, log, batches, aborted):
+            known_from = partition.history.exact_from
+            for problem in _wrongly_served(known, known_from, log, batches, aborted):
                 self._violate("read_committed", partition.name, f"broker {leader.broker} {problem}")
 
     def given(self, consumer: str, partition: Partition, batch: Batch) -> None:
@@ -178,6 +179,7 @@ def _age(record: TransactionRecord) -> tuple[int, int]:
 
 def _wrongly_served(
     known: _Transactions,
+    known_from: int,  # A new leader may still have what the last one deleted, markers included.
     log: LogView,
     batches: Sequence[Batch],
     aborted: Sequence[AbortedTransaction],
@@ -191,7 +193,7 @@ def _wrongly_served(
         producer, offset = batch.producer_id, batch.base_offset
         if batch.is_marker:
             ended[producer] = offset
-        elif batch.transactional:
+        elif batch.transactional and offset >= known_from:
             marker = known.marker_after(batch)
             hidden = any(
                 each.producer_id == producer
