@@ -132,6 +132,24 @@ consumer-protocol-failover:
   scenario: coordinator-crash.yaml
   set: [consumers.first.config.group.protocol=consumer, consumers.second.config.group.protocol=consumer, consumers.second.start=28s]
   shows: {coordinator: groups.billing.coordinator, epoch: groups.billing.generation, redelivered: groups.billing.redelivered}
+exactly-once:
+  scenario: exactly-once.yaml
+  shows: {doubled at least once: processors.plain.duplicated, doubled exactly once: processors.exact.duplicated, aborted: records.aborted}
+zombie-producer:
+  scenario: zombie-producer.yaml
+  shows: {errors: producers.old.errors, aborted: records.aborted, read: consumers.ledger.processed}
+open-transaction:
+  scenario: open-transaction.yaml
+  shows: {last stable offset at 20 s: partitions.payments/0.last_stable_offset@20, aborted: records.aborted}
+marker-lag:
+  scenario: marker-lag.yaml
+  shows: {commits by record: groups.by-record.committed, by position: groups.by-position.committed, aborted: records.aborted}
+transaction-coordinator-crash:
+  scenario: transaction-coordinator-crash.yaml
+  shows: {copied: processors.copy.copied, doubled: processors.copy.duplicated, leader: partitions.out/0.leader}
+zombie-processor:
+  scenario: zombie-processor.yaml
+  shows: {copied: processors.copy.copied, doubled: processors.copy.duplicated, aborted: records.aborted}
 zookeeper-controller-failover:
   set: ["topics.orders={assignment: [[1, 2, 3], [2, 3, 1], [3, 1, 2]]}"]
   shows: {controller epoch: controller.epoch, longest wait (ms): producers.app.latency_ms.max}

@@ -23,4 +23,4 @@ processors:
     commit_every: 5
     config: {transactional.id: spare, session.timeout.ms: 6000, heartbeat.interval.ms: 1000}
 timeline:
-  - {at: 13.7s, action: freeze, target: copy, duration: 10s}
+  - {at: 11.7s, action: freeze, target: copy, duration: 12s}
