@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from kafkasim.gateway.exchange import APIS
 from kafkasim.gateway.wire import load_schemas
+from kafkasim.testing import Cluster
 from kafkasim_protocol.errors import Error
 from tests.gateway.raw import KEYS, Raw, batch, fetch_request, frame, framed, produce_request
 from tests.serving import wait_until
@@ -155,9 +156,11 @@ def test_a_client_that_writes_into_a_dead_link_is_pushed_back(cluster):
     assert cluster.report()["records"]["sent"] <= 33
 
 
-def test_tls_is_refused_at_once(cluster):
-    with pytest.raises(ssl.SSLError, match=r"(?i)handshake.failure"):
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).wrap_socket(
-            cluster.connect().socket, server_hostname="localhost"
-        )
-    wait_until(lambda: "use security.protocol=PLAINTEXT" in cluster.log())
+def test_tls_is_refused_at_once():
+    # The shared cluster may have used up its warnings for this minute.
+    with Cluster() as cluster, Raw(cluster.bootstrap_servers.split(",")[0]) as raw:
+        with pytest.raises(ssl.SSLError, match=r"(?i)handshake.failure"):
+            ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).wrap_socket(
+                raw.socket, server_hostname="localhost"
+            )
+        wait_until(lambda: "use security.protocol=PLAINTEXT" in cluster.log())
