@@ -25,7 +25,7 @@ class IdempotenceAudit:
         self._violate = violate
 
     def appending(self, partition: Partition, leader: Leader, batch: Batch) -> None:
-        if batch.is_marker or (batch.transactional and is_internal(partition.name)):
+        if batch.transactional and (batch.is_marker or is_internal(partition.name)):
             return  # What a coordinator writes has no sequence.
         last = partition.history.last_batches.get(batch.producer_id)
         problem = last and _misplacement(last, batch)

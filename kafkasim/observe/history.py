@@ -65,9 +65,9 @@ class History:
         self.aborted = RecordSet()
 
     def append(self, batch: Batch) -> Span:
-        if batch.is_marker:
+        if batch.flags and batch.is_marker:
             return self._append_marker(batch)
-        transaction = self._transaction_of(batch) if batch.transactional else None
+        transaction = self._transaction_of(batch) if batch.flags and batch.transactional else None
         offset, length, origin, serial = batch.base_offset, batch.span, batch.origin, batch.serial
         stored = self.stored[origin]
         late = serial < stored.end

@@ -54,7 +54,8 @@ class Place:
         history, end = self.ledger.history, self.ledger.committed
         if history.transactional:
             return any(history.standing(self._next, end))
-        return end > self._next
+        log = self.ledger.log
+        return end > self.offset and (log is None or end > log.start_offset)
 
     @property
     def _next(self) -> int:
@@ -184,7 +185,13 @@ class Progress:
     def reached(self, group: GroupProgress, partition: str, offset: int, now: int) -> None:
         """It has processed, or chosen to pass over, all before `offset`."""
         place = group.places.get(partition)
-        if place and offset > place.offset:
+        if not place or offset <= place.offset:
+            return
+        if offset == place.ledger.committed and place.subscribed:  # The usual case, made cheap.
+            group.end_pause(place, now)
+            place.offset = offset
+            self.caught_up.setdefault(partition, {})[place] = None
+        else:
             self._move(group, place, offset, now)
 
     def committed(

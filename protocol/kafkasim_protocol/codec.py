@@ -72,7 +72,8 @@ def _decoder(cls: Any) -> Decoder:
         return build
 
     def decode_nested(raw: Message) -> Any:
-        fields = [*raw, *defaults][:size]  # A frame has all of its tagged fields or none.
+        # A frame has all of its tagged fields or none.
+        fields = [*raw] if len(raw) == size else [*raw, *defaults]
         for position, decoder, several in nested:
             if field := fields[position]:
                 fields[position] = tuple(map(decoder, field)) if several else decoder(field)

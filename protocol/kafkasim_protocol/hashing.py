@@ -1,12 +1,14 @@
 """The hashes that send a key to a partition and a group to a coordinator."""
 
 import struct
+from functools import lru_cache
 
 _MASK = 0xFFFFFFFF
 _MULTIPLIER = 0x5BD1E995
 _SEED = 0x9747B28C
 
 
+@lru_cache(maxsize=4096)  # Most workloads repeat their keys.
 def murmur2(data: bytes) -> int:
     """Kafka's 32-bit MurmurHash2, unsigned."""
     words, spare = divmod(len(data), 4)

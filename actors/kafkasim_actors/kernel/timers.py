@@ -33,8 +33,8 @@ class Alarm:
 
     def set(self, when: int) -> None:
         self.when = when
-        if when < self._armed and self._clock.now < self._armed:
-            later, self._armed = self._armed, max(when, self._clock.now)
+        if when < self._armed and (now := self._clock.now) < self._armed:
+            later, self._armed = self._armed, when if when > now else now
             self._clock.schedule(self._armed, self._owner, self._ring, later)
 
     def no_later_than(self, when: int) -> None:

@@ -144,7 +144,10 @@ class Log:
         With `at_least_one` the first may pass `max_bytes`, or it would block its reader (KIP-74).
         """
         found: list[Batch] = []
-        for batch in self.batches_from(offset):
+        newest = self.active.batches[-1:]
+        # Nearly every read is by someone who has all but the newest batch, which needs no search.
+        at_the_end = newest and newest[0].base_offset == offset
+        for batch in newest if at_the_end else self.batches_from(offset):
             max_bytes -= batch.size
             if batch.base_offset + batch.span > below or (
                 max_bytes < 0 and (found or not at_least_one)
