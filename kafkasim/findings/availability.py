@@ -21,9 +21,13 @@ def leaderless(recorder: Recorder, now: int) -> Iterator[Finding]:
             together.setdefault(outage.at, []).append(outage)
     for outages in together.values():
         names = [outage.state.name for outage in outages]
-        longest = max(recorder.ledger.partitions[name].leaderless.total(now) for name in names)
+        ledgers = [recorder.ledger.partitions[name] for name in names]
+        leader, longest = "leader", max(ledger.leaderless.total(now) for ledger in ledgers)
+        if longest < SECOND:  # The outage was nearly all before the controller noticed it.
+            leader = "working leader"
+            longest = max(ledger.unavailable.total(now) for ledger in ledgers)
         up_to = "up to " if len(names) > 1 else ""
-        harm = f"{listing(names)} had no leader for {up_to}{seconds(longest)} in all"
+        harm = f"{listing(names)} had no {leader} for {up_to}{seconds(longest)} in all"
         text = explanation(harm, [*_why_leaderless(outages[0]), *_groups_hit(recorder, names)])
         partition = names[0] if len(names) == 1 else None
         yield Finding("leaderless", len(names), text, partition, at=outages[0].at / SECOND)

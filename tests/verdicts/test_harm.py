@@ -175,6 +175,12 @@ def test_unwritable_time_is_the_time_without_an_acknowledgement(fault, words):
     assert of_kind(report, "unwritable")[0]["count"] == round(unwritable)
 
 
+def test_a_quick_restart_of_an_only_replica_is_told_by_its_whole_outage():
+    scenario = orders(step(10, "crash", "broker-1", 1), duration=25, topic={"assignment": [[1]]})
+    seconds = re.search(r"no working leader for (\S+) s", story(run(scenario), "leaderless"))[1]
+    assert 7 <= float(seconds) <= 11  # Until the session of its last process has expired.
+
+
 def test_the_times_short_of_replicas():
     faults = step(10, "stop", "broker-3", 50), step(30, "stop", "broker-2", 20)
     partition = run(orders(*faults))["partitions"]["orders/0"]
