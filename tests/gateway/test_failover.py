@@ -92,7 +92,7 @@ def test_an_idempotent_producer_and_a_group_of_two_go_through_a_leader_crash(clu
     assert report["partitions"]["orders/0"]["leader"] == 2
     assert read == app.acked == set(range(app.sent))
     assert stored(cluster) == Counter(range(app.sent))
-    nothing = dict.fromkeys(["failed", "pending", "lost", "duplicated", "reordered"], 0)
+    nothing = dict.fromkeys(["failed", "pending", "lost", "duplicated", "reordered", "aborted"], 0)
     assert report["records"] == {"sent": app.sent, "acked": app.sent} | nothing
 
 

@@ -62,8 +62,8 @@ class Cluster:
         wait_until(lambda: len(self.client.nthreads()) == count)
 
     def wait_for_a_result(self):
-        """Past two for each worker, a task is sent only when one has come back."""
-        seen, at_first = set(), 2 * len(self.client.nthreads())
+        """After the run with no faults and two for each worker, a task means that one came back."""
+        seen, at_first = set(), 1 + 2 * len(self.client.nthreads())
         wait_until(lambda: seen.update(*self.client.processing().values()) or len(seen) > at_first)
 
     def count_tasks(self):
