@@ -41,6 +41,10 @@ class Obstacles:
         self.no_controller = self._why_no_controller(cluster)
 
     @property
+    def absent(self) -> bool:
+        return not (self.frozen or self.on_the_network or self.no_controller)
+
+    @property
     def on_the_network(self) -> bool:
         """Whether `cut` or `refusal` can find anything."""
         return bool(self._cuts or self._refusals)

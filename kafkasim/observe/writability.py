@@ -173,8 +173,10 @@ class Writability:
         self, obstacles: Obstacles, writers: Mapping[str, Iterable[str]], now: int
     ) -> None:
         """`writers` are the running producers of each topic."""
+        # A broker that dies is told of by itself, so a crash needs no look at every partition.
+        unchanged = now > 0 and obstacles.absent and self._obstacles.absent
         self._obstacles, self._writers = obstacles, writers
-        for name in self.partitions:
+        for name in () if unchanged else self.partitions:
             self.judge(name, now)
 
     def attempt_failed(self, producer: str, name: str, error: str, since: int) -> None:
@@ -356,7 +358,7 @@ class Writability:
 
     def _follows(self, broker: int, leader: PartitionRecord, partition: PartitionWrites) -> bool:
         own, obstacles = partition.views.get(broker), self._obstacles
-        if own is None or (own.leader, own.leader_epoch) != (leader.leader, leader.leader_epoch):
+        if own is None or own.leader != leader.leader or own.leader_epoch != leader.leader_epoch:
             return False
         if not (obstacles.frozen or obstacles.on_the_network):
             return True

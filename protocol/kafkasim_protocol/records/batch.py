@@ -6,7 +6,7 @@ A real producer's keep the bytes that they came in.
 
 import struct
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import msgpack
@@ -227,6 +227,7 @@ def retain(batch: Batch, kept: list[Run]) -> Batch:
     return batch._replace(records=len(kept), size=len(data), payload=data)
 
 
+@lru_cache(maxsize=4096)  # Each record asks six times, mostly of the same few numbers.
 def varint_size(number: int) -> int:
     if -64 <= number < 64:
         return 1
