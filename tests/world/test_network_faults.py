@@ -52,6 +52,8 @@ def test_a_one_way_cut_writes_records_whose_acks_never_arrive(start):
     report = at(cluster, 5)
     assert records(report, "acked", "failed") == (10, 1)
     assert partition(report, "high_watermark") == 11
+    (told,) = (e["message"] for e in report["events"] if e["type"] == "fault_started")
+    assert told.endswith("were cut off from app (outbound only).")
 
 
 def test_healing_one_end_of_a_cut_leaves_the_rest_cut(start):

@@ -1,5 +1,6 @@
 """The faults, and the change that heals them."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -63,6 +64,9 @@ class Isolate(NetworkFault):
     one_way: Flag = False
     """Cut only what the target sends."""
     sentence = "{nodes} {was} cut off from {others}"
+
+    def describe(self, nodes: Sequence[str], others: Sequence[str]) -> str:
+        return super().describe(nodes, others) + (" (outbound only)" if self.one_way else "")
 
 
 class SlowNetwork(NetworkFault):
