@@ -1,13 +1,13 @@
 """How `explain` tells its result."""
 
 import json
-import shlex
 from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from kafkasim.cli.render import MAX_ROWS, Blocks, indent, more, pasteable, plural, section, text
+from kafkasim.lab.drills.wording import figure, flags
 from kafkasim.observe.report import Data
 from kafkasim.spec.scenario import Scenario
 from kafkasim.spec.timeline import Step
@@ -69,24 +69,16 @@ def _plain(value: object) -> str:
 
 def _cure(cure: Data, finding: Data, before: int) -> Lines:
     yield indent(Text.assemble(("Cure: ", "bold green"), text(cure["text"])))
-    yield pasteable(_flags(cure["set"]), 4)
+    yield pasteable(flags(cure["set"]), 4)
     overall = "" if before == finding["count"] else ", over all findings of this kind"
     yield indent(text(f"{finding['kind']}: from {before:,} to {cure['count']:,}{overall}"), 4)
     for name, (old, new) in cure["costs"].items():
-        yield indent(text(f"worse: {name} from {_figure(old)} to {_figure(new)}"), 4)
+        yield indent(text(f"worse: {name} from {figure(old)} to {figure(new)}"), 4)
 
 
 def _no_cure(tried: list[Data]) -> Lines:
     why = "Nothing that was tried helps:" if tried else "No setting here bears on it."
     yield indent(Text.assemble(("No cure. ", "bold red"), why))
     for attempt in tried:
-        yield pasteable(_flags(attempt["set"]), 4)
+        yield pasteable(flags(attempt["set"]), 4)
         yield indent(text(attempt["why"], "dim"), 6)
-
-
-def _flags(overrides: list[str]) -> str:
-    return " ".join(f"--set {shlex.quote(override)}" for override in overrides)
-
-
-def _figure(value: float) -> str:
-    return f"{value:,.1f}" if isinstance(value, float) and value < 100 else f"{value:,.0f}"

@@ -60,7 +60,8 @@ def _failure(drill: Data) -> Iterator[RenderableType]:
         yield indent(Text.assemble(("Cure: ", "bold green"), text(cure["text"])))
         yield pasteable(wording.flags(cure["set"]), 4)
         for name, (old, new) in cure["costs"].items():
-            yield indent(text(f"worse: {name} from {old:,.6g} to {new:,.6g}"), 4)
+            change = f"from {wording.figure(old)} to {wording.figure(new)}"
+            yield indent(text(f"worse: {name} {change}"), 4)
     if drill["cures"] is None:
         yield indent(text("It stopped before it had tried the cures.", "dim"))
     elif not drill["cures"]:

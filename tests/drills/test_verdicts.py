@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 import kafkasim
+from kafkasim.cli.render import show
+from kafkasim.cli.scorecard import scorecard
+from kafkasim.lab.drills.page import page
 from kafkasim.lab.pool import Stopped
 from tests.drills.drilling import SOUND, drilled, one, verdicts
 from tests.search.searching import backwards, in_turn
@@ -113,6 +116,14 @@ def test_the_operators_page_gets_the_cure_that_it_quotes(kind):
     drill = one("rolling-restart", kafkasim.import_files({"given": given})["scenario"])
     (override,) = drill["cures"][0]["set"]
     assert drill["passed"] is False and f"--set {override}" in manual
+
+
+def test_the_costs_of_a_cure_are_rounded(capsys):
+    result = drilled(SOUND, "topics.orders.config.min.insync.replicas=3", only=["rolling-restart"])
+    result["drills"][0]["cures"][0]["costs"] = {"longest_pause_seconds": [0.00673541, 22.2324]}
+    show(scorecard(result))
+    assert "from 0.0 to 22.2\n" in capsys.readouterr().out
+    assert "from 0.0 to 22.2." in page(result)
 
 
 def test_a_restart_under_zookeeper_is_not_over_in_no_time():

@@ -111,7 +111,8 @@ def _played(drill: Data) -> Iterator[Element]:
         yield tag("p", tag("strong", "Cure: "), cure["text"])
         yield tag("pre", wording.flags(cure["set"]))
         for name, (old, new) in cure["costs"].items():
-            yield tag("p", f"It makes {name} worse, from {old:,.6g} to {new:,.6g}.", class_="dim")
+            change = f"from {wording.figure(old)} to {wording.figure(new)}"
+            yield tag("p", f"It makes {name} worse, {change}.", class_="dim")
     if drill["cures"] == [] and not drill["passed"]:
         yield tag(
             "p", f"No cure was found among the {len(drill['tried'])} changes that were tried."

@@ -64,3 +64,7 @@ def other_harm(drill: Data) -> str:
 
 def flags(overrides: list[str]) -> str:
     return " ".join(f"--set {shlex.quote(override)}" for override in overrides)
+
+
+def figure(value: float) -> str:
+    return f"{value:,.1f}" if isinstance(value, float) and value < 100 else f"{value:,.0f}"
