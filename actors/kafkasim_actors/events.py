@@ -1,19 +1,21 @@
 """Changes of state, each able to tell itself in a sentence."""
 
 import re
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
 
 @dataclass(frozen=True)
-class Event:
+class Event(ABC):
     type: ClassVar[str]  # The class's name in snake case.
 
     def __init_subclass__(cls) -> None:
         cls.type = re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
 
+    @abstractmethod
     def sentence(self, node: str) -> str:
-        raise NotImplementedError
+        """What happened to that node, for people to read."""
 
 
 @dataclass(frozen=True)

@@ -93,16 +93,17 @@ class Narrator:
                 line.over |= line.event["fault"] == fault
 
 
-def _kinds(event: type[Event]) -> Iterator[type[Event]]:
-    for kind in event.__subclasses__():
+def _with_subclasses(kinds: list[type[Event]]) -> Iterator[type[Event]]:
+    for kind in kinds:
         yield kind
-        yield from _kinds(kind)
+        yield from _with_subclasses(kind.__subclasses__())
 
 
 def _unknown_in(caption: Caption) -> str | None:
     if not caption.after:
         return None
-    name, kinds = str(caption.after["type"]), {kind.type: kind for kind in _kinds(Event)}
+    name = str(caption.after["type"])
+    kinds = {kind.type: kind for kind in _with_subclasses(Event.__subclasses__())}
     if name not in kinds:
         return f"there is no event {name}{suggestion(name, kinds)}"
     known = ["type", "node", "at", *(field.name for field in fields(kinds[name]))]

@@ -1,5 +1,6 @@
 """Producers, consumers and processors, as a scenario lists them and as actions add them."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Annotated, Literal, Self
@@ -79,8 +80,9 @@ class ClientSpec(Model):
         """Those that it reads or writes."""
         return self.topics
 
+    @abstractmethod
     def nodes(self, name: str) -> dict[str, NodeInfo]:
-        raise NotImplementedError
+        """Each copy, as an inventory lists it."""
 
     def check_name(self, name: str) -> None:
         check_client_name(name)

@@ -1,5 +1,6 @@
 """What all actions share."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
@@ -72,6 +73,6 @@ class Fault(Action):
 class Change(Action):
     """An action that happens once."""
 
+    @abstractmethod
     def summary(self) -> str:
         """What it does, as an order: "create topic orders". Empty if other events tell that."""
-        raise NotImplementedError
