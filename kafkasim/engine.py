@@ -39,7 +39,6 @@ from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_actors.seams import Seams
 
 PATROL_EVERY = 10 * SECOND
-QUIET_PATROL_EVERY = 300 * SECOND
 NARRATE_EVERY = SECOND
 MAX_LATE_WARNINGS = 200
 
@@ -89,7 +88,6 @@ class Engine:
         self._changes = Changes(world, self.faults)
         MemoryGuard(loop, recorder.ledger)
         self._quiet = QuietTime(world, recorder, self.snapshot) if skips else None
-        self._patrolled = (0, 0)  # When, and how often records had moved by then.
         world.bus.taps += [tap] if tap else []
         for step in scenario.timeline:
             world.agenda.add(step.at, Phase.TIMELINE, partial(self._play, step))
@@ -248,10 +246,7 @@ class Engine:
         return [at | outcome.to_data() for outcome in check(actual, expected)]
 
     def _patrol(self) -> None:
-        last, moves = self._patrolled
-        moved = self._quiet.moves if self._quiet else 0
-        if not self._loop.clock.skipping or moved != moves or self.now - last >= QUIET_PATROL_EVERY:
-            self._patrolled = (self.now, moved)
+        if self._quiet is None or self._quiet.lets_patrol():
             cluster = self.snapshot()
             self.recorder.patrol(cluster)
             self._checker.patrol(cluster)

@@ -23,6 +23,7 @@ from kafkasim_actors.kernel.timers import on_monotonic_clock
 SETTLES_AFTER = 660 * SECOND
 SHORTEST_SKIP = SECOND
 _LOOK_EVERY = 100 * MS
+_PATROL_EVERY = 300 * SECOND
 _ROUTINE = (SegmentsDeleted.type, LogCompacted.type)
 # The others act on every request, so that heartbeats and empty fetches can fail.
 _OVER_AT_ONCE = (Crash, Stop, PowerLoss, WipeDisk, FailDisk, FillDisk)
@@ -41,7 +42,8 @@ class QuietTime:
         self._settles_at: int | None = None  # Worked out once the shortest wait is over.
         self._settled = False
         self._stirred_at = 0  # On the monotonic clock.
-        self.moves = 0  # How many times a record has been sent, answered or processed.
+        self._moves = 0  # How many times a record has been sent, answered or processed.
+        self._patrolled = (0, 0)  # When, and how often records had moved by then.
         recorder.journal.listeners.append(self._on_event)
         world.agenda.before |= dict.fromkeys((Phase.HEAL, Phase.CLIENTS), self.before_action)
         self._look_after(SETTLES_AFTER - self._clock.now)
@@ -50,6 +52,14 @@ class QuietTime:
         self._disturb()
         while self._clock.put_off:
             self._clock.put_off.popitem()[0]()
+
+    def lets_patrol(self) -> bool:
+        """Whether a patrol that is due should be made. In skipped time it finds little new."""
+        last, moves = self._patrolled
+        if self._clock.skipping and moves == self._moves and self._clock.now - last < _PATROL_EVERY:
+            return False
+        self._patrolled = (self._clock.now, self._moves)
+        return True
 
     def _disturb(self) -> None:
         self._clock.resume()
@@ -72,8 +82,8 @@ class QuietTime:
             return
         self._settled = True
         self._look_after(_LOOK_EVERY)
-        if (moves := self._recorder.ledger.moves) != self.moves:
-            self.moves, self._stirred_at = moves, clock.monotonic
+        if (moves := self._recorder.ledger.moves) != self._moves:
+            self._moves, self._stirred_at = moves, clock.monotonic
         # A follower hears of the high watermark, and a consumer asks for a partition again, only
         # when a long poll ends.
         if clock.monotonic - self._stirred_at > clock.longest_poll + self._world.bus.round_trip:
