@@ -17,7 +17,6 @@ from pydantic import (
 
 from kafkasim.errors import InputError
 from kafkasim.spec.actions.client_changes import AddConsumer, AddProcessor, AddProducer
-from kafkasim.spec.capacity_warnings import capacity_warnings
 from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProcessorSpec, ProducerSpec
 from kafkasim.spec.cluster import ClusterSpec, NetworkSpec
 from kafkasim.spec.expectations import (
@@ -27,7 +26,7 @@ from kafkasim.spec.expectations import (
     read_expectations,
 )
 from kafkasim.spec.groups import GroupSpec
-from kafkasim.spec.in_force import InForce
+from kafkasim.spec.in_force.timeline import InForce
 from kafkasim.spec.lesson import Lesson
 from kafkasim.spec.limits import MAX_CLIENTS
 from kafkasim.spec.quotas import QuotaSpec, read_quotas, unused_quotas
@@ -47,7 +46,8 @@ from kafkasim.spec.reading.problems import FieldError, FieldPath, within
 from kafkasim.spec.reading.source import Source
 from kafkasim.spec.timeline import STEP_SCHEMA, Step, read_step
 from kafkasim.spec.topics import TopicSpec, check_partition_limit
-from kafkasim.spec.warnings import self_defeating
+from kafkasim.spec.warnings.capacity import capacity_warnings
+from kafkasim.spec.warnings.self_defeating import self_defeating
 from kafkasim_protocol.names import MAX_PARTITIONS
 from kafkasim_protocol.settings import broker_config, check_group_config, topic_config
 

@@ -1,12 +1,12 @@
 """What defeats a librdkafka client, and would not defeat a Java one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from kafkasim.spec.in_force import AnyClient, Consumer, InForce, Producer
+from kafkasim.spec.in_force.clients import Consumer, Producer
+from kafkasim.spec.in_force.timeline import InForce
+from kafkasim.spec.warnings.problems import Problem, Routes
 from kafkasim_actors.clients.librdkafka.queues import max_wire_size, value_size
 from kafkasim_protocol.settings.librdkafka.config import LibrdkafkaProducerConfig
-
-Routes = Mapping[tuple[AnyClient, str], str]  # A client and a topic, with a place in the scenario.
 
 
 def why_refused(producer: Producer) -> str | None:
@@ -23,8 +23,7 @@ def why_refused(producer: Producer) -> str | None:
     return None
 
 
-def of_routes(scenario: InForce, routes: Routes) -> Iterator[tuple[str, str, str]]:
-    """Each has a place, a kind in the plural, and a cause."""
+def of_routes(scenario: InForce, routes: Routes) -> Iterator[tuple[str, Problem]]:
     hashers: dict[str, dict[str, Producer]] = {}
     for (client, name), place in routes.items():
         if isinstance(client, Consumer):
@@ -35,10 +34,10 @@ def of_routes(scenario: InForce, routes: Routes) -> Iterator[tuple[str, str, str
                     f"auto.commit.interval.ms=0 turns librdkafka's timer off, so {client.label}"
                     " commits only when it gives up its partitions"
                 )
-                yield place, "consumers that commit only as they leave", cause
+                yield place, Problem("consumers that commit only as they leave", cause)
             continue
         if why := _batches_too_large(scenario, client, name):
-            yield place, "producers whose batches may be too large", why
+            yield place, Problem("producers whose batches may be too large", why)
         if (own := _hash_of(client)) and scenario.most_partitions.get(name, 0) > 1:
             others = hashers.setdefault(name, {})
             for theirs, other in () if own in others else others.items():
@@ -47,7 +46,7 @@ def of_routes(scenario: InForce, routes: Routes) -> Iterator[tuple[str, str, str
                     f" they send one key to different partitions of {name}; librdkafka agrees with"
                     " the Java client under partitioner=murmur2_random"
                 )
-                yield place, "topics whose producers hash keys differently", cause
+                yield place, Problem("topics whose producers hash keys differently", cause)
             others.setdefault(own, client)
 
 

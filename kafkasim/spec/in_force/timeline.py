@@ -1,17 +1,12 @@
-"""The topics, clients and settings that a scenario has at each moment, worked out with no run.
-
-Faults are left out, and a change takes effect at once.
-"""
+"""Plays a timeline's changes on the brokers, topics and clients."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
-from math import ceil
 from typing import Any
 
-from kafkasim.errors import listing
 from kafkasim.spec.actions.base import Action
 from kafkasim.spec.actions.client_changes import (
     CONSOLE_PRODUCER,
@@ -29,245 +24,27 @@ from kafkasim.spec.clients import (
     ConsumerSpec,
     ProcessorSpec,
     ProducerSpec,
-    record_period,
 )
 from kafkasim.spec.cluster import ClusterSpec
-from kafkasim.spec.reading.configs import given
+from kafkasim.spec.in_force.clients import (
+    AnyClient,
+    Consumer,
+    Processor,
+    Producer,
+    may_create,
+)
+from kafkasim.spec.in_force.cluster import MIN_ISR, Brokers, Topic
 from kafkasim.spec.timeline import Step
 from kafkasim.spec.topics import TopicSpec
-from kafkasim_actors.kernel.time import NEVER
 from kafkasim_protocol.names import broker_name
-from kafkasim_protocol.records.batch import Value
 from kafkasim_protocol.settings import (
-    BrokerConfig,
     ConfigError,
     broker_config,
-    consumer_config,
-    is_dynamic,
-    producer_config,
-    topic_config,
 )
-from kafkasim_protocol.settings.librdkafka.config import LibrdkafkaProducerConfig
 from kafkasim_protocol.settings.names import TOPIC_SYNONYMS
-from kafkasim_protocol.settings.processor import processor_config
-from kafkasim_protocol.settings.profiles import changed
-from kafkasim_protocol.settings.values import attribute
 
-MIN_ISR = "min.insync.replicas"
 # A change to any other of the brokers' defaults is not worth going over every topic for.
 _FOLLOWED = (MIN_ISR, "max.message.bytes", "cleanup.policy", "segment.bytes")
-_DEFAULTS = BrokerConfig()
-
-
-class Brokers:
-    """Each broker's settings: its file, then the cluster's dynamic defaults, then its own."""
-
-    def __init__(self, cluster: ClusterSpec) -> None:
-        self._cluster = cluster
-        self._kraft = cluster.metadata == "kraft"
-        self._static = {broker_name(b.id): b.settings(cluster.config) for b in cluster.brokers}
-        # KIP-966: the first KRaft controller makes its own minimum the cluster's default.
-        self._shared = {MIN_ISR: cluster.config.get(MIN_ISR, "1")} if self._kraft else {}
-        self._own: dict[str, dict[str, str]] = defaultdict(dict)
-        self._values: dict[str, dict[Any, list[str]]] = {}
-        self.configs: dict[str, BrokerConfig] = {}
-        self.most = 0  # That there have been at one time.
-        self._read(self._static)
-
-    def values(self, setting: str) -> dict[Any, list[str]]:
-        """Each value that a setting has, with the brokers that have it."""
-        if setting not in self._values:
-            found = self._values[setting] = {}
-            for name, config in self.configs.items():
-                found.setdefault(getattr(config, attribute(setting)), []).append(name)
-        return self._values[setting]
-
-    def add(self, broker: AddBroker) -> None:
-        self._static[broker_name(broker.id)] = broker.settings(self._cluster.config)
-        self._read([broker_name(broker.id)])
-
-    def remove(self, name: str) -> None:
-        if len(self.configs) > 1:
-            self.configs.pop(name, None)
-            self._values.clear()
-
-    def configure(self, names: list[str], changes: Mapping[str, str | None], by_role: bool) -> None:
-        """With `by_role`, the change is for just one of these brokers, and a run decides which."""
-        everywhere = len(names) == len(self.configs) and not (by_role and names[1:])
-        if not all(map(is_dynamic, given(changes))):
-            return
-        if self._kraft and MIN_ISR in changes and not (everywhere and changes[MIN_ISR]):
-            return
-        if everywhere:
-            self._shared = given({**self._shared, **changes})
-        else:
-            self._own |= {name: given({**self._own[name], **changes}) for name in names}
-        self._read(names)
-
-    def _read(self, names: Iterable[str]) -> None:
-        self._values.clear()
-        for name in names:
-            self.configs[name] = broker_config(self._static[name] | self._shared | self._own[name])
-        self.most = max(self.most, len(self.configs))
-
-
-class Topic:
-    def __init__(self, partitions: int, factor: int, automatic: bool = False) -> None:
-        self.partitions = partitions
-        self.automatic = automatic
-        self.config: dict[str, str] = {}
-        self.overrides: dict[str, Any] = {}  # The config, parsed.
-        self._factor = factor
-        self._placed: dict[int, list[str]] = {}  # The controller places the others.
-        # How many of those each broker holds, and how many have each number of replicas.
-        self._holders: dict[str, int] = defaultdict(int)
-        self._sizes: dict[int, int] = defaultdict(int)
-
-    @property
-    def replication_factor(self) -> int:
-        """That of the partition with the fewest replicas."""
-        sizes = [size for size, count in self._sizes.items() if count]
-        return min(sizes if len(self._placed) >= self.partitions else [*sizes, self._factor])
-
-    def replicas(self, partition: int | None) -> list[str] | None:
-        """The brokers of a partition, or of them all. None if they could be any."""
-        if partition is not None:
-            return self._placed.get(partition)
-        if len(self._placed) < self.partitions:
-            return None
-        return [broker for broker, count in self._holders.items() if count]
-
-    def place(self, partition: int, replicas: Sequence[int]) -> None:
-        if partition in self._placed:
-            self._count(self._placed[partition], -1)
-        self._placed[partition] = [broker_name(replica) for replica in replicas]
-        self._count(self._placed[partition], 1)
-
-    def _count(self, brokers: list[str], change: int) -> None:
-        self._sizes[len(brokers)] += change
-        for broker in brokers:
-            self._holders[broker] += change
-
-    def configure(self, changes: Mapping[str, str | None]) -> None:
-        config = given({**self.config, **changes})
-        parsed = topic_config(_DEFAULTS, config)
-        self.config = config
-        self.overrides = {n: getattr(parsed, attribute(n)) for n in config if n in TOPIC_SYNONYMS}
-
-
-class Client:
-    """Those instances of a client that the timeline has treated alike."""
-
-    def __init__(self, name: str, spec: ClientSpec, place: str, now: int) -> None:
-        self.family = name
-        self.names = set(spec.names(name))
-        self.place = place  # Where the scenario last set it up or changed it.
-        self.topics = spec.topics
-        self.profile = spec.profile
-        self.instances = spec.instances
-        self.start = max(spec.start, now)
-        self.stop = spec.stop or NEVER
-
-    @property
-    def label(self) -> str:
-        whole = len(self.names) == (self.instances or 1)
-        return self.family if whole else listing(sorted(self.names))
-
-    def is_active(self, now: int) -> bool:
-        return self.start <= now < self.stop
-
-
-class Producer(Client):
-    def __init__(self, name: str, spec: ProducerSpec, place: str, now: int) -> None:
-        super().__init__(name, spec, place, now)
-        self.partition = spec.partition
-        self.ratio_with = spec.ratio_with
-        self.transaction_records = spec.transaction_records or 1
-        self.key, self.value = _largest_record(spec)
-        self._given: dict[str, str] = {}
-        self.configure(spec.config)
-        self._period = spec.period
-        self._left = spec.limit  # At `_paced_from`.
-        self._paced_from = self.start
-
-    def is_active(self, now: int) -> bool:
-        """Whether it is running and has records to send."""
-        return super().is_active(now) and self._period is not None and self._left_at(now) != 0
-
-    def transaction_lasts(self, now: int) -> int:
-        """From its first record to its last."""
-        records = min(self.transaction_records, self._left_at(now) or NEVER)
-        return int((records - 1) * (self._period or 0))
-
-    def change_pace(self, change: UpdateClient, now: int) -> None:
-        self._left, self._paced_from = self._left_at(now), max(now, self.start)
-        self._period = record_period(change.rate, change.interval)
-
-    def configure(self, changes: Mapping[str, str | None]) -> None:
-        values = changed(self._given, changes, self.profile)
-        self.config, self._given = producer_config(values, self.profile), values
-
-    def _left_at(self, now: int) -> int | None:
-        if self._left is None or self._period is None or now <= self._paced_from:
-            return self._left
-        return max(0, self._left - ceil((now - self._paced_from) / self._period))
-
-
-def _largest_record(spec: ProducerSpec) -> tuple[bytes | None, Value]:
-    size = None if spec.tombstones == 1 else spec.record_size
-    if spec.keys is None:
-        return None, size
-    reached = (spec.limit or None) if spec.key_skew is None else None  # Keys are used in turn.
-    if isinstance(spec.keys, int):
-        return f"key-{min(spec.keys, reached or spec.keys) - 1}".encode(), size
-    return max((key.encode() for key in spec.keys[:reached]), key=len), size
-
-
-class Consumer(Client):
-    def __init__(self, name: str, spec: ConsumerSpec | ProcessorSpec, place: str, now: int) -> None:
-        super().__init__(name, spec, place, now)
-        self.group = spec.group or name
-        self.commit_every = spec.commit_every
-        self.interval = spec.interval
-        self._given: dict[str, str] = {}
-        self.configure(spec.config)
-
-    def change_pace(self, change: UpdateClient, now: int) -> None:
-        self.commit_every = change.commit_every or self.commit_every
-        self.interval = self.interval if change.interval is None else change.interval
-
-    def configure(self, changes: Mapping[str, str | None]) -> None:
-        values = changed(self._given, changes, self.profile)
-        self.config, self._given = consumer_config(values, self.profile), values
-
-
-class Processor(Consumer):
-    """Its records are those of its input, so as a producer it has only settings to judge."""
-
-    def __init__(self, name: str, spec: ProcessorSpec, place: str, now: int) -> None:
-        super().__init__(name, spec, place, now)
-        self.output = spec.output
-        self.topics = spec.all_topics
-
-    def configure(self, changes: Mapping[str, str | None]) -> None:
-        values = changed(self._given, changes, self.profile)
-        self.writing = processor_config(values, self.commit_every, self.profile)
-        self.config, self._given = self.writing, values
-
-
-AnyClient = Producer | Consumer
-
-
-def writes(client: AnyClient, topic: str) -> bool:
-    return isinstance(client, Producer) or (
-        isinstance(client, Processor) and topic == client.output
-    )
-
-
-def _may_create(client: AnyClient, topic: str) -> bool:
-    if isinstance(client, Consumer) and not writes(client, topic):
-        return client.config.allow_auto_create_topics
-    return not isinstance(client.config, LibrdkafkaProducerConfig) or client.config.creates_topics
 
 
 @dataclass
@@ -421,7 +198,7 @@ class InForce:
     def _auto_create(self, name: str, client: AnyClient, place: str) -> None:
         if True not in self.brokers.values("auto.create.topics.enable"):
             self.not_created[name] = "auto.create.topics.enable is false"
-        elif not _may_create(client, name):
+        elif not may_create(client, name):
             self.not_created[name] = "allow.auto.create.topics is false"
         else:
             # Any broker may be the one that is asked. The largest values raise no false alarm.

@@ -12,13 +12,13 @@ from kafkasim.spec.reading.configs import given
 from kafkasim.spec.reading.units import approximate_size, format_duration
 from kafkasim.spec.timeline import Step
 from kafkasim.spec.topics import TopicSpec
+from kafkasim.spec.warnings.problems import first_few
 from kafkasim_actors.kernel.time import MS, NEVER, SECOND
 from kafkasim_protocol.names import split_partition
 from kafkasim_protocol.settings import broker_config, producer_config, topic_config
 from kafkasim_protocol.settings.broker import THROTTLED_RATES
 from kafkasim_protocol.settings.topic import THROTTLED_REPLICAS
 
-_MOST_OF_A_KIND = 10
 Found = Iterator[tuple[str, str]]  # The place, and the cause.
 
 
@@ -37,9 +37,7 @@ def capacity_warnings(
     }
     lines = []
     for kind, found in kinds.items():
-        each = [f"{place}: {cause}" for place, cause in found]
-        more = len(each) - _MOST_OF_A_KIND
-        lines += each[:_MOST_OF_A_KIND] + [f"{kind}: {more:,} more"] * (more > 0)
+        lines += first_few(kind, [f"{place}: {cause}" for place, cause in found])
     return lines
 
 

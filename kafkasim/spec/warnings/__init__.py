@@ -1,0 +1,1 @@
+"""Settings that defeat themselves, which can be told before a run."""
