@@ -16,6 +16,7 @@ from kafkasim.observe.offsets_topic import OffsetsTopic
 from kafkasim.observe.progress import Progress
 from kafkasim.observe.ranges import RecordSet
 from kafkasim.observe.readers import Readers
+from kafkasim.observe.replicas import Replicas
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim.observe.stalls import StallPatrol
 from kafkasim.observe.throttling import Throttling
@@ -25,7 +26,6 @@ from kafkasim_actors.kernel.time import MS, SECOND
 from kafkasim_actors.observer import LogView, Observer, RaftLogView, RecordId, RecordsView
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_protocol.errors import DELIVERY_TIMEOUT, PRODUCER_DIED, Error
-from kafkasim_protocol.messages.produce import ACKS_ALL
 from kafkasim_protocol.metadata import zpaths
 from kafkasim_protocol.metadata.image import ClusterImage
 from kafkasim_protocol.metadata.records import (
@@ -42,7 +42,6 @@ from kafkasim_protocol.metadata.records import (
 )
 from kafkasim_protocol.metadata.ztree import Tree
 from kafkasim_protocol.names import (
-    NO_LEADER,
     OFFSETS_TOPIC,
     TRANSACTIONS_TOPIC,
     ZOOKEEPER,
@@ -50,7 +49,6 @@ from kafkasim_protocol.names import (
     topic_of,
 )
 from kafkasim_protocol.quotas import PRODUCER_BYTE_RATE, Entity
-from kafkasim_protocol.records import preloaded
 from kafkasim_protocol.records.batch import Batch
 
 _REPEAT_FAILURES_AFTER = 30 * SECOND
@@ -76,6 +74,7 @@ class Recorder(Observer):
         self.progress = Progress(self.image, self._partitions)
         self.capacity = Capacity(self.image.metadata, self._partitions)
         self._readers = Readers(loop, self.ledger, self.evidence, self.progress)
+        self._replicas = Replicas(loop, self.ledger, self.evidence, self.image.metadata)
         self.copies = Copies(self.ledger, self.image, self.evidence)
         commit = partial(self._commit, OFFSETS_TOPIC)
         self.offsets_topic = OffsetsTopic(on_brokers, self.image, self.progress.groups, commit)
@@ -83,7 +82,6 @@ class Recorder(Observer):
         self._calm = False  # No fault was in force at the last look.
         self._broker_ids: dict[str, int] = {}
         self._committed_until = 0  # In the quorum's log.
-        self._dead_since_registering: set[str] = set()
 
     @property
     def now(self) -> int:
@@ -105,7 +103,7 @@ class Recorder(Observer):
                 self.capacity.disk_full(node, event, self._loop.now)
             case FaultStarted(action="wipe_disk"):
                 for name in filter(self._broker_ids.__contains__, event.nodes):
-                    self._disk_wiped(self._broker_ids[name])
+                    self._replicas.disk_wiped(self._broker_ids[name])
             case OffsetReset():
                 self._readers.offset_reset(event)
             case GroupJoined():
@@ -146,12 +144,12 @@ class Recorder(Observer):
         self.image.apply(record)
         match record:
             case PartitionRecord():
-                self._time_replication(record)
+                self._replicas.time_replication(record)
                 self.progress.partition_exists(record.name, self._loop.now)
                 self.writability.judge(record.name, self._loop.now)
             case ConfigRecord():
                 for state in self.image.metadata.partitions.values() if self._loop.now >= 0 else ():
-                    self._time_replication(state)
+                    self._replicas.time_replication(state)
             case GroupRecord():
                 self._readers.members_stored(record.group, (m.client_id for m in record.members))
             case RemoveMemberRecord():
@@ -178,12 +176,7 @@ class Recorder(Observer):
         self.evidence.broker_settings[broker] = dict(file)
 
     def log_opened(self, broker: int, log: LogView) -> None:
-        partition = self._partitions[log.partition]
-        before = partition.replicas.get(broker)
-        zookeeper = self.image.metadata.controller.zookeeper
-        if before and log.end_offset < before.end_offset and zookeeper:
-            partition.trusted_after_loss |= {broker}
-        partition.replicas[broker] = log
+        self._replicas.log_opened(broker, log)
 
     def log_deleted(self, broker: int, log: LogView) -> None:
         del self._partitions[log.partition].replicas[broker]
@@ -192,28 +185,10 @@ class Recorder(Observer):
         partition = self._partitions[log.partition]
         if log.topic_id != partition.topic_id or epoch < partition.epoch:
             return
-        history = partition.history
         partition.catch_up_with_retention()
-        cut = history.divergence(log)
+        cut = partition.history.divergence(log)
         self.copies.unread(partition, cut)
-        gone = history.truncate(cut)
-        for batch in log.batches_from(cut):
-            history.append(batch)
-        gone = gone.minus(history.stored)
-        if partition.epoch < 0 and log.preloaded_until:  # To lose these is harm too.
-            partition.acked[preloaded.ORIGIN].add(0, log.preloaded_until)
-            self.ledger.acks[preloaded.ORIGIN] = ACKS_ALL
-        if broker in partition.trusted_after_loss:
-            partition.trusted_after_loss -= {broker}
-            self.evidence.trusted_after_loss(partition.name)
-        if self.image.metadata.partitions[partition.name].leader_epoch == epoch:
-            partition.unavailable.run(False, self._loop.now)
-        self.evidence.succession(partition, broker, epoch, cut, gone)
-        for group in self.ledger.groups.values():
-            if reading := group.readings.get(partition.name):
-                reading.frontier = min(reading.frontier, cut)
-        partition.leader, partition.epoch, partition.log = broker, epoch, log
-        partition.committed = max(min(partition.committed, cut), log.high_watermark)
+        self._replicas.take_over(partition, broker, log, epoch, cut)
         if partition.name in self.offsets_topic.partitions:
             self._rewind_commits(partition.name, broker_name(broker), log, cut)
             self.offsets_topic.catch_up(partition)
@@ -422,52 +397,18 @@ class Recorder(Observer):
                 reading.forget_below(self._partitions[name].history.start)
 
     def _metadata_committed(self, record: LogRecord) -> None:
-        metadata = self.image.metadata
         match record:
             case PartitionRecord():
-                self._partition_changed(metadata.partitions.get(record.name), record)
+                if record.name not in self._partitions:
+                    self._partitions[record.name] = PartitionLedger(record.name)
+                    self.offsets_topic.partition_exists(record.name)
+                    self.writability.partitions[record.name] = PartitionWrites()
+                self._replicas.partition_changing(record)
             case BrokerRecord():
-                known = metadata.brokers.get(record.broker_id)
-                if known is None or known.epoch != record.epoch:
-                    self._dead_since_registering.discard(broker_name(record.broker_id))
+                self._replicas.broker_changing(record)
             case RemoveTopicRecord():
-                for state in metadata.partitions_of(record.name):
+                for state in self.image.metadata.partitions_of(record.name):
                     self._end_topic(self._partitions[state.name])
-
-    def _partition_changed(self, old: PartitionRecord | None, new: PartitionRecord) -> None:
-        if new.name not in self._partitions:
-            self._partitions[new.name] = PartitionLedger(new.name)
-            self.offsets_topic.partition_exists(new.name)
-            self.writability.partitions[new.name] = PartitionWrites()
-        partition, now = self._partitions[new.name], self._loop.now
-        partition.topic_id = new.topic_id
-        if old and partition.trusted_after_loss:
-            partition.trusted_after_loss -= set(new.isr) - set(old.isr)  # These have caught up.
-        if old and old.leader != new.leader:
-            unclean = _is_unclean(old, new)
-            if new.leader != NO_LEADER:
-                self.ledger.elections["unclean" if unclean else "clean"] += 1
-            self.evidence.leader_changed(old, new, unclean)
-        offline = new.leader == NO_LEADER
-        dead = broker_name(new.leader) in self._dead_since_registering
-        partition.leaderless.run(offline, now)
-        partition.unavailable.run(offline or dead, now)
-
-    def _time_replication(self, state: PartitionRecord) -> None:
-        partition, now = self._partitions[state.name], self._loop.now
-        # As in Kafka, replicas that a reassignment is still adding do not count.
-        short = len(state.isr) < len(state.replicas) - len(state.adding)
-        min_isr = (
-            self.evidence.topic_config(state.name, state.leader).min_insync_replicas if short else 0
-        )
-        partition.under_replicated.run(short, now)
-        partition.under_min_isr.run(len(state.isr) < min_isr, now)
-
-    def _disk_wiped(self, broker: int) -> None:
-        for partition in self._partitions.values():
-            log = partition.replicas.pop(broker, None)
-            if log and log.end_offset and self.image.metadata.controller.zookeeper:
-                partition.trusted_after_loss |= {broker}
 
     def _end_topic(self, partition: PartitionLedger) -> None:
         if partition.name in self.offsets_topic.partitions:
@@ -490,16 +431,4 @@ class Recorder(Observer):
             self.writability.producer_down(node, self._loop.now)
         if node in self._broker_ids:
             self.writability.broker_down(self._broker_ids[node], self._loop.now)
-            self._dead_since_registering.add(node)
-            for state in self.image.metadata.partitions.values():
-                if broker_name(state.leader) == node:
-                    self._partitions[state.name].unavailable.run(True, self._loop.now)
-
-
-def _is_unclean(old: PartitionRecord, new: PartitionRecord) -> bool:
-    """Whether a new leader may lack committed records, whatever the controller calls it."""
-    if new.leader == NO_LEADER or new.leader in old.isr or new.leader in old.elr:
-        return False
-    # A reassignment can end with a leader that joined the ISR in the same step.
-    reassigned = not set(old.replicas) <= set(new.replicas) and new.leader in new.isr
-    return new.unclean or not reassigned
+            self._replicas.broker_down(self._broker_ids[node])
