@@ -6,7 +6,8 @@ from typing import Any, Final, TypeVar, get_args, get_origin, get_type_hints
 
 import msgpack
 
-Message = tuple[Any, ...]
+from kafkasim_protocol.native import Message, Native
+
 Decoder = Callable[[Any], Any]
 T = TypeVar("T", bound=type)
 
@@ -39,8 +40,13 @@ class Packed:
 
 def message(cls: T) -> T:
     """Let a NamedTuple be the body of a frame."""
-    _decoders[cls.__name__] = _decoder(cls)
+    _decoders[cls.__name__] = decoder(cls)
     return cls
+
+
+def native_message(cls: Any) -> None:
+    """Likewise for a `Native`, which sees to its own tagged fields. A decorator would undo it."""
+    _decoders[cls.__name__] = cls.read
 
 
 def tagged_from(first: str) -> Callable[[T], T]:
@@ -53,7 +59,7 @@ def tagged_from(first: str) -> Callable[[T], T]:
         count = cls._fields.index(first)
         defaults = tuple(cls._field_defaults[name] for name in cls._fields[count:])
         _untagged[cls] = count, defaults
-        _decoders[cls.__name__] = _decoder(cls)
+        _decoders[cls.__name__] = decoder(cls)
         return cls
 
     return register
@@ -69,8 +75,10 @@ def sent_to_many(cls: T) -> T:
 def encode(body: Any, correlation: int = 0) -> bytes:
     if type(body) is Packed:
         return body.head + _pack(correlation) + body.fields
-    fields: Message = body
     kind = type(body)
+    if isinstance(body, Native):
+        return _pack((kind.__name__, correlation, body.fields()))
+    fields: Message = body
     if kind in _untagged:
         count, defaults = _untagged[kind]
         if fields[count:] == defaults:
@@ -114,7 +122,8 @@ def _head(cls: type) -> bytes:
 
 
 @cache
-def _decoder(cls: Any) -> Decoder:
+def decoder(cls: Any) -> Decoder:
+    """What makes a NamedTuple from the fields that msgpack gives back."""
     nested = [
         (position, *nesting)
         for position, hint in enumerate(get_type_hints(cls).values())
@@ -124,40 +133,21 @@ def _decoder(cls: Any) -> Decoder:
     if not nested and not defaults:
         return partial(_new, cls)
 
-    def decode_any(raw: Message) -> Any:
+    def decode_nested(raw: Message) -> Any:
         # A frame has all of its tagged fields or none.
         fields = [*raw, *defaults] if len(raw) == count else [*raw]
-        for position, decoder, several in nested:
+        for position, inner, several in nested:
             if field := fields[position]:
-                fields[position] = tuple(map(decoder, field)) if several else decoder(field)
+                fields[position] = tuple(map(inner, field)) if several else inner(field)
         return _new(cls, fields)
 
-    untagged = [each for each in nested if each[0] < count]
-    if len(untagged) != 1:
-        return decode_any
-    ((position, decoder, several),) = untagged
-
-    def decode_usual(raw: Message) -> Any:
-        """What carries records has one nested field, mostly with one item. This costs half."""
-        if len(raw) != count:
-            return decode_any(raw)
-        fields = [*raw, *defaults]
-        if field := raw[position]:
-            if not several:
-                fields[position] = decoder(field)
-            elif len(field) == 1:
-                fields[position] = (decoder(field[0]),)
-            else:
-                fields[position] = tuple(map(decoder, field))
-        return _new(cls, fields)
-
-    return decode_usual
+    return decode_nested
 
 
 def _nesting(hint: Any) -> tuple[Decoder, bool] | None:
     """A NamedTuple's decoder, and whether the field holds several. msgpack gets the rest right."""
     if hasattr(hint, "_fields"):
-        return _decoder(hint), False
+        return decoder(hint), False
     if get_origin(hint) is tuple and hasattr(get_args(hint)[0], "_fields"):
-        return _decoder(get_args(hint)[0]), True
+        return decoder(get_args(hint)[0]), True
     return None

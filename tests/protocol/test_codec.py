@@ -1,4 +1,5 @@
 import types
+from inspect import signature
 from typing import Any, get_args, get_origin, get_type_hints
 
 import msgpack
@@ -11,6 +12,7 @@ from kafkasim_protocol.messages import heartbeat, produce
 from kafkasim_protocol.messages.apis import REQUESTS
 from kafkasim_protocol.messages.metadata import MetadataResponse, PartitionMetadata, TopicMetadata
 from kafkasim_protocol.metadata import records
+from kafkasim_protocol.native import Native, field_names
 
 SAMPLES = {int: -(2**40), str: "é/0", bytes: b"\xff\0", bool: True, float: 0.5, Any: 0}
 
@@ -19,6 +21,9 @@ def sample(hint):
     """A value with every field, and every field's fields, filled in."""
     if hasattr(hint, "_fields"):
         return hint(*map(sample, get_type_hints(hint).values()))
+    if isinstance(hint, type) and issubclass(hint, Native):
+        hints = get_type_hints(hint.__init__)
+        return hint(*(sample(hints[name]) for name in field_names(hint)))
     arguments = get_args(hint)
     if get_origin(hint) is tuple:
         return (sample(arguments[0]),) * 2 if ... in arguments else tuple(map(sample, arguments))
@@ -48,6 +53,34 @@ def test_tagged_fields_are_in_a_frame_only_when_one_is_set():
     assert msgpack.unpackb(encode(plain)) == ["ProduceRequest", 0, [1, 5, []]]
     for request in (plain, plain._replace(transactional_id="t")):
         assert repr(decode(encode(request))[0]) == repr(request)
+
+
+NATIVE = Native.__subclasses__()
+
+
+@pytest.mark.parametrize("kind", NATIVE)
+def test_a_native_value_packs_and_reads_its_fields_in_their_order(kind):
+    value = sample(kind)
+    numbers = {
+        name: position
+        for position, name in enumerate(field_names(kind))
+        if type(getattr(value, name)) is int
+    }
+    value = value._replace(**numbers)
+    raw = msgpack.unpackb(msgpack.packb(value.fields()), use_list=False)
+    assert [raw[position] for position in numbers.values()] == list(numbers.values())
+    assert repr(kind.read(raw)) == repr(value)
+    assert kind.read(raw) == value != sample(kind) or not numbers
+
+
+@pytest.mark.parametrize("kind", NATIVE)
+def test_any_one_field_of_a_native_value_is_enough_to_be_sent(kind):
+    full, fields = sample(kind), signature(kind).parameters.values()
+    defaults = {field.name: field.default for field in fields if field.default is not field.empty}
+    for name in defaults:
+        value = full._replace(**(defaults | {name: getattr(full, name)}))
+        raw = msgpack.unpackb(msgpack.packb(value.fields()), use_list=False)
+        assert repr(kind.read(raw)) == repr(value)
 
 
 def test_a_subscription_is_kafkas_own_bytes():

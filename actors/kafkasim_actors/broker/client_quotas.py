@@ -81,9 +81,9 @@ class ClientQuotaManager:
     def metered(self, request: ProduceRequest, call: Call) -> Call:
         """A write counts when it is answered. It is never refused: the next one has to wait."""
         caller = _caller(request, call)
-        names = [name for name, _ in request.partitions]
+        names = [entry.partition for entry in request.partitions]
         size = _AROUND_PRODUCE + len(caller.client_id) + _around(names, _AROUND_PRODUCED)
-        size += sum(batch.size for _, batch in request.partitions)
+        size += sum(entry.batch.size for entry in request.partitions)
         return _MeteredProduce(self, caller, size, call)
 
     def within_window(self, request: FetchRequest, call: Call) -> FetchRequest:

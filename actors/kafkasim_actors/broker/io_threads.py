@@ -37,8 +37,8 @@ class IoThreads:
             done = self._free_at[0]
         work = REQUEST_COST
         if type(request) is ProduceRequest:
-            for name, batch in request.partitions:
-                partition = self._replicas.partitions.get(name)
+            for entry in request.partitions:
+                partition, batch = self._replicas.partitions.get(entry.partition), entry.batch
                 if partition and partition.leadership:
                     cost = APPEND_COST + batch.size * APPEND_COST_PER_BYTE
                     delay = self._disk.write_delay(batch.size)

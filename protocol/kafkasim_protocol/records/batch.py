@@ -12,7 +12,9 @@ from math import ceil
 from typing import Final, NamedTuple
 
 import msgpack
+from mypy_extensions import mypyc_attr
 
+from kafkasim_protocol.native import Message, Native
 from kafkasim_protocol.records import log_validator, record_format
 from kafkasim_protocol.records.record_format import CONTROL, LOG_APPEND_TIME, TRANSACTIONAL
 
@@ -101,23 +103,83 @@ class Shape(NamedTuple):
             number = after
 
 
-class Batch(NamedTuple):
-    base_offset: int
-    leader_epoch: int
-    span: int  # Offsets covered, which compaction never changes.
-    records: int
-    size: int
-    max_timestamp: int
-    producer_id: int
-    producer_epoch: int
-    base_sequence: int
-    # Record i is the (serial + i)th that client `origin` gave this partition. Only observers
-    # read these two: they identify a record however it is retried or renumbered.
-    origin: str
-    serial: int
-    keyed: bool  # Every record has a key.
-    payload: bytes
-    flags: int = NO_FLAGS
+@mypyc_attr(acyclic=True)
+class Batch(Native):
+    # Logs are mostly these, so their size counts.
+    __slots__ = (
+        "base_offset",
+        "base_sequence",
+        "flags",
+        "keyed",
+        "leader_epoch",
+        "max_timestamp",
+        "origin",
+        "payload",
+        "producer_epoch",
+        "producer_id",
+        "records",
+        "serial",
+        "size",
+        "span",
+    )
+
+    def __init__(
+        self,
+        base_offset: int,
+        leader_epoch: int,
+        span: int,  # Offsets covered, which compaction never changes.
+        records: int,
+        size: int,
+        max_timestamp: int,
+        producer_id: int,
+        producer_epoch: int,
+        base_sequence: int,
+        # Record i is the (serial + i)th that client `origin` gave this partition. Only observers
+        # read these two: they identify a record however it is retried or renumbered.
+        origin: str,
+        serial: int,
+        keyed: bool,  # Every record has a key.
+        payload: bytes,
+        flags: int = NO_FLAGS,
+    ) -> None:
+        self.base_offset: Final = base_offset
+        self.leader_epoch: Final = leader_epoch
+        self.span: Final = span
+        self.records: Final = records
+        self.size: Final = size
+        self.max_timestamp: Final = max_timestamp
+        self.producer_id: Final = producer_id
+        self.producer_epoch: Final = producer_epoch
+        self.base_sequence: Final = base_sequence
+        self.origin: Final = origin
+        self.serial: Final = serial
+        self.keyed: Final = keyed
+        self.payload: Final = payload
+        self.flags: Final = flags
+
+    def fields(self) -> Message:
+        return (
+            self.base_offset,
+            self.leader_epoch,
+            self.span,
+            self.records,
+            self.size,
+            self.max_timestamp,
+            self.producer_id,
+            self.producer_epoch,
+            self.base_sequence,
+            self.origin,
+            self.serial,
+            self.keyed,
+            self.payload,
+            self.flags,
+        )
+
+    @staticmethod
+    def read(f: Message) -> "Batch":
+        return Batch(
+            f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8], f[9], f[10], f[11], f[12], f[13]
+        )
 
     @property
     def verbatim(self) -> bool:
@@ -142,8 +204,23 @@ class Batch(NamedTuple):
         return self.base_offset + self.span
 
     def placed(self, base_offset: int, leader_epoch: int) -> "Batch":
-        """`_replace` of the first two fields, at a third of its cost."""
-        return tuple.__new__(Batch, (base_offset, leader_epoch, *self[2:]))
+        """`_replace` of the first two fields, at a fraction of its cost."""
+        return Batch(
+            base_offset,
+            leader_epoch,
+            self.span,
+            self.records,
+            self.size,
+            self.max_timestamp,
+            self.producer_id,
+            self.producer_epoch,
+            self.base_sequence,
+            self.origin,
+            self.serial,
+            self.keyed,
+            self.payload,
+            self.flags,
+        )
 
     def runs(self, first: int = 0, since: int | None = None) -> Iterator[Run]:
         """Leading ones from before the offset delta `first`, or that time, may be left out."""

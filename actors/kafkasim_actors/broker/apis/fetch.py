@@ -299,8 +299,8 @@ class FetchSession(Watcher):
         self, entry: _Entry, room: int, first: bool, arriving: bool
     ) -> FetchedPartition | None:
         """What there is to say of a partition. One with nothing to come stops being dirty."""
-        # By position: each record comes by here eight times, and a tuple's names are slow.
-        name, topic_id, leader_epoch, offset, last_epoch, most = entry.asked
+        asked = entry.asked
+        name, leader_epoch, offset = asked.partition, asked.leader_epoch, asked.offset
         partition = self._replicas.partitions.get(name)
         if partition is None:
             return self._refusal(name, self._replicas.missing_error(name))
@@ -308,9 +308,9 @@ class FetchSession(Watcher):
             self._watch(entry, partition)
         log, leadership = partition.log, partition.leadership
         # KIP-516: a topic that was deleted and made again must not pass for the old one.
-        if topic_id != log.topic_id and topic_id >= 0:
+        if asked.topic_id != log.topic_id and asked.topic_id >= 0:
             return self._refusal(name, Error.UNKNOWN_TOPIC_ID)
-        rack = self._request.rack
+        rack, last_epoch = self._request.rack, asked.last_fetched_epoch
         own_epoch = -1 if leadership is None else leadership.epoch
         if leadership is None or (leader_epoch != own_epoch and leader_epoch >= 0):
             error = partition.check_leader(leader_epoch)
@@ -362,7 +362,8 @@ class FetchSession(Watcher):
                 )
 
         if offset < readable:
-            batches = tuple(log.read(offset, readable, most if most < room else room, first))
+            most = asked.max_bytes if asked.max_bytes < room else room
+            batches = tuple(log.read(offset, readable, most, first))
             return FetchedPartition(name, 0, log.high_watermark, log.start_offset, batches)
         if (
             entry.told_high_watermark != log.high_watermark

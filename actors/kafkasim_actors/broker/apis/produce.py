@@ -95,7 +95,7 @@ class ProduceHandler:
             call = self._quotas.metered(request, call)
         if request.acks not in (0, 1, ACKS_ALL):
             call.reply(
-                ProduceResponse(tuple(self._bad_acks(name) for name, _ in request.partitions))
+                ProduceResponse(tuple(self._bad_acks(p.partition) for p in request.partitions))
             )
         elif request.transactional_id is None:
             self._append(request, call, None)
@@ -104,7 +104,7 @@ class ProduceHandler:
 
     def _verify(self, request: ProduceRequest, call: Call, since: int) -> None:
         """ReplicaManager.handleProduceAppend."""
-        batches = {name: batch for name, batch in request.partitions if batch.transactional}
+        batches = {p.partition: p.batch for p in request.partitions if p.batch.transactional}
         producers = {(batch.producer_id, batch.producer_epoch) for batch in batches.values()}
         if len(producers) > 1:
             call.reply(request.refuse(Error.INVALID_PRODUCER_ID_MAPPING))
@@ -132,7 +132,8 @@ class ProduceHandler:
         self, request: ProduceRequest, call: Call, transaction: _Transaction | None
     ) -> None:
         produce = DelayedProduce(call, self._clock.now + request.timeout_ms * MS)
-        for name, batch in request.partitions:
+        for entry in request.partitions:
+            name, batch = entry.partition, entry.batch
             result = self._produce(produce, name, batch, request.acks, transaction)
             produce.results.append(result)
             if result.error:
