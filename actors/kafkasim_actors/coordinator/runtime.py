@@ -128,8 +128,8 @@ class CoordinatorRuntime:
     def observer(self) -> Observer:
         return self._thread.observer
 
-    def alarm(self, callback: Callable[[], object], kind: type[Alarm] = Alarm) -> Alarm:
-        return kind(self._thread, callback)
+    def alarm(self, callback: Callable[[], object], *, monotonic: bool = False) -> Alarm:
+        return Alarm(self._thread, callback, monotonic=monotonic)
 
     def every(self, period: int, job: Callable[[], object]) -> None:
         every(self._thread, period, job)

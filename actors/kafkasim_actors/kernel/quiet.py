@@ -5,7 +5,7 @@ A timer is on the calendar unless it says otherwise, so one that nobody thought 
 
 from kafkasim_actors.kernel.clock import Callback, Timer, VirtualClock
 from kafkasim_actors.kernel.time import NEVER
-from kafkasim_actors.kernel.timers import MonotonicAlarm, on_monotonic_clock, run_chore
+from kafkasim_actors.kernel.timers import Alarm, on_monotonic_clock, run_chore
 
 
 def start_skipping(clock: VirtualClock, at_least: int) -> bool:
@@ -37,6 +37,6 @@ def longest_timeout(clock: VirtualClock) -> int:
     return max(deadlines, default=clock.monotonic) - clock.monotonic
 
 
-def _monotonic_alarm(callback: Callback) -> MonotonicAlarm | None:
+def _monotonic_alarm(callback: Callback) -> Alarm | None:
     alarm = getattr(callback, "__self__", None)
-    return alarm if isinstance(alarm, MonotonicAlarm) else None
+    return alarm if isinstance(alarm, Alarm) and alarm.monotonic else None

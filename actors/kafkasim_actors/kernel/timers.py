@@ -44,27 +44,34 @@ def run_chore(clock: VirtualClock, job: Callable[[], object]) -> None:
 
 
 class Alarm:
-    """One deadline that can be moved. Putting it off, the common case, touches no heap."""
+    """One deadline that can be moved. Putting it off, the common case, touches no heap.
 
-    __slots__ = ("_armed", "_callback", "_clock", "_owner", "when")
+    Those of heartbeats, sessions and long polls have their times on the `monotonic` clock.
+    """
 
-    def __init__(self, owner: Scheduler, callback: Callable[[], object]) -> None:
+    __slots__ = ("_armed", "_callback", "_clock", "_owner", "monotonic", "when")
+
+    def __init__(
+        self, owner: Scheduler, callback: Callable[[], object], *, monotonic: bool = False
+    ) -> None:
         self._owner = owner
         self._clock = owner.clock
         self._callback = callback
         self._armed = NEVER  # The earliest of its timers. Each one carries the time of the next.
+        self.monotonic = monotonic
         self.when = NEVER
 
     def set(self, when: int) -> None:
         self.when = when
         if when < self._armed:
             clock, later = self._clock, self._armed
-            if when < clock.now:
-                when = clock.now
+            due = when + clock.skipped if self.monotonic else when
+            if due < clock.now:
+                due, when = clock.now, when + clock.now - due
                 if when >= later:
                     return
             self._armed = when
-            heappush(clock.timers, (when, next(clock.sequence), self._owner, self._ring, (later,)))
+            heappush(clock.timers, (due, next(clock.sequence), self._owner, self._ring, (later,)))
 
     def no_later_than(self, when: int) -> None:
         if when < self.when:
@@ -75,33 +82,8 @@ class Alarm:
 
     def _ring(self, later: int) -> None:
         self._armed = later
-        if self.when <= self._clock.now:
-            self.when = NEVER
-            self._callback()
-        else:
-            self.set(self.when)
-
-
-class MonotonicAlarm(Alarm):
-    """One whose times are on the monotonic clock: for heartbeats, sessions and long polls."""
-
-    __slots__ = ()
-
-    def set(self, when: int) -> None:
-        self.when = when
-        if when < self._armed:
-            clock, later = self._clock, self._armed
-            due = when + clock.skipped
-            if due < clock.now:
-                due, when = clock.now, clock.now - clock.skipped
-                if when >= later:
-                    return
-            self._armed = when
-            heappush(clock.timers, (due, next(clock.sequence), self._owner, self._ring, (later,)))
-
-    def _ring(self, later: int) -> None:
-        self._armed = later
-        if self.when + self._clock.skipped <= self._clock.now:
+        clock = self._clock
+        if self.when <= (clock.now - clock.skipped if self.monotonic else clock.now):
             self.when = NEVER
             self._callback()
         else:
@@ -109,24 +91,26 @@ class MonotonicAlarm(Alarm):
 
 
 def every(
-    owner: Scheduler, period: int, job: Callable[[], object], first: int | None = None
+    owner: Scheduler,
+    period: int,
+    job: Callable[[], object],
+    first: int | None = None,
+    *,
+    monotonic: bool = False,
 ) -> None:
-    """Run a job at a fixed delay, like Kafka's scheduler."""
+    """Run a job at a fixed delay, like Kafka's scheduler.
+
+    One that only looks at who has been heard from goes by the `monotonic` clock.
+    """
+
+    def run_after(delay: int) -> None:
+        if monotonic:
+            owner.call_monotonic(delay, run)
+        else:
+            owner.call_chore(delay, run)
 
     def run() -> None:
         job()
-        owner.call_chore(max(period, MS), run)
+        run_after(max(period, MS))
 
-    owner.call_chore(period if first is None else first, run)
-
-
-def every_monotonic(
-    owner: Scheduler, period: int, job: Callable[[], object], first: int | None = None
-) -> None:
-    """As `every`, for a job that only looks at who has been heard from."""
-
-    def run() -> None:
-        job()
-        owner.call_monotonic(max(period, MS), run)
-
-    owner.call_monotonic(period if first is None else first, run)
+    run_after(period if first is None else first)

@@ -8,7 +8,7 @@ from typing import Any, Final, NamedTuple, TypeVar
 
 from kafkasim_actors.kernel.sockets import Socket
 from kafkasim_actors.kernel.time import LONG_AGO, MS, NEVER
-from kafkasim_actors.kernel.timers import Alarm, MonotonicAlarm
+from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.waiting import exponential_backoff
 from kafkasim_protocol.codec import decode, encode
@@ -72,7 +72,7 @@ class Channel:
         self._unsent: dict[int, tuple[bytes, int, int]] = {}  # Frame, payload size and timeout.
         self._buffered: deque[_Buffered] = deque()
         self._buffered_bytes = 0
-        self._timeout = MonotonicAlarm(process, self.expire_requests)
+        self._timeout = Alarm(process, self.expire_requests, monotonic=True)
         self._setup_timeout = Alarm(process, self._disconnect)
         self._backoff = Alarm(process, self.connect)
 

@@ -11,9 +11,9 @@ from kafkasim_actors.runtime.node import Process
 class Signal:
     """Wakes the one task that waits on it. With nobody waiting, `notify` does nothing."""
 
-    def __init__(self, process: Process, alarm: type[Alarm] = Alarm) -> None:
+    def __init__(self, process: Process, *, monotonic: bool = False) -> None:
         self._loop = process.loop
-        self._alarm = alarm(process, self.notify)
+        self._alarm = Alarm(process, self.notify, monotonic=monotonic)
         self._future: asyncio.Future[None] | None = None
 
     @property

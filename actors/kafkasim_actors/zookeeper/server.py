@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 from kafkasim_actors.events import SessionExpired
 from kafkasim_actors.kernel.time import MS
-from kafkasim_actors.kernel.timers import every_monotonic
+from kafkasim_actors.kernel.timers import every
 from kafkasim_actors.runtime.channel import ZOOKEEPER_PORT
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.server import Call, listen
@@ -78,7 +78,7 @@ class ZooKeeper:
     async def run(self) -> None:
         listen(self._process, ZOOKEEPER_PORT, self._on_request, one_at_a_time=False)
         first_tick = self._process.random.randrange(TICK_MS * MS)  # Ticks go by the host's clock.
-        every_monotonic(self._process, TICK_MS * MS, self._expire_sessions, first_tick)
+        every(self._process, TICK_MS * MS, self._expire_sessions, first_tick, monotonic=True)
         await self._process.stopping()
         self._process.exit("shut down cleanly")
 

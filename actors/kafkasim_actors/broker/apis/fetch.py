@@ -10,7 +10,7 @@ from kafkasim_actors.broker.replication.partition import Partition, Watcher
 from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
 from kafkasim_actors.broker.replication.replica_selector import follower_in_rack
 from kafkasim_actors.kernel.time import MS
-from kafkasim_actors.kernel.timers import MonotonicAlarm
+from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.server import Call, Connection
 from kafkasim_actors.storage.log import Log
 from kafkasim_protocol.codec import Packed
@@ -148,7 +148,7 @@ class FetchSession(Watcher):
         if request.replica_id != CONSUMER:
             self._quota.in_use_since = min(self._quota.in_use_since, context.clock.now)
         self._count = FetchCount()
-        self._max_wait = MonotonicAlarm(context.process, self._expire)
+        self._max_wait = Alarm(context.process, self._expire, monotonic=True)
         context.clock.longest_poll = max(context.clock.longest_poll, request.max_wait_ms * MS)
         self.last_fetch_at = context.clock.now
 

@@ -11,7 +11,7 @@ from kafkasim_actors.broker.lifecycle.metadata_publisher import MetadataPublishe
 from kafkasim_actors.broker.log_manager import LogManager
 from kafkasim_actors.events import RegistrationRefused
 from kafkasim_actors.kernel.time import MS
-from kafkasim_actors.kernel.timers import MonotonicAlarm
+from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.waiting import Signal
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.broker_heartbeat import (
@@ -50,7 +50,7 @@ class KRaftLifecycle(Lifecycle):
         self._logs = logs
         self._channel = context.controller_channel()
         self._timeout_ms = context.config.broker_session_timeout_ms // 2
-        self._next_heartbeat = MonotonicAlarm(context.process, self._heartbeat)
+        self._next_heartbeat = Alarm(context.process, self._heartbeat, monotonic=True)
         self._in_flight = False
         self._heartbeat_again = False
         self._shutdown_answers = 0

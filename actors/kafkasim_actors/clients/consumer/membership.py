@@ -11,7 +11,7 @@ from kafkasim_actors.clients.consumer.subscriptions import Subscriptions
 from kafkasim_actors.clients.coordinator_link import CoordinatorLink, GroupMetadata
 from kafkasim_actors.clients.error_table import Handling
 from kafkasim_actors.kernel.time import LONG_AGO, MS, NEVER
-from kafkasim_actors.kernel.timers import Alarm, MonotonicAlarm
+from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.waiting import Signal
 from kafkasim_protocol.errors import Error
@@ -50,7 +50,7 @@ class Membership(ABC):
         self._subscriptions = parts.subscriptions
         self._wake_poll = parts.wake_poll
         self._next_step = Signal(process)
-        self._next_heartbeat = Signal(process, MonotonicAlarm)
+        self._next_heartbeat = Signal(process, monotonic=True)
         self._poll_timeout = Alarm(process, self._on_poll_timeout)
         self.polling = False
         self.failure = ""  # What the next poll() throws, which ends the application.

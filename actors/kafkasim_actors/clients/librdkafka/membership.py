@@ -5,7 +5,7 @@ from kafkasim_actors.clients.consumer.membership import ConsumerParts
 from kafkasim_actors.clients.error_table import Handling
 from kafkasim_actors.events import SessionTimedOut
 from kafkasim_actors.kernel.time import LONG_AGO, MS, SECOND
-from kafkasim_actors.kernel.timers import MonotonicAlarm
+from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.join_group import NO_GENERATION, JoinGroupResponse
 
@@ -16,7 +16,7 @@ class LibrdkafkaMembership(ClassicMembership):
     def __init__(self, parts: ConsumerParts) -> None:
         super().__init__(parts)
         self._revoke_timeout_ms = parts.config.default_api_timeout_ms
-        self._session = MonotonicAlarm(parts.process, self._on_session_timeout)
+        self._session = Alarm(parts.process, self._on_session_timeout, monotonic=True)
         self._last_join = LONG_AGO
         self._sizes: list[int] = []
 

@@ -13,7 +13,7 @@ from kafkasim_actors.controller.metadata_feed import MetadataPolls
 from kafkasim_actors.controller.metrics import controller_metrics
 from kafkasim_actors.controller.replication import elect_preferred_leaders, elect_where_leaderless
 from kafkasim_actors.kernel.time import MS, SECOND
-from kafkasim_actors.kernel.timers import every_monotonic
+from kafkasim_actors.kernel.timers import every
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.snapshots import ControllerMetrics, VoterSnapshot
 from kafkasim_protocol.messages.broker_heartbeat import BrokerHeartbeatRequest
@@ -100,7 +100,7 @@ class Controller:
             while records := brokers.fence_one_stale_broker(clock.monotonic):
                 active.write(records)
 
-        every_monotonic(thread, session_timeout // 8, fence_stale_brokers)
+        every(thread, session_timeout // 8, fence_stale_brokers, monotonic=True)
         active.periodically(UNCLEAN_ELECTION_INTERVAL, elect_where_leaderless)
         if config.auto_leader_rebalance_enable:
             interval = config.leader_imbalance_check_interval_seconds * SECOND

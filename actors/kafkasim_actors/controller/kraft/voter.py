@@ -19,7 +19,7 @@ from kafkasim_actors.events import (
     VoterReturnedEmpty,
 )
 from kafkasim_actors.kernel.time import MS
-from kafkasim_actors.kernel.timers import MonotonicAlarm, every_monotonic
+from kafkasim_actors.kernel.timers import Alarm, every
 from kafkasim_actors.runtime.channel import QUORUM_PORT, Channel
 from kafkasim_actors.runtime.disk import Disk
 from kafkasim_actors.runtime.node import Process
@@ -100,7 +100,7 @@ class Voter:
         self._take_charge = take_charge
         self._new_leader = process.seam(QuorumLeader)
         self._thread = process.fork()
-        self._timer = MonotonicAlarm(process, self._on_timeout)
+        self._timer = Alarm(process, self._on_timeout, monotonic=True)
         self._leading: QuorumLeader | None = None
         self._has_fetched = False
         self._votes: set[str] = set()
@@ -337,8 +337,8 @@ class Voter:
             channels = [self._channel(peer) for peer in self._peers]
             check_quorum = partial(self._check_quorum, leading)
             announce = partial(self._announce, leading, channels)
-            every_monotonic(self._thread, self._fetch_timeout // 8, check_quorum, first=0)
-            every_monotonic(self._thread, self._fetch_timeout // 2, announce, first=0)
+            every(self._thread, self._fetch_timeout // 8, check_quorum, first=0, monotonic=True)
+            every(self._thread, self._fetch_timeout // 2, announce, first=0, monotonic=True)
 
     def _announce(self, leading: QuorumLeader, channels: list[Channel]) -> None:
         """BeginQuorumEpoch. Followers pull, so one that does not know the leader has to be told."""

@@ -12,7 +12,7 @@ from kafkasim_actors.coordinator.group.offsets import OffsetManager
 from kafkasim_actors.coordinator.runtime import CoordinatorRuntime, OnWritten
 from kafkasim_actors.events import Event, GroupConverted
 from kafkasim_actors.kernel.time import MS
-from kafkasim_actors.kernel.timers import Alarm, MonotonicAlarm
+from kafkasim_actors.kernel.timers import Alarm
 from kafkasim_actors.seams import Rule
 from kafkasim_actors.snapshots import GroupSnapshot
 from kafkasim_protocol.errors import ApiError, Error
@@ -207,7 +207,7 @@ class GroupCoordinatorShard:
 
     def wake(self, group: str, when: int) -> None:
         if group not in self._alarms:
-            self._alarms[group] = self._runtime.alarm(partial(self._expire, group), MonotonicAlarm)
+            self._alarms[group] = self._runtime.alarm(partial(self._expire, group), monotonic=True)
         self._alarms[group].no_later_than(when)
 
     # Consumer groups
