@@ -81,6 +81,23 @@ def test_offsets_of_the_consumer_protocol_expire_by_a_commit_that_was_left_out()
     assert first(kafkasim.run(data), "offsets_expired") == pytest.approx(2300, abs=5)
 
 
+@pytest.mark.parametrize(
+    ("cluster", "target"),
+    [
+        ({"controllers": 3}, "controller-2"),
+        ({"controllers": 3}, "controller"),
+        ({"metadata": "zookeeper"}, "follower:t/0"),
+        ({"metadata": "zookeeper"}, "controller"),
+    ],
+)
+def test_a_server_that_stays_down_does_not_hold_up_skipping(cluster, target):
+    crash = {"at": 10, "action": "crash", "target": target}
+    data = scenario(crash, duration=1000, brokers=3, **cluster)
+    report = kafkasim.run(data | {"topics": {"t": {"replication_factor": 3}}})
+    assert report["quiet_seconds_skipped"] > 300
+    assert (report["records"]["acked"], report["violations"]) == (17, [])
+
+
 def test_nothing_is_skipped_under_a_fault_that_heartbeats_can_meet():
     slow = {"at": 1, "action": "slow_network", "target": "worker", "loss": "1%"}
     assert kafkasim.run(scenario(slow, duration=1400))["quiet_seconds_skipped"] == 0
