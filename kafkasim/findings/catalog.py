@@ -13,6 +13,7 @@ from kafkasim.findings import (
     failing,
     losing,
     misplacing,
+    slowing,
     throttling,
 )
 from kafkasim.findings.wording import Finding
@@ -32,6 +33,7 @@ KINDS = (
     "disk_full",
     "throttled",
     "over_quota",
+    "slow",
 )
 MOST_OF_A_KIND = 10
 
@@ -51,6 +53,7 @@ def findings(recorder: Recorder, now: int) -> list[dict[str, Any]]:
         capacity.disk_full(recorder),
         capacity.throttled(recorder),
         throttling.over_quota(recorder, now),
+        slowing.slow(recorder),
     ]
     return [asdict(finding) for kind in kinds for finding in _largest(kind)]
 

@@ -77,6 +77,7 @@ _CAPACITY = (
     capacity.higher_throttle,
     capacity.throttle_moves,
 )
+_SPARING = (capacity.throttle_moves, producing.longer_linger, servers.lag_time_below_delay)
 
 CANDIDATES = {
     "disk_full": Candidates(
@@ -152,6 +153,12 @@ CANDIDATES = {
         others=[producing.larger_batches, consuming.smaller_fetches],
         together=[],
         everything=_UNTHROTTLED,
+    ),
+    "slow": Candidates(
+        likely=[*_SPARING],
+        others=[producing.larger_batches, producing.acks_from_leader],
+        together=[],
+        everything=_SPARING,
     ),
     "failed": Candidates(
         likely=[

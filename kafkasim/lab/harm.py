@@ -138,6 +138,10 @@ class Harm:
         enough = NOISE * gain
         if self.kind == "failed" and self._delivered(run) - self._delivered(self.base) < enough:
             return "only hides it: no more records are delivered"
+        if self.kind == "slow" and self._delivered(self.base) - self._delivered(run) >= enough:
+            return "only hides it: fewer records are delivered"
+        if self.kind == "slow" and not self._is_quicker(run):
+            return "only hides it: writes take just as long"
         if self.kind == "missing" and _copied(run) - _copied(self.base) < enough:
             return "only hides it: no more records are copied"
         doubled = self.kind == "duplicated" and self.finding.get("group")
@@ -169,6 +173,18 @@ class Harm:
     def _delivered(self, run: Run) -> int:
         acked: int = sum(producer["acked"] for producer in self._own(run, "producer"))
         return acked - int(run.report["records"]["lost"])
+
+    def _is_quicker(self, run: Run) -> bool:
+        """Slow is relative, so a setting that makes every write slow ends the finding too."""
+
+        def ratio(figure: str) -> float:
+            was, now = (
+                max((p["latency_ms"][figure] for p in self._own(each, "producer")), default=0)
+                for each in (self.base, run)
+            )
+            return float(now / was) if was else 1
+
+        return min(ratio("p50"), ratio("p99")) < 1 - NOISE
 
     def _ahead(self, run: Run) -> list[int]:
         """How many more records the group has processed than in the base run, at each sample."""

@@ -17,6 +17,7 @@ from kafkasim.observe.progress import Progress
 from kafkasim.observe.ranges import RecordSet
 from kafkasim.observe.readers import Readers
 from kafkasim.observe.replicas import Replicas
+from kafkasim.observe.slowness import NOTICEABLE, Slowness
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim.observe.stalls import StallPatrol
 from kafkasim.observe.throttling import Throttling
@@ -71,6 +72,7 @@ class Recorder(Observer):
         self.violations: list[Violation] = []
         self._partitions = self.ledger.partitions
         self.writability = Writability(self.image.metadata)
+        self.slowness = Slowness(self.ledger, self.writability)
         self.progress = Progress(self.image, self._partitions)
         self.capacity = Capacity(self.image.metadata, self._partitions)
         self._readers = Readers(loop, self.ledger, self.evidence, self.progress)
@@ -269,6 +271,8 @@ class Recorder(Observer):
             self.failed(producer, batch.span, Error.UNKNOWN_TOPIC_OR_PARTITION.name, partition)
             return
         account, now = self.ledger.producers[producer], self._loop.now
+        if now - sent_at[-1][0] >= NOTICEABLE or partition in self.slowness.spells:
+            self.slowness.acked(producer, partition, sent_at, now)
         account.acked += batch.span
         for when, count in sent_at:
             account.latencies.add(now - when, count)
@@ -381,6 +385,7 @@ class Recorder(Observer):
         self.copies.look_at(cluster)
         for producer in cluster.producers.values():
             self.writability.look_at(producer, cluster.now)
+        self.slowness.look_at(cluster.producers)
         patrol = StallPatrol(cluster, self._obstacles, self.image, self.writability, self.evidence)
         for progress in self.progress.groups.values():
             self.progress.measure_lag(progress, cluster.now)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from kafkasim.lab.draft import Draft, Layout, LibrdkafkaSettings, Path, Settings, TopicSettings
 from kafkasim.lab.harm import Harm
 from kafkasim.spec.actions.base import Fault
+from kafkasim.spec.actions.faults import SlowDisk, SlowNetwork
 from kafkasim.spec.clients import ConsumerSpec, ProcessorSpec, ProducerSpec
 from kafkasim_actors.kernel.time import MS
 from kafkasim_protocol.names import topic_of
@@ -75,6 +76,11 @@ class Case:
         """How many nodes of these roles met a fault."""
         nodes = {node for nodes in self.strikes for node in nodes}
         return len(nodes.intersection(self.layout.inventory.with_role(*roles)))
+
+    def delay_ms(self, kind: type[SlowDisk | SlowNetwork]) -> int:
+        """The most latency that a fault of this kind adds."""
+        actions = (step.action for step in self.layout.scenario.timeline)
+        return max((each.latency for each in actions if isinstance(each, kind)), default=0) // MS
 
     def outlasting(self, than_ms: int = 0) -> int:
         """A round time that is longer than the run, and so than any fault in it."""

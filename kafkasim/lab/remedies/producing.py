@@ -1,7 +1,9 @@
 """Remedies in producers' settings."""
 
-from kafkasim.lab.draft import Draft
+from kafkasim.lab.draft import Draft, Settings
 from kafkasim.lab.remedies.case import Case, is_librdkafka, producers_of, remedy
+from kafkasim.spec.actions.faults import SlowDisk
+from kafkasim_protocol.messages.produce import ACKS_ALL
 from kafkasim_protocol.settings.values import INT_MAX
 
 _BATCH_OVERHEAD = 200  # Bytes, with room for a key.
@@ -12,6 +14,13 @@ _MIB = 1 << 20
 def acks_all(draft: Draft, case: Case) -> None:
     for producer in producers_of(draft, case):
         producer.put("acks", "all")
+
+
+@remedy("wait only for the leader", "A record that has been acknowledged can then be lost.")
+def acks_from_leader(draft: Draft, case: Case) -> None:
+    for producer in producers_of(draft, case):
+        if ACKS_ALL in producer.values("acks"):
+            producer.put("acks", 1)
 
 
 @remedy("make the producer idempotent, which takes acks=all and retries")
@@ -104,9 +113,20 @@ def larger_batches(draft: Draft, case: Case) -> None:
     if not case.errors.isdisjoint(("BUFFER_EXHAUSTED", "DELIVERY_TIMEOUT", "REQUEST_TIMED_OUT")):
         for producer in producers_of(draft, case):
             producer.at_least("batch.size", 256 * 1024)
-            producer.at_least("linger.ms", 100)
-            least = sum(max(producer.values(name)) for name in ("request.timeout.ms", "linger.ms"))
-            producer.at_least("delivery.timeout.ms", least)
+            _linger(producer, 100)
+
+
+@remedy("gather records for longer than the disk takes over a write")
+def longer_linger(draft: Draft, case: Case) -> None:
+    if delay := case.delay_ms(SlowDisk):
+        for producer in producers_of(draft, case):
+            _linger(producer, delay * 3 // 2)  # With room for a queue to drain.
+
+
+def _linger(producer: Settings, ms: int) -> None:
+    producer.at_least("linger.ms", ms)
+    least = sum(max(producer.values(name)) for name in ("request.timeout.ms", "linger.ms"))
+    producer.at_least("delivery.timeout.ms", least)
 
 
 @remedy("send each record at once")

@@ -3,6 +3,7 @@
 from kafkasim.lab import placement
 from kafkasim.lab.draft import Draft, Settings
 from kafkasim.lab.remedies.case import Case, classic_consumers_of, consumer_groups_of, remedy
+from kafkasim.spec.actions.faults import SlowNetwork
 from kafkasim.spec.actions.rolling_restart import IN_SYNC, RollingRestart
 from kafkasim_protocol.settings.broker import mode_of
 
@@ -65,9 +66,21 @@ def longer_broker_session(draft: Draft, case: Case) -> None:
 @remedy("drop a lagging follower from the ISR sooner")
 def shorter_lag_time(draft: Draft, case: Case) -> None:
     if case.struck("broker") and case.faults - {"crash", "stop", "wipe_disk"}:
-        brokers = draft.brokers()
-        brokers.at_most("replica.lag.time.max.ms", 5000)
-        brokers.at_most("replica.fetch.wait.max.ms", min(brokers.values("replica.lag.time.max.ms")))
+        _lag_time(draft.brokers(), 5000)
+
+
+@remedy(
+    "drop a follower from the ISR if it lags by as much as the slow link adds",
+    "A short pause then gets a healthy follower dropped.",
+)
+def lag_time_below_delay(draft: Draft, case: Case) -> None:
+    if case.struck("broker") and (delay := case.delay_ms(SlowNetwork)):
+        _lag_time(draft.brokers(), delay)
+
+
+def _lag_time(brokers: Settings, ms: int) -> None:
+    brokers.at_most("replica.lag.time.max.ms", ms)
+    brokers.at_most("replica.fetch.wait.max.ms", min(brokers.values("replica.lag.time.max.ms")))
 
 
 @remedy("keep a slow follower in the ISR for longer")
