@@ -26,7 +26,7 @@ def inject(
 
     \b
     kafkasim inject crash leader:orders/0 duration=30s
-    kafkasim inject isolate broker-1 from=[broker-2,broker-3]
+    kafkasim inject isolate broker-1 'from=[broker-2,broker-3]'
     kafkasim inject set_config topic=orders config.retention.ms=1000
     kafkasim inject heal
     """
