@@ -19,7 +19,9 @@ from kafkasim.observe.report import Data
 from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim.spec.actions.base import Action, Change, Fault
 from kafkasim.spec.actions.client_changes import DeleteGroup, ResetOffsets
+from kafkasim.spec.actions.faults import Crash, Stop
 from kafkasim.spec.expectations import Expected, check
+from kafkasim.spec.inventory import CLIENTS
 from kafkasim.spec.preflight import check_timeline, late_steps_warning
 from kafkasim.spec.recording import Recording
 from kafkasim.spec.scenario import Scenario
@@ -29,6 +31,7 @@ from kafkasim.world.agenda import Phase
 from kafkasim.world.boot import boot, boot_starts_at
 from kafkasim.world.changes import Changes
 from kafkasim.world.faults import Faults
+from kafkasim.world.host import AnyHost
 from kafkasim.world.memory import MemoryGuard
 from kafkasim.world.quiet import QuietTime
 from kafkasim.world.world import OPERATOR, World
@@ -237,8 +240,10 @@ class Engine:
     def _warnings(self) -> list[str]:
         return list(dict.fromkeys(self.scenario.warnings))
 
-    def _fault_changed(self, fault: Fault) -> None:
-        if is_obstacle(fault):
+    def _fault_changed(self, fault: Fault, hosts: list[AnyHost]) -> None:
+        # A look at every node for each of thousands of clients would cost their number squared.
+        of_clients = isinstance(fault, Crash | Stop) and all(h.info.role in CLIENTS for h in hosts)
+        if is_obstacle(fault) and not (of_clients and self.recorder.leave_to_patrol()):
             self.recorder.note_obstacles(self.snapshot())
 
     def _check(self, actual: Data, expected: Mapping[str, Expected]) -> list[Data]:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from heapq import heappop, heappush
 
 from kafkasim.observe.events import FaultStarted, RestartOrdered
 from kafkasim.spec.actions.base import Change
@@ -38,6 +39,7 @@ class Cause:
 class Causes:
     def __init__(self) -> None:
         self._faults: dict[int, Cause] = {}
+        self._healed: list[int] = []  # A heap, so that the oldest is forgotten first.
         self._changes: deque[Cause] = deque(maxlen=_KEPT)
         self._full_disks: dict[str, Cause] = {}  # The latest of each broker.
         self._conditions: deque[Cause] = deque(maxlen=_KEPT)
@@ -49,12 +51,13 @@ class Causes:
             now, event.action, event.description, event.nodes, subject
         )
         self.faults_started += 1
-        healed = [key for key, fault in self._faults.items() if fault.ended_at < NEVER]
-        for key in healed[:-_KEPT]:
-            del self._faults[key]
+        while len(self._healed) > _KEPT:
+            del self._faults[heappop(self._healed)]
 
     def fault_healed(self, fault: int, now: int) -> None:
         if fault in self._faults:
+            if self._faults[fault].ended_at == NEVER:  # It may end on one node at a time.
+                heappush(self._healed, fault)
             self._faults[fault].ended_at = now
 
     def change_started(self, change: Change, nodes: Iterable[str], now: int) -> Cause | None:

@@ -1,7 +1,7 @@
 """The faults in force, and the latest that have ended."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -52,8 +52,8 @@ class Faults:
     def __init__(self, world: World) -> None:
         self._world = world
         self._last_id = 0
-        # It began or ended, and no other in force does the same.
-        self.on_change: Callable[[Fault], None] = lambda fault: None
+        # It began or ended on these hosts, and no other in force does the same.
+        self.on_change: Callable[[Fault, list[AnyHost]], None] = lambda fault, hosts: None
         self._alike = Counter[object]()
         self.active: dict[int, ActiveFault] = {}
         self.ended: deque[ActiveFault] = deque(maxlen=ENDED_FAULTS_KEPT)
@@ -79,7 +79,7 @@ class Faults:
         fault.effect = impose(action, world, list(hosts), fault.id)
         self._alike[likeness := fault.likeness] += 1
         if self._alike[likeness] == 1:
-            self.on_change(action)
+            self.on_change(action, hosts)
         if until is not None:
             world.agenda.add(until, Phase.HEAL, partial(self.heal, fault))
         return fault
@@ -90,8 +90,8 @@ class Faults:
             raise InputError(f"fault: fault {fault_id} {state}")
         return self.active[fault_id]
 
-    def heal(self, fault: ActiveFault, only: Iterable[AnyHost] | None = None) -> None:
-        wanted = set(fault.hosts if only is None else only)
+    def heal(self, fault: ActiveFault, only: set[AnyHost] | None = None) -> None:
+        wanted = set(fault.hosts) if only is None else only
         healed = [host for host in fault.hosts if host in wanted]
         if not healed:
             return
@@ -108,8 +108,9 @@ class Faults:
         self._world.emit(FaultHealed(fault.id, fault.action.action, nodes))
         fault.effect.undo(healed)
         if likeness not in self._alike:
-            self.on_change(fault.action)
+            self.on_change(fault.action, healed)
 
     def heal_hosts(self, hosts: list[AnyHost]) -> None:
+        wanted = set(hosts)
         for fault in list(self.active.values()):
-            self.heal(fault, hosts)
+            self.heal(fault, wanted)

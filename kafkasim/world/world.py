@@ -65,6 +65,8 @@ class World:
         self.agenda = Agenda()
         self.on_removal: list[Callable[[AnyHost], None]] = []
         self.hosts: dict[str, AnyHost] = {}
+        # Every action needs it, so it is kept until a host comes or goes.
+        self._roster: tuple[dict[str, NodeInfo], set[str]] | None = None
         self.brokers: dict[int, Host[BrokerSetup, Broker]] = {}
         self.leaving: set[int] = set()  # Brokers that are being removed.
         self.rolling_restarts = deque[Callable[[], RollingRestartSnapshot]](
@@ -83,15 +85,10 @@ class World:
         self.admin: Admin = self._admin_node.start()
 
     def inventory(self) -> Inventory:
-        nodes = {name: host.info for name, host in self.hosts.items()}
-        clients: list[AnyHost] = [*self.producers.values(), *self.consumers.values()]
+        nodes, awaited = self._roster = self._roster or self._take_roster()
         stored = self.committed.groups
-        # A client's topic may be created for it at any moment.
-        awaited = {topic for host in clients for topic in host.setup.topics}
-        for host in self.processors.values():
-            awaited.update(host.setup.topics, [host.setup.output])
         return Inventory(
-            nodes,
+            dict(nodes),
             awaited | set(self.committed.metadata.topics),
             self.config,
             bool(self.addresses),
@@ -101,16 +98,27 @@ class World:
             stored_groups={*stored.groups, *stored.consumer_groups, *stored.offsets},
         )
 
+    def _take_roster(self) -> tuple[dict[str, NodeInfo], set[str]]:
+        """The nodes, and the clients' topics, which may be created for them at any moment."""
+        clients: list[AnyHost] = [*self.producers.values(), *self.consumers.values()]
+        awaited = {topic for host in clients for topic in host.setup.topics}
+        for host in self.processors.values():
+            awaited.update(host.setup.topics, [host.setup.output])
+        return {name: host.info for name, host in self.hosts.items()}, awaited
+
+    def _enter(self, host: AnyHost) -> None:
+        self.hosts[host.name], self._roster = host, None
+
     def emit(self, event: Event) -> None:
         self._observer.event(OPERATOR, event)
 
     def add_broker(self, spec: BrokerSpec) -> AnyHost:
         setup = self.control_plane.broker_setup(spec)
         name, info = broker_name(spec.id), spec.node_info(self.config)
-        self.brokers[spec.id] = Host(name, info, self.runtime, Broker, setup)
-        self.hosts[name] = self.brokers[spec.id]
-        self.hosts[name].node.disk.mount(info.log_dirs, spec.disk or self._disk_size)
-        return self.hosts[name]
+        host = self.brokers[spec.id] = Host(name, info, self.runtime, Broker, setup)
+        self._enter(host)
+        host.node.disk.mount(info.log_dirs, spec.disk or self._disk_size)
+        return host
 
     def add_clients(self, family: str, spec: ClientSpec) -> None:
         host: AnyHost
@@ -137,7 +145,8 @@ class World:
 
     def add_external(self, name: str) -> None:
         host: ExternalHost = Host(name, NodeInfo(EXTERNAL), self.runtime, StandIn, Presence())
-        self.hosts[name] = self.external[name] = host
+        self.external[name] = host
+        self._enter(host)
         host.start()
 
     def remove(self, host: AnyHost, then: Callable[[], None] = lambda: None) -> None:
@@ -146,6 +155,7 @@ class World:
         def forget() -> None:
             if self.hosts.get(host.name) is host:
                 del self.hosts[host.name]
+                self._roster = None
                 self.producers.pop(host.name, None)
                 self.consumers.pop(host.name, None)
                 self.processors.pop(host.name, None)
@@ -204,7 +214,7 @@ class World:
                         host.name, host.setup.group, host.setup.topics, host.setup.pattern
                     )
 
-        self.hosts[host.name] = host
+        self._enter(host)
         if spec.start <= self.loop.now:
             start()
         else:

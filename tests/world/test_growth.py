@@ -139,6 +139,22 @@ def test_ten_times_the_work_takes_at_most_twelve_times_the_calls(at_scale):
     assert small < large <= 12 * small
 
 
+def test_crashing_ten_times_the_clients_one_by_one_takes_at_most_twelve_times_the_calls():
+    def crashing(count):
+        crash = {"action": "crash", "duration": "500ms"}
+        return {
+            "duration": 2,
+            "cluster": {"brokers": 1},
+            "topics": {"t": {}},
+            "producers": {"p": {"topics": ["t"], "instances": count, "limit": 1}},
+            "timeline": [
+                crash | {"at": f"{1000 + n}ms", "target": f"p-{n}"} for n in range(1, count + 1)
+            ],
+        }
+
+    assert calls(crashing(200)) <= 12 * calls(crashing(20))
+
+
 def test_logs_that_near_the_memory_limit_stop_the_run_for_good(start, monkeypatch):
     monkeypatch.setattr(limits, "MAX_LOG_MEMORY", 1_000_000)
     cluster = start(app={"rate": 100}, topics={"t": {"replication_factor": 3}, "other": {}})
