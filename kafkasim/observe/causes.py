@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from heapq import heappop, heappush
 
-from kafkasim.observe.events import FaultStarted, RestartOrdered
+from kafkasim.observe.events import FaultHealed, FaultStarted, RestartOrdered
 from kafkasim.spec.actions.base import Change
 from kafkasim.spec.actions.client_changes import (
     AddConsumer,
@@ -39,6 +39,7 @@ class Cause:
 class Causes:
     def __init__(self) -> None:
         self._faults: dict[int, Cause] = {}
+        self._in_force_on: dict[int, set[str]] = {}
         self._healed: list[int] = []  # A heap, so that the oldest is forgotten first.
         self._changes: deque[Cause] = deque(maxlen=_KEPT)
         self._full_disks: dict[str, Cause] = {}  # The latest of each broker.
@@ -50,15 +51,19 @@ class Causes:
         self._faults[event.fault] = Cause(
             now, event.action, event.description, event.nodes, subject
         )
+        self._in_force_on[event.fault] = set(event.nodes)
         self.faults_started += 1
         while len(self._healed) > _KEPT:
             del self._faults[heappop(self._healed)]
 
-    def fault_healed(self, fault: int, now: int) -> None:
-        if fault in self._faults:
-            if self._faults[fault].ended_at == NEVER:  # It may end on one node at a time.
-                heappush(self._healed, fault)
-            self._faults[fault].ended_at = now
+    def fault_healed(self, event: FaultHealed, now: int) -> None:
+        """It may be healed on one node at a time, and lasts until the last."""
+        left = self._in_force_on[event.fault]
+        left.difference_update(event.nodes)
+        if not left:
+            del self._in_force_on[event.fault]
+            self._faults[event.fault].ended_at = now
+            heappush(self._healed, event.fault)
 
     def change_started(self, change: Change, nodes: Iterable[str], now: int) -> Cause | None:
         """It counts from now, since its effects can come before its answer does."""

@@ -67,7 +67,7 @@ class Evidence:
         self._image = image
         self._config = config
         self._down: set[str] = set()
-        self._frozen: dict[int, tuple[str, ...]] = {}  # By fault.
+        self._frozen: dict[int, set[str]] = {}  # By fault.
         self._before_outage: dict[str, Outage | None] = {}
         self._in_sync_alone: dict[str, bool] = {}  # When each partition's leader last went.
         self.causes = Causes()
@@ -95,10 +95,11 @@ class Evidence:
             case FaultStarted():
                 self.causes.fault_started(event, any(map(self._controls, event.nodes)), now)
                 if event.action == "freeze":
-                    self._frozen[event.fault] = event.nodes
+                    self._frozen[event.fault] = set(event.nodes)
             case FaultHealed():
-                self.causes.fault_healed(event.fault, now)
-                self._frozen.pop(event.fault, None)
+                self.causes.fault_healed(event, now)
+                if still := self._frozen.pop(event.fault, set()).difference(event.nodes):
+                    self._frozen[event.fault] = still
             case RestartOrdered():
                 self.causes.restart_ordered(event, self._controls(event.target), now)
             case LoadingLogs():

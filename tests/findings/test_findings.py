@@ -129,3 +129,17 @@ def test_findings_add_up_to_the_report_and_watching_changes_nothing(seed):
             watched.advance(7.3)
             watched.report()
         assert watched.run() | {"wall_seconds": 0} == report | {"wall_seconds": 0}
+
+
+def test_a_fault_that_is_healed_on_one_of_its_nodes_is_still_named_for_the_others():
+    scenario = {
+        "duration": 130,
+        "topics": {"t": {"assignment": [[1, 2]]}},
+        "timeline": [
+            {"at": 1, "action": "freeze", "target": ["broker-2", "broker-3"]},
+            {"at": 2, "action": "heal", "target": "broker-3"},
+            {"at": 100, "action": "crash", "target": "broker-1"},
+        ],
+    }
+    text, _ = explanation(scenario, "leaderless")
+    assert "broker-2 and broker-3 froze at 1.0 s" in text
