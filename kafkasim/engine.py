@@ -201,6 +201,11 @@ class Engine:
             self.expectations += self._check(self.report(), step.expect)
 
     def _act(self, action: Action) -> Data | Receipt:
+        # Before the cluster is woken: a recording leaves out what is refused, and must skip alike.
+        if isinstance(action, Fault):
+            self.faults.check(action)
+        elif isinstance(action, Change):
+            self._changes.check(action)
         if self._quiet:
             self._quiet.before_action()
         if isinstance(action, Fault):
@@ -220,11 +225,7 @@ class Engine:
                 group = action.group if isinstance(action, ResetOffsets | DeleteGroup) else None
                 self.world.emit(ChangeApplied(action.action, summary, group))
 
-        try:
-            self._changes.apply(action, done)
-        except InputError:
-            causes.change_failed(cause)
-            raise
+        self._changes.apply(action, done)
         return receipt
 
     def _action_failed(self, action: Action, error: str) -> None:

@@ -1,13 +1,11 @@
 """Carries out the changes. Those that Kafka makes by admin requests cross the bus, and can fail."""
 
-from dataclasses import replace
 from functools import partial
 from random import Random
 
 from kafkasim.errors import InputError
 from kafkasim.spec.actions.base import Change
 from kafkasim.spec.actions.client_changes import (
-    CONSOLE_PRODUCER,
     AddConsumer,
     AddProcessor,
     AddProducer,
@@ -25,20 +23,17 @@ from kafkasim.spec.actions.cluster_changes import (
     ResizeDisk,
 )
 from kafkasim.spec.actions.faults import Heal
-from kafkasim.spec.actions.rolling_restart import RollingRestart
+from kafkasim.spec.actions.rolling_restart import RESTARTABLE, RollingRestart
 from kafkasim.spec.actions.set_quota import SetQuota
 from kafkasim.spec.actions.topic_changes import AddPartitions, CreateTopic, DeleteTopic, SetConfig
-from kafkasim.spec.clients import ProducerSpec, record_period
-from kafkasim.spec.inventory import CLIENTS
-from kafkasim.spec.reading.configs import IGNORED, refusing_config
-from kafkasim.world.disks import resize_disks
+from kafkasim.spec.reading.configs import IGNORED
+from kafkasim.world import client_changes
+from kafkasim.world.disks import check_size, resize_disks
 from kafkasim.world.faults import Faults
-from kafkasim.world.host import AnyHost
-from kafkasim.world.removal import Removal
+from kafkasim.world.removal import Removal, check_removal
 from kafkasim.world.rolling_restart import Roll
 from kafkasim.world.world import Done, World
 from kafkasim_actors.apps.admin import reset_offsets
-from kafkasim_actors.apps.producer import Producer
 from kafkasim_actors.apps.reassigner import Reassigner
 from kafkasim_actors.controller.admin import decide
 from kafkasim_actors.controller.view import View
@@ -58,9 +53,6 @@ from kafkasim_protocol.messages.delete_topics import DeleteTopicsRequest
 from kafkasim_protocol.messages.elect_leaders import ElectLeadersRequest
 from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlterConfigsRequest
 from kafkasim_protocol.names import broker_name
-from kafkasim_protocol.settings import consumer_config, producer_config
-from kafkasim_protocol.settings.processor import processor_config
-from kafkasim_protocol.settings.profiles import changed
 
 
 class Changes:
@@ -86,11 +78,36 @@ class Changes:
             except ApiError as error:
                 raise InputError(str(error)) from None
 
-    def apply(self, change: Change, done: Done) -> None:
-        """Start a change, and call `done` when it has ended, with the error if it failed.
+    def check(self, change: Change) -> None:
+        """Raise InputError if it cannot even start now."""
+        world = self._world
+        match change:
+            case Heal(fault=int(fault)):
+                self._faults.get(fault)
+            case Heal() | RemoveClient():
+                world.resolve(change.target or ())
+            case RollingRestart():
+                world.resolve(change.target, RESTARTABLE)
+            case AddBroker() if change.id in world.leaving:
+                # The new one would be unregistered in its place.
+                raise InputError(f"id: broker {change.id} is still being removed")
+            case RemoveBroker():
+                check_removal(world, change.id)
+            case ResizeDisk():
+                check_size(world.resolve(change.target, ("broker",)), change.dir, change.size)
+            case AddProducer() | AddConsumer() | AddProcessor():
+                if change.stop is not None and change.stop <= world.loop.now:
+                    now = world.loop.time()
+                    raise InputError(f"stop: that time has passed; it is now {now:g} s")
+            case UpdateClient():
+                client_changes.check_update(world.resolve(change.target), change)
+            case SetConfig():
+                client_changes.check_config(world.resolve(change.target or ()), change)
+            case Produce():
+                client_changes.check_console(world)
 
-        Raises InputError, having changed nothing, if it cannot start.
-        """
+    def apply(self, change: Change, done: Done) -> None:
+        """Start one that `check` has passed. `done` is called at its end, with any error."""
         world = self._world
         match change:
             case RemoveBroker():
@@ -115,25 +132,20 @@ class Changes:
             case Heal():
                 self._heal(change)
             case AddBroker():
-                if change.id in world.leaving:  # The new one would be unregistered in its place.
-                    raise InputError(f"id: broker {change.id} is still being removed")
                 world.add_broker(change).start()
             case ResizeDisk():
                 resize_disks(world.resolve(change.target, ("broker",)), change.dir, change.size)
             case AddProducer() | AddConsumer() | AddProcessor():
-                if change.stop is not None and change.stop <= world.loop.now:
-                    now = world.loop.time()
-                    raise InputError(f"stop: that time has passed; it is now {now:g} s")
                 world.add_clients(change.name, change)
             case UpdateClient():
-                self._update_clients(change)
+                client_changes.update(world.resolve(change.target), change)
             case RemoveClient():
                 for host in world.resolve(change.target):
                     world.remove(host)
             case Produce():
-                self._produce(change)
+                client_changes.produce(world, change)
             case SetConfig():
-                self._configure_clients(change)
+                client_changes.configure(world.resolve(change.target or ()), change)
         if requests := self._requests(change):
             world.administer(requests, done)
         else:
@@ -205,50 +217,6 @@ class Changes:
     def _verify_moves(self) -> None:
         self._world.admin.submit(self._reassigner.verify, lambda error: None, background=True)
 
-    def _update_clients(self, change: UpdateClient) -> None:
-        hosts = self._world.resolve(change.target)
-        for host in hosts:
-            if host.info.role == "processor" and change.commit_every:
-                with refusing_config():
-                    processor_config(host.setup.config, change.commit_every, host.setup.profile)
-        for host in hosts:
-            old = host.setup
-            if host.info.role == "producer":
-                workload = replace(old.workload, period=record_period(change.rate, change.interval))
-                host.setup = replace(old, workload=workload)
-                host.tell(partial(Producer.change_workload, workload=workload))
-                continue
-            interval = old.interval if change.interval is None else change.interval
-            commit_every = change.commit_every or old.commit_every
-            host.setup = replace(old, interval=interval, commit_every=commit_every)
-            if host.actor:
-                host.actor.change_pace(host.setup)
-            if commit_every and not old.commit_every and host.info.role == "consumer":
-                host.restart()  # enable.auto.commit is read only at start-up.
-
-    def _configure_clients(self, change: SetConfig) -> None:
-        hosts = self._world.resolve(change.target or ())
-        configs = {h: _reconfigured(h, change) for h in hosts if h.info.role in CLIENTS}
-        for host, config in configs.items():
-            profile = host.setup.profile
-            with refusing_config():
-                if host.info.role == "processor":
-                    processor_config(config, host.setup.commit_every, profile)
-                elif host.info.role == "producer":
-                    producer_config(config, profile)
-                else:
-                    consumer_config(config, profile)
-            if host.name == CONSOLE_PRODUCER and "transactional.id" in config:
-                raise InputError(f"config: {CONSOLE_PRODUCER} does not write in transactions")
-            by_pattern = host.info.role == "consumer" and host.setup.pattern
-            if by_pattern and consumer_config(config, profile).group_protocol != "consumer":
-                raise InputError(
-                    f"config: {host.name} has a pattern, which needs the consumer protocol"
-                )
-        for host, config in configs.items():
-            host.setup = replace(host.setup, config=config)
-            host.restart()  # A Kafka client reads its settings only when it starts.
-
     def _check_produce(self, record: Produce) -> None:
         metadata = self._world.committed.metadata
         topic = metadata.topics.get(record.topic)
@@ -257,22 +225,3 @@ class Changes:
         if topic and (record.partition or 0) >= topic.partitions:
             last = topic.partitions - 1
             raise InputError(f"partition: {record.topic} has partitions 0 to {last}")
-
-    def _produce(self, record: Produce) -> None:
-        world = self._world
-        if CONSOLE_PRODUCER not in world.hosts:
-            world.add_clients(CONSOLE_PRODUCER, ProducerSpec(topics=(record.topic,), rate=0))
-        host = world.producers.get(CONSOLE_PRODUCER)
-        if host is None or not host.up:
-            raise InputError(f"{CONSOLE_PRODUCER}, which sends these records, is not running")
-        key = None if record.key is None else record.key.encode()
-        value = None if record.value is None else record.value.encode()
-        host.tell(lambda producer: producer.send(record.topic, record.partition, key, value))
-
-
-def _reconfigured(host: AnyHost, change: SetConfig) -> dict[str, str]:
-    """A transactional.id that is given to a family gets each instance's number."""
-    config = changed(host.setup.config, change.config, host.setup.profile)
-    if change.config.get("transactional.id") and host.name not in (change.target or ()):
-        config["transactional.id"] += host.name.removeprefix(host.info.family or "")
-    return config

@@ -15,11 +15,14 @@ def restart_if_full(host: AnyHost, log_dir: str | None) -> None:
         host.restart()
 
 
-def resize_disks(hosts: list[AnyHost], log_dir: str | None, size: int) -> None:
-    """Raises InputError, having changed nothing, if one of them holds more than that."""
+def check_size(hosts: list[AnyHost], log_dir: str | None, size: int) -> None:
+    """Raises InputError if one of them holds more than that."""
     for host in hosts:
         if (in_use := max(volume.in_use for volume in volumes_of(host, log_dir))) >= size:
             raise InputError(f"size: {host.name} has {in_use:,} bytes in use, so it needs more")
+
+
+def resize_disks(hosts: list[AnyHost], log_dir: str | None, size: int) -> None:
     for host in hosts:
         for volume in volumes_of(host, log_dir):
             volume.resize(size)

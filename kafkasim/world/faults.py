@@ -62,13 +62,17 @@ class Faults:
     def all(self) -> list[ActiveFault]:
         return sorted([*self.ended, *self.active.values()], key=lambda fault: fault.id)
 
-    def start(self, action: Fault) -> ActiveFault:
-        world, now = self._world, self._world.loop.now
-        hosts = world.resolve(action.target, action.roles)
+    def check(self, action: Fault) -> None:
+        """Raises InputError if it cannot start now."""
+        hosts = self._world.resolve(action.target, action.roles)
         if isinstance(action, WipeDisk):
-            world.inventory().check_wipe(host.name for host in hosts)
-        other_end = action.from_ if isinstance(action, NetworkFault) else None
-        others = [host.name for host in world.resolve(other_end or ())]
+            self._world.inventory().check_wipe(host.name for host in hosts)
+        self._other_end(action)
+
+    def start(self, action: Fault) -> ActiveFault:
+        """Call it once `check` has passed."""
+        world, now = self._world, self._world.loop.now
+        hosts, others = world.resolve(action.target, action.roles), self._other_end(action)
         until = None if action.duration is None else now + action.duration
         nodes = tuple(host.name for host in hosts)
         self._last_id += 1
@@ -114,3 +118,7 @@ class Faults:
         wanted = set(hosts)
         for fault in list(self.active.values()):
             self.heal(fault, wanted)
+
+    def _other_end(self, action: Fault) -> list[str]:
+        targets = action.from_ if isinstance(action, NetworkFault) else None
+        return [host.name for host in self._world.resolve(targets)] if targets else []

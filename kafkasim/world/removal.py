@@ -17,6 +17,18 @@ from kafkasim_protocol.metadata.records import PartitionRecord
 _LOOK_AGAIN_AFTER_S = 1
 
 
+def check_removal(world: World, broker: int) -> None:
+    """Raises InputError if too few brokers would be left."""
+    if broker in world.leaving:
+        raise InputError(f"id: broker {broker} is being removed already")
+    needed = max((len(s.replicas) - len(s.removing) for s in _held(world, broker)), default=1)
+    if needed > (left := len(_staying(world, broker))):
+        raise InputError(
+            f"id: INVALID_REPLICATION_FACTOR: without broker {broker}, {left}"
+            f" would be left, and the cluster needs {needed}"
+        )
+
+
 class Removal:
     """Kafka places new replicas on a broker until it is unregistered, even while it is fenced.
 
@@ -34,21 +46,13 @@ class Removal:
         self._world = world
         self._id = change.id
         self._host = world.brokers[change.id]
-        self._drain = partial(drain_broker, change.id, self._staying, change.throttle, reassigner)
+        staying = partial(_staying, world, change.id)
+        self._drain = partial(drain_broker, change.id, staying, change.throttle, reassigner)
         self._after_moves = after_moves
         self._done = done
         self._stopped = self._unregistered = False
 
     def start(self) -> None:
-        """Raises InputError, having changed nothing, if too few brokers would be left."""
-        if self._id in self._world.leaving:
-            raise InputError(f"id: broker {self._id} is being removed already")
-        needed = max((len(s.replicas) - len(s.removing) for s in self._held()), default=1)
-        if needed > (left := len(self._staying())):
-            raise InputError(
-                f"id: INVALID_REPLICATION_FACTOR: without broker {self._id}, {left}"
-                f" would be left, and the cluster needs {needed}"
-            )
         self._world.leaving.add(self._id)
         self._world.admin.submit(self._drain, self._drained, background=True)
 
@@ -57,7 +61,7 @@ class Removal:
         self._go_on(error)
 
     def _go_on(self, error: Exception | None = None) -> None:
-        world, held = self._world, self._held()
+        world, held = self._world, _held(self._world, self._id)
         only_copy = any(set(state.isr) <= {self._id} for state in held)
         if self._stopped and not self._unregistered and (error or only_copy):
             self._stopped = False
@@ -80,10 +84,12 @@ class Removal:
         await anyio.sleep(_LOOK_AGAIN_AFTER_S)  # The brokers' metadata is behind the controller's.
         await self._drain(admin)
 
-    def _held(self) -> list[PartitionRecord]:
-        states = self._world.committed.metadata.partitions.values()
-        return [state for state in states if self._id in state.replicas]
 
-    def _staying(self) -> dict[int, str | None]:
-        going = {self._id, *self._world.leaving}
-        return {b: host.info.rack for b, host in self._world.brokers.items() if b not in going}
+def _held(world: World, broker: int) -> list[PartitionRecord]:
+    states = world.committed.metadata.partitions.values()
+    return [state for state in states if broker in state.replicas]
+
+
+def _staying(world: World, broker: int) -> dict[int, str | None]:
+    going = {broker, *world.leaving}
+    return {b: host.info.rack for b, host in world.brokers.items() if b not in going}

@@ -9,7 +9,7 @@ from kafkasim_actors.apps.producer import ProducerSetup
 from kafkasim_actors.apps.workload import Workload
 from kafkasim_actors.clients.cluster_client import Bootstrap
 
-_IDS = ("group.instance.id", "transactional.id")
+NUMBERED = ("group.instance.id", "transactional.id")
 
 
 def producer(spec: ProducerSpec, number: int, bootstrap: Bootstrap) -> ProducerSetup:
@@ -60,5 +60,5 @@ def processor(spec: ProcessorSpec, group: str, number: int, bootstrap: Bootstrap
 
 def _config(spec: ClientSpec, config: dict[str, str], number: int) -> dict[str, str]:
     """An instance's ids end in its number, or the instances would fence each other."""
-    ids = [name for name in _IDS if name in config] if spec.instances else []
+    ids = [name for name in NUMBERED if name in config] if spec.instances else []
     return config | {name: f"{config[name]}-{number}" for name in ids}

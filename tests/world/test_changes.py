@@ -254,3 +254,12 @@ def test_an_unclean_election_of_the_last_new_replica_does_not_itself_end_a_reass
     }
     report = kafkasim.run(scenario)
     assert (report["partitions"]["t/0"]["leader"], report["violations"]) == (2, [])
+
+
+def test_a_group_instance_id_that_is_given_to_a_family_gets_each_instances_number(start):
+    cluster = start(worker={"instances": 2})
+    at(cluster, 10)
+    cluster.apply("set_config", "worker", config={"group.instance.id": "pod"})
+    report = at(cluster, 30)
+    assert events(report, "member_fenced", "node") == []
+    assert group(report, "members") == 2

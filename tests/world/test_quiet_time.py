@@ -57,6 +57,20 @@ def test_a_recording_skips_where_its_run_did_however_that_was_sliced():
     assert kafkasim.run(recording)["digest"] == report["digest"]
 
 
+@pytest.mark.parametrize("when", [300, 700.05])
+@pytest.mark.parametrize(
+    "refused", [{"action": "crash", "target": "follower:t/0"}, {"action": "heal", "fault": 7}]
+)
+def test_an_action_that_is_refused_leaves_the_skipping_as_it_was(refused, when):
+    with kafkasim.Simulation(scenario(duration=1000)) as live:
+        live.advance(when)
+        with pytest.raises(kafkasim.InputError):
+            live.apply(**refused)
+        report, recording = live.run(), live.recording()
+    assert report["quiet_seconds_skipped"] > 300
+    assert kafkasim.run(recording)["digest"] == report["digest"]
+
+
 def test_a_long_session_of_a_dead_member_runs_out_on_time():
     worker = {"config": {"session.timeout.ms": 1_500_000, "max.poll.interval.ms": 1_500_000}}
     report = kafkasim.run(
