@@ -20,6 +20,7 @@ _SCRIPTED = ("fault_started", "fault_healed", "restart_ordered", "change_applied
 _SENTENCES = {
     "unwritable": "{who} could not take acks=all writes for {time}",
     "under_replicated": "{who} lacked a replica for {time}",
+    "slow": "writes to {who} were slow for {time}",
     "stalled": "records waited {time} for {who}, which made no progress",
     "failed": "{who} gave up on {records}",
     "lost": "{records} that had been acknowledged went missing",
@@ -43,7 +44,7 @@ class Harm:
     routine: bool = False  # No more than Kafka's own way of getting over a failure.
 
     def sentence(self) -> str:
-        by_partition = self.kind in ("unwritable", "under_replicated")
+        by_partition = self.kind in ("unwritable", "under_replicated", "slow")
         return _SENTENCES[self.kind].format(
             who=listing(sorted(self.subjects, key=split_partition if by_partition else None)),
             time=f"{(self.until - self.since) / SECOND:,.0f} s",
@@ -105,6 +106,8 @@ class HarmWatch:
                 yield "unwritable", name, stretch.start, stretch.end, not stretch.harmful
             if (since := recorder.ledger.partitions[name].under_replicated.since) is not None:
                 yield "under_replicated", name, since, now, now - since < _LONG_UNDER_REPLICATED
+        for _, spell in recorder.slowness.harmful():
+            yield "slow", spell.partition, spell.since, spell.until, False
         for group in recorder.progress.groups.values():
             for place in group.places.values():
                 if stall := place.stall(now):

@@ -228,3 +228,10 @@ def test_the_harm_of_transactions_is_told(try_rules, scenario, kind, subject):
     data = load_scenario(scenario).to_data()
     harm = try_rules(data, "- {alert: Down, expr: up == 0, for: 5s}")["harm"]
     assert (kind, [subject]) in [(each["kind"], each["subjects"]) for each in harm]
+
+
+@pytest.mark.slow
+def test_slow_writes_are_harm(try_rules):
+    data = load_scenario("slow-disk").to_data()
+    (harm,) = try_rules(data, "- {alert: Down, expr: up == 0, for: 5s}")["harm"]
+    assert (harm["message"], harm["alerts"]) == ("writes to orders/0 were slow for 35 s", [])
