@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from kafkasim.cli.destination import check_destination, write_to
 from kafkasim.cli.options import (
     AsJson,
     Overrides,
@@ -144,7 +145,7 @@ def trial(
     else:
         values = [inputs.read_template(template or inputs.USUAL_TEMPLATE, id_field, "--template")]
     if junit:
-        _check_writable(junit)
+        check_destination("--junit", junit, scenario or "-")
     whole = plan.Plan(
         command=tuple(context.meta["command"]),
         scenario=scenario_for(scenario, topics, overrides or (), seed),
@@ -181,7 +182,7 @@ def trial(
     for run in result["strikes"]:
         run["repeat"] = _repeat(context, run["name"])
     if junit:
-        junit.write_bytes(as_junit(result))
+        write_to("--junit", junit, as_junit(result))
     if as_json:
         print(json.dumps(result, indent=2))
     elif result["runs"]:
@@ -200,13 +201,6 @@ def _strike_names(given: Sequence[str]) -> Iterator[str]:
             hint = suggestion(name, STRIKES) or f"; they are {', '.join(STRIKES)}"
             raise InputError(f"--strike: there is no strike called {name[:80]}{hint}")
         yield name
-
-
-def _check_writable(path: Path) -> None:
-    import os
-
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise InputError(f"--junit: {path} cannot be written")
 
 
 def _until_a_signal(attempt: "Trial") -> None:

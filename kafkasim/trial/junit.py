@@ -7,7 +7,7 @@ from kafkasim.observe.report import Data
 from kafkasim.trial.trial import FAILED, NO_FAULTS, NOT_TRIED
 
 
-def junit(result: Data) -> bytes:
+def junit(result: Data) -> str:
     suites = Element("testsuites")
     suite = SubElement(suites, "testsuite", name="kafkasim trial", time=str(result["seconds"]))
 
@@ -38,4 +38,4 @@ def junit(result: Data) -> bytes:
     }
     suite.attrib |= {name: str(len(suite.findall(path))) for name, path in counts.items()}
     indent(suites)
-    return tostring(suites, encoding="unicode").encode() + b"\n"
+    return tostring(suites, encoding="unicode") + "\n"

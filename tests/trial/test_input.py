@@ -45,6 +45,13 @@ def test_bad_flags_get_one_message_and_leave_nothing(tmp_path, flags, message):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_the_junit_report_may_not_take_the_scenarios_place(tmp_path):
+    (path := tmp_path / "cluster.yaml").write_text("cluster: {}")
+    flags = f"{path} {COPY} --logs {tmp_path} --junit {path} -- app"
+    result = CliRunner().invoke(app, ["trial", *flags.split()])
+    assert "is the scenario itself" in str(result.exception)
+
+
 def test_neither_a_scenario_nor_an_action_can_name_a_command():
     with pytest.raises(InputError, match="command"):
         load_scenario({"topics": {}, "command": ["true"]})
