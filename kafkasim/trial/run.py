@@ -21,6 +21,12 @@ T = TypeVar("T")
 
 TICK = 0.02
 RESTART_AFTER = 0.1
+# The application's environment. Each is also filled in for its {name} in the command.
+VARIABLES = {
+    "KAFKA_BOOTSTRAP_SERVERS": "bootstrap",
+    "KAFKASIM_INSTANCE": "instance",
+    "KAFKASIM_RUN_DIR": "dir",
+}
 
 
 class Happening(NamedTuple):
@@ -172,11 +178,7 @@ class Run:
 
     def _start(self, instance: int) -> None:
         values = self._values(instance)
-        environment = {
-            "KAFKA_BOOTSTRAP_SERVERS": values["bootstrap"],
-            "KAFKASIM_INSTANCE": values["instance"],
-            "KAFKASIM_RUN_DIR": values["dir"],
-        }
+        environment = {variable: values[name] for variable, name in VARIABLES.items()}
         command = [filled(argument, values) for argument in self.plan.command]
         log = self.logs[instance]
         log.note(f"started at {self.cluster.now:.1f} s")

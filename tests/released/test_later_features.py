@@ -35,3 +35,23 @@ def test_a_recording_with_transactions_disks_and_quotas_opens_whole_and_plays():
     assert [roll["restarted"] for roll in report["rolling_restarts"]] == [2]
     assert report["processors"]["copy"]["copied"] > 0
     assert report["violations"] == []
+
+
+def test_a_report_keeps_the_fields_that_no_expectation_can_name():
+    timeline = [
+        {"at": 1, "action": "slow_disk", "target": "brokers", "latency": "1ms"},
+        {"at": 2, "action": "heal", "target": "broker-1", "expect": {"records.lost": 0}},
+    ]
+    report = kafkasim.run({"duration": 3, "cluster": {}, "timeline": timeline})
+    assert report["faults"][0].keys() >= {"details", "healed"}
+    (checked,) = report["expectations"]
+    assert checked.keys() >= {"at", "path", "expected", "actual", "passed", "message"}
+
+
+def test_the_fixtures_cluster_keeps_its_attributes(kafkasim_cluster):
+    assert vars(kafkasim_cluster).keys() >= {
+        "bootstrap_servers",
+        "listeners",
+        "security_protocol",
+        "url",
+    }
