@@ -36,7 +36,11 @@ def explanation(result: Data, scenario: Scenario) -> Blocks:
             yield Group(*_no_cure(tried))
         elif finding["cures"] is None:
             yield indent(text("It stopped before it had tried the cures.", "dim"))
-    yield from section(
+    yield from bugs(result)
+
+
+def bugs(result: Data) -> Blocks:
+    return section(
         "Violations: bugs in kafkasim; --json has the scenario that repeats each",
         [(bug["invariant"], text(bug["detail"], "red")) for bug in result["violations"][:MAX_ROWS]],
     )
@@ -68,10 +72,14 @@ def _plain(value: object) -> str:
 
 
 def _cure(cure: Data, finding: Data, before: int) -> Lines:
+    overall = "" if before == finding["count"] else ", over all findings of this kind"
+    return cure_lines(cure, f"{finding['kind']}: from {before:,} to {cure['count']:,}{overall}")
+
+
+def cure_lines(cure: Data, *gains: str) -> Lines:
     yield indent(Text.assemble(("Cure: ", "bold green"), text(cure["text"])))
     yield pasteable(flags(cure["set"]), 4)
-    overall = "" if before == finding["count"] else ", over all findings of this kind"
-    yield indent(text(f"{finding['kind']}: from {before:,} to {cure['count']:,}{overall}"), 4)
+    yield from (indent(text(gain), 4) for gain in gains)
     for name, (old, new) in cure["costs"].items():
         yield indent(text(f"worse: {name} from {figure(old)} to {figure(new)}"), 4)
 

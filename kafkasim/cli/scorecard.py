@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from kafkasim.cli.render import MAX_ROWS, Blocks, indent, pasteable, plural, section, table, text
+from kafkasim.cli.explanation import bugs, cure_lines
+from kafkasim.cli.render import Blocks, indent, plural, section, table, text
 from kafkasim.lab.drills import wording
 from kafkasim.observe.report import Data
 
@@ -32,10 +33,7 @@ def scorecard(result: Data) -> Blocks:
         "Pass marks: the most that is allowed; --mark changes them", wording.marks(result)
     )
     yield from _list("Notes", [outage, *result["notes"]])
-    yield from section(
-        "Violations: bugs in kafkasim; --json has the scenario that repeats each",
-        [(bug["invariant"], text(bug["detail"], "red")) for bug in result["violations"][:MAX_ROWS]],
-    )
+    yield from bugs(result)
 
 
 def _row(drill: Data) -> list[Text]:
@@ -57,11 +55,7 @@ def _failure(drill: Data) -> Iterator[RenderableType]:
     for finding in drill["findings"][:_MOST_FINDINGS]:
         yield indent(text(finding["explanation"], "dim"), 4)
     for cure in drill["cures"] or ():
-        yield indent(Text.assemble(("Cure: ", "bold green"), text(cure["text"])))
-        yield pasteable(wording.flags(cure["set"]), 4)
-        for name, (old, new) in cure["costs"].items():
-            change = f"from {wording.figure(old)} to {wording.figure(new)}"
-            yield indent(text(f"worse: {name} {change}"), 4)
+        yield from cure_lines(cure)
     if drill["cures"] is None:
         yield indent(text("It stopped before it had tried the cures.", "dim"))
     elif not drill["cures"]:

@@ -20,7 +20,7 @@ _one_at_a_time = threading.Lock()
 def build() -> str:
     """Everything that a run's result depends on, other than its scenario."""
     # Loaded now, so that this still describes what runs after the files are upgraded.
-    for module in ("compare", "explain", "explore"):
+    for module in ("compare", "drills.play", "explain", "explore"):
         import_module(f"kafkasim.lab.{module}")
     digest = hashlib.sha256()
     for package in _PACKAGES:

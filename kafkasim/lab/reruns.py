@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
+from typing import Generic
 
 from kafkasim.engine import Engine
 from kafkasim.errors import InputError, SimulationError
 from kafkasim.lab.outcomes import outcomes
-from kafkasim.lab.pool import Mapper
+from kafkasim.lab.pool import Mapper, Result
 from kafkasim.observe.report import Data
 from kafkasim.spec.actions.base import Fault
 from kafkasim.spec.actions.catalog import ACTIONS
@@ -40,6 +41,13 @@ class Run:
     @property
     def finished(self) -> bool:
         return bool(self.report)
+
+    @property
+    def bug(self) -> Data | None:
+        """Its internal error, or the first guarantee that it broke."""
+        if self.internal_error:
+            return {"invariant": "internal_error", "at": None, "detail": self.internal_error}
+        return next(iter(self.report.get("violations", ())), None)
 
     def hear(self, event: Data) -> None:
         if event["type"] == "fault_started":
@@ -80,31 +88,39 @@ def _watch(engine: Engine) -> Run:
     return run
 
 
-class Reruns:
-    def __init__(self, mapper: Mapper, on_progress: OnProgress) -> None:
+class Once(Generic[Result]):
+    """Has the workers play each text only once, and keeps what came of it."""
+
+    def __init__(
+        self, play: Callable[[str], Result], mapper: Mapper, on_progress: OnProgress
+    ) -> None:
+        self._play = play
         self._mapper = mapper
         self._on_progress = on_progress
-        self._runs: dict[str, Run] = {}
+        self._results: dict[str, Result] = {}
 
     def __len__(self) -> int:
-        return len(self._runs)
+        return len(self._results)
+
+    def _results_of(self, texts: list[str]) -> list[Result]:
+        """Raises Stopped."""
+        if new := [text for text in dict.fromkeys(texts) if text not in self._results]:
+            planned = len(self) + len(new)
+            for place, result in self._mapper(self._play, new):
+                self._results[new[place]] = result
+                self._on_progress(len(self), planned)
+        return [self._results[text] for text in texts]
+
+
+class Reruns(Once[Run]):
+    def __init__(self, mapper: Mapper, on_progress: OnProgress) -> None:
+        super().__init__(play, mapper, on_progress)
 
     def of(self, scenarios: Iterable[Data]) -> list[Run]:
         """Raises Stopped."""
-        wanted = [json.dumps(scenario) for scenario in scenarios]
-        if new := [text for text in dict.fromkeys(wanted) if text not in self._runs]:
-            planned = len(self) + len(new)
-            for place, run in self._mapper(play, new):
-                self._runs[new[place]] = run
-                self._on_progress(len(self), planned)
-        return [self._runs[text] for text in wanted]
+        return self._results_of([json.dumps(scenario) for scenario in scenarios])
 
     def bugs(self) -> list[Data]:
-        """Each broken guarantee and internal error, with the scenario that repeats it."""
-        found = []
-        for text, run in sorted(self._runs.items()):
-            broken = run.report.get("violations", [])
-            if run.internal_error:
-                broken = [{"invariant": "internal_error", "at": None, "detail": run.internal_error}]
-            found += [violation | {"scenario": json.loads(text)} for violation in broken[:1]]
-        return found
+        """Each run's first, with the scenario that repeats it."""
+        runs = sorted(self._results.items())
+        return [run.bug | {"scenario": json.loads(text)} for text, run in runs if run.bug]

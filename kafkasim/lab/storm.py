@@ -88,24 +88,16 @@ class Storm:
             details = {} if kind == "isolate" else _details(kind, target, inventory, random)
             return {"action": kind, "target": target} | details
         groups = sorted(inventory.groups()) if inventory.coordinator == "brokers" else []
-        if groups and kind != "fail_disk" and random.random() < _SHARE_ON_COORDINATORS:
-            target = f"coordinator:{random.choice(groups)}"
-            details = _details(kind, target, inventory, random)
-            if kind == "fail_requests":
-                details |= {
-                    "api": random.choice(_GROUP_APIS),
-                    "error": random.choice(_GROUP_ERRORS),
-                }
-            return {"action": kind, "target": target} | details
-        if ids and kind != "fail_disk" and random.random() < _SHARE_ON_COORDINATORS:
-            target = f"transaction-coordinator:{random.choice(ids)}"
-            details = _details(kind, target, inventory, random)
-            if kind == "fail_requests":
-                details |= {
-                    "api": random.choice(_TRANSACTION_APIS),
-                    "error": random.choice([*_GROUP_ERRORS, "disconnect"]),
-                }
-            return {"action": kind, "target": target} | details
+        for selector, names, apis, errors in (
+            ("coordinator", groups, _GROUP_APIS, _GROUP_ERRORS),
+            ("transaction-coordinator", ids, _TRANSACTION_APIS, [*_GROUP_ERRORS, "disconnect"]),
+        ):
+            if names and kind != "fail_disk" and random.random() < _SHARE_ON_COORDINATORS:
+                target = f"{selector}:{random.choice(names)}"
+                details = _details(kind, target, inventory, random)
+                if kind == "fail_requests":
+                    details |= {"api": random.choice(apis), "error": random.choice(errors)}
+                return {"action": kind, "target": target} | details
         roles = [role for role in FAULTS[kind].roles if inventory.with_role(role)]
         if kind == "fail_requests":
             roles = ["broker"]

@@ -15,7 +15,8 @@ from kafkasim.trial.matching import Match
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.names import INTERNAL_TOPICS, topic_name_problem
 
-AT_LEAST_ONCE, EXACTLY_ONCE = PROMISES = ("at-least-once", "exactly-once")
+EXACTLY_ONCE = "exactly-once"
+PROMISES = ("at-least-once", EXACTLY_ONCE)
 LONGEST_WAIT = 3600
 
 

@@ -43,7 +43,6 @@ class Commit(NamedTuple):
     life: Life
     partition: str
     offset: int
-    in_transaction: bool
 
 
 class FailedWrite(NamedTuple):
@@ -146,8 +145,8 @@ class Wire:
         moved = {name: to for name, to in offsets.items() if to > self._committed.get(name, 0)}
         self._committed |= offsets
         if len(self.commits) < MAX_KEPT:
-            now, within = self._cluster.now, call.api == "EndTxn"
-            self.commits += (Commit(now, life, name, to, within) for name, to in moved.items())
+            now = self._cluster.now
+            self.commits += (Commit(now, life, name, to) for name, to in moved.items())
         self.on_moment(moment._replace(commits=moved))
 
     def _note_request(self, call: Call, seen: Seen) -> None:

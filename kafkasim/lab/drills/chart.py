@@ -1,12 +1,11 @@
 """A drill's worst case over time, in SVG: its partitions above, and its consumers' pause below."""
 
 from collections.abc import Iterator
-from itertools import count
-from math import ceil
 from xml.etree.ElementTree import Element
 
 from kafkasim.lab.drills.markup import tag
 from kafkasim.observe.report import Data
+from kafkasim.spec.reading.units import round_up
 
 _WIDTH, _LEFT, _RIGHT = 860, 48, 836
 _PLOT, _PANEL = 64, 96  # Heights: of the plot alone, and with its key.
@@ -25,7 +24,7 @@ def chart(series: Data, drill: str) -> Element:
     parts = [tag("title", f"The worst case of {drill} over time. The fault is shaded.")]
     for number, keys in enumerate(_PANELS, 1):
         parts += _panel(series, keys, _PANEL * number)
-    for at in range(0, end + 1, _round_up(end / 8)):
+    for at in range(0, end + 1, round_up(end / 8)):
         parts.append(tag("text", f"{at:,} s", x=_x(at, end), y=bottom + 16, text_anchor="middle"))
     parts.append(tag("text", "shaded: the drill's fault", x=_RIGHT, y=24, text_anchor="end"))
     return tag("svg", *parts, viewBox=f"0 0 {_WIDTH} {bottom + 22}", role="img")
@@ -33,7 +32,7 @@ def chart(series: Data, drill: str) -> Element:
 
 def _panel(series: Data, keys: dict[str, str], bottom: int) -> Iterator[Element]:
     end, top = series["at"][-1], bottom - _PLOT
-    most = _round_up(max(max(series[name]) for name in keys))
+    most = round_up(max(max(series[name]) for name in keys))
     for since, until in series["faults"]:
         x, width = _x(since, end), round(_x(until, end) - _x(since, end), 1)
         yield tag("rect", x=x, y=top, width=width, height=_PLOT, class_="fault")
@@ -49,9 +48,3 @@ def _panel(series: Data, keys: dict[str, str], bottom: int) -> Iterator[Element]
 
 def _x(at: float, end: float) -> float:
     return round(_LEFT + (_RIGHT - _LEFT) * at / end, 1)
-
-
-def _round_up(value: float) -> int:
-    """To 1, 2 or 5 times a power of ten."""
-    steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
-    return int(next(step for step in steps if step >= ceil(value)))

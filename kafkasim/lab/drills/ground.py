@@ -9,35 +9,24 @@ from kafkasim.lab.drills.catalog import FIGURES, Marks, amount
 from kafkasim.lab.drills.play import Played, play, task
 from kafkasim.lab.drills.workload import Workload
 from kafkasim.lab.pool import Mapper
-from kafkasim.lab.reruns import OnProgress
+from kafkasim.lab.reruns import Once, OnProgress
 from kafkasim.observe.report import Data
 
 SURVEY = Case("no fault", [], WARM_UP, 0)  # Only to see where the replicas and the controller are.
 
 
-class Ground:
+class Ground(Once[Played]):
     """Its methods raise Stopped."""
 
     def __init__(self, outage: int, mapper: Mapper, on_progress: OnProgress) -> None:
+        super().__init__(play, mapper, on_progress)
         self.outage = outage
-        self._mapper = mapper
-        self._on_progress = on_progress
-        self._played: dict[str, Played] = {}
-
-    def __len__(self) -> int:
-        return len(self._played)
 
     def play(self, cases: Iterable[tuple[Workload, Case]]) -> list[Played]:
-        wanted = [task(work.data, case) for work, case in cases]
-        new = [text for text in dict.fromkeys(wanted) if text not in self._played]
-        planned = len(self) + len(new)
-        for place, played in self._mapper(play, new):
-            self._played[new[place]] = played
-            self._on_progress(len(self), planned)
-        return [self._played[text] for text in wanted]
+        return self._results_of([task(work.data, case) for work, case in cases])
 
     def known(self, work: Workload, case: Case) -> Played | None:
-        return self._played.get(task(work.data, case))
+        return self._results.get(task(work.data, case))
 
     def survey(self, work: Workload) -> Site:
         """Raises InputError if the cluster does not start."""
@@ -49,12 +38,10 @@ class Ground:
         return Site(work, self.outage, played.placed, played.controller)
 
     def bugs(self) -> Iterator[Data]:
-        """Each broken guarantee and internal error, with the scenario that repeats it."""
-        for _, played in sorted(self._played.items()):
-            broken = played.run.report.get("violations", [])
-            if detail := played.run.internal_error:
-                broken = [{"invariant": "internal_error", "at": None, "detail": detail}]
-            yield from (violation | {"scenario": played.scenario} for violation in broken[:1])
+        """Each run's first, with the scenario that repeats it."""
+        for _, played in sorted(self._results.items()):
+            if bug := played.run.bug:
+                yield bug | {"scenario": played.scenario}
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,15 @@
 """Remedies for disks that fill up, and for moves that go too fast or too slowly."""
 
 from collections.abc import Iterator
-from math import floor, log10
 
 from kafkasim.lab.draft import Draft, Path
 from kafkasim.lab.remedies.case import Case, remedy, topics_of
 from kafkasim.spec.actions.cluster_changes import AddBroker, Reassign, RemoveBroker, ResizeDisk
 from kafkasim.spec.actions.topic_changes import SetConfig
-from kafkasim.spec.reading.units import format_bandwidth, format_size
+from kafkasim.spec.reading.units import format_bandwidth, format_size, round_up
 from kafkasim_protocol.settings.broker import THROTTLED_RATES
 
 _SMALLEST_SEGMENT = 1 << 20  # Kafka's own minimum.
-
-
-def _round_up(number: float) -> int:
-    power = 10 ** floor(log10(max(number, 1)))
-    return int(next(step * power for step in (1, 2, 5, 10) if step * power >= number))
 
 
 def _filled_at(case: Case) -> float | None:
@@ -48,7 +42,7 @@ def larger_disks(draft: Draft, case: Case) -> None:
     everything = sum(state["size_bytes"] for state in report["partitions"].values())
     growth = report["time"] / filled_at
     copying = any(_moves(case)) and everything > smallest
-    enough = _round_up(1.2 * (everything * min(growth, 2) if copying else smallest * growth))
+    enough = round_up(1.2 * (everything * min(growth, 2) if copying else smallest * growth))
     for path, size in disks:
         if size < enough:
             draft.set(path, format_size(enough))
@@ -60,7 +54,7 @@ def retention_by_size(draft: Draft, case: Case) -> None:
         return
     replicas = max(broker["replicas"] for broker in case.base.report["brokers"].values())
     written = sum(bool(state["size_bytes"]) for state in case.base.report["partitions"].values())
-    each = _round_up(min(size for _, size in _disks(case)) / max(min(replicas, written), 1) / 10)
+    each = round_up(min(size for _, size in _disks(case)) / max(min(replicas, written), 1) / 10)
     for topic in topics_of(draft, case):
         if not all(0 <= kept <= each for kept in topic.values("retention.bytes")):
             topic.put("retention.bytes", each)
@@ -99,7 +93,7 @@ def _was_throttled(case: Case) -> bool:
 
 @remedy("throttle the moves", "They then take longer.")
 def throttle_moves(draft: Draft, case: Case) -> None:
-    rate = format_bandwidth(_round_up(case.layout.scenario.network.bandwidth / 10))
+    rate = format_bandwidth(round_up(case.layout.scenario.network.bandwidth / 10))
     for place, move in _moves(case):
         if not move.throttle:
             draft.mend(("timeline", place, "throttle"), rate)
@@ -122,10 +116,10 @@ def higher_throttle(draft: Draft, case: Case) -> None:
     needed = inflow * max(len(state["replicas"]) for state in report["partitions"].values())
     for place, move in _moves(case):
         if move.throttle:
-            rate = _round_up(max(needed, 2 * move.throttle))
+            rate = round_up(max(needed, 2 * move.throttle))
             draft.mend(("timeline", place, "throttle"), format_bandwidth(rate))
     for path in _rates(case):
-        draft.mend(path, str(_round_up(max(needed, 2 * float(draft.get(*path))))))
+        draft.mend(path, str(round_up(max(needed, 2 * float(draft.get(*path))))))
 
 
 @remedy("copy with no throttle", "Copying then takes all the bandwidth that it can.")

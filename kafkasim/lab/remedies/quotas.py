@@ -1,7 +1,6 @@
 """Remedies for clients that a quota holds back."""
 
 from collections.abc import Iterator
-from itertools import count
 
 from kafkasim.lab.draft import Draft, Path
 from kafkasim.lab.remedies.case import Case, remedy
@@ -9,7 +8,7 @@ from kafkasim.spec.actions.client_changes import UpdateClient
 from kafkasim.spec.actions.set_quota import SetQuota
 from kafkasim.spec.clients import ClientSpec, ProducerSpec, record_period
 from kafkasim.spec.quotas import QuotaSpec
-from kafkasim.spec.reading.units import format_bandwidth
+from kafkasim.spec.reading.units import format_bandwidth, round_up
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.quotas import CONSUMER_BYTE_RATE, PRODUCER_BYTE_RATE, candidates
 
@@ -23,10 +22,10 @@ def higher_quota(draft: Draft, case: Case) -> None:
         held = [(case.name(path), spec) for path, spec in _throttled(case, key)]
         entities = [e for name, spec in held for who in spec.callers(name) for e in candidates(who)]
         readers = len(held) if key == CONSUMER_BYTE_RATE else 1
-        enough = _round_up(readers * _written(case))
+        enough = round_up(readers * _written(case))
         for path, quota in _quotas(case):
             if quota.entity in entities and (rate := quota.rates.get(key, 0)) > 0:
-                draft.set((*path, key), format_bandwidth(max(enough, _round_up(2 * rate))))
+                draft.set((*path, key), format_bandwidth(max(enough, round_up(2 * rate))))
 
 
 @remedy("give each instance a client id of its own", "Each then gets the whole quota.")
@@ -69,8 +68,3 @@ def _written(case: Case) -> float:
             copies = (spec.instances or 1) * len(spec.topics)
             total += float(rate) * copies * (spec.record_size + _AROUND_A_RECORD)
     return total
-
-
-def _round_up(rate: float) -> int:
-    rounds = (digit * 10**power for power in count() for digit in (1, 2, 5))
-    return int(next(each for each in rounds if each >= rate))

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from fractions import Fraction
+from itertools import count
 
 from kafkasim.spec.limits import MAX_DAYS
 from kafkasim.spec.reading.problems import wrong
@@ -106,6 +107,12 @@ def approximate_size(size: float) -> str:
     """To three digits, for a sentence: "1.25 GB"."""
     unit = next((u for u in ("TB", "GB", "MB", "kB") if size >= 0.9995 * _BYTES[u]), "B")
     return f"{float(f'{size / _BYTES[unit]:.3g}'):,g} {unit}"
+
+
+def round_up(number: float) -> int:
+    """To 1, 2 or 5 times a power of ten."""
+    steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    return int(next(step for step in steps if step >= number))
 
 
 def read_bandwidth(value: object) -> int:
