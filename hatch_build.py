@@ -78,6 +78,8 @@ def build(patterns: list[str], work: Path, built: Path) -> None:
     def compile_one(extension: Any, source: str) -> Any:
         # A warning from a newer compiler is no reason to fail an install.
         flags = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
+        if compiler.compiler_type == "unix":
+            flags.append("-fvisibility=hidden")  # Calls between modules then go by no table.
         return compiler.compile(
             [source], str(work), include_dirs=extension.include_dirs, extra_postargs=flags
         )[0]

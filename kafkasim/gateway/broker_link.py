@@ -30,6 +30,7 @@ class BrokerLink:
         self, process: Process, broker: int, pacer: Pacer, on_lost: Callable[[], None]
     ) -> None:
         self._process = process
+        process.bus.repeatable = False
         self._pacer = pacer
         self._on_lost = on_lost
         self._loop = asyncio.get_running_loop()

@@ -54,10 +54,10 @@ class Readers:
     def processed_at_once(self, consumer: str, group: str, polled: Sequence[RecordsView]) -> None:
         """As `processed` for each, but a batch's records count together if all of them are new."""
         latencies = self._ledger.group(group).latencies
-        now = self._clock.now + self._clock.epoch_ms * MS
+        now, epoch_ms = self._clock.now, self._clock.epoch_ms
         first, count, all_new = polled[0], 0, False
         for records in polled:
-            latency = now - records.timestamp * MS
+            latency = now - (records.timestamp - epoch_ms) * MS
             latencies.add(latency if latency > 0 else 0, records.length)
             if count:
                 follows = records.batch is first.batch and records.offset == first.offset + count

@@ -30,8 +30,9 @@ class Packed:
     __slots__ = ("body", "fields", "head")
 
     def __init__(self, body: Any) -> None:
+        kind: type = type(body)
         self.body = body
-        self.head = _head(type(body))
+        self.head = _head(kind)
         self.fields = encode(body, 0)[len(self.head) + 1 :]
 
     def refuse(self, error: int) -> Any:
@@ -117,6 +118,7 @@ def _decode_large(name: str, fields: bytes) -> Any:
     return _decoders[name](_unpack(fields, use_list=False))
 
 
+@cache
 def _head(cls: type) -> bytes:
     return _pack((cls.__name__, 0, 0))[:-2]
 

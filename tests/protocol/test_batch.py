@@ -6,6 +6,8 @@ from random import Random
 import pytest
 
 from kafkasim_protocol.records.batch import (
+    VERBATIM,
+    Batch,
     Run,
     batch_size,
     content_size,
@@ -86,3 +88,15 @@ def test_a_described_value_reads_as_its_origin_and_serial():
         (43, 6, b"k", b"real"),
     ]
     assert [value_bytes(batch, r) for r in records] == [b"app#7.....", b"app#8.....", b"real"]
+
+
+def test_replicas_share_a_real_producers_bytes_only_if_all_of_them_are_equal():
+    def received(payload):
+        return Batch.read(
+            batch_of([Run(0, 1, 0, None, 1)])._replace(payload=payload, flags=VERBATIM).fields()
+        )
+
+    header = bytes(61)
+    first, again, other = (received(header + end) for end in (b"a", b"a", b"b"))
+    assert again.payload is first.payload
+    assert other.payload == header + b"b"

@@ -4,6 +4,8 @@ from kafkasim_protocol.messages.fetch import FetchPartition
 
 
 class FetchSessionHandler:
+    __slots__ = ("_changed", "_full", "unchanged", "wanted")
+
     def __init__(self) -> None:
         self.wanted: dict[str, FetchPartition] = {}
         self._changed: dict[str, None] = {}

@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from typing import Final
 
 from kafkasim_actors.kernel.card import Card
 from kafkasim_actors.kernel.link import Impairment, Link, Network
 from kafkasim_actors.kernel.time import LONG_AGO
 
 Tap = Callable[[int, str, str, bytes], None]
+LARGE_FRAME: Final = 4096
 
 
 class Bus:
@@ -18,6 +20,8 @@ class Bus:
         self.unhashed: list[int | bytes] = []
         self._hashed = 0
         self._digest = hashlib.sha256()
+        # A run that a real client has joined cannot be repeated, and its frames hold real records.
+        self.repeatable = True
         self.taps: list[Tap] = []  # Each sees (time, source, destination, frame) on delivery.
         self._network = Network()
         self._impairments: dict[Impairment, None] = {}
@@ -58,6 +62,12 @@ class Bus:
         self._digest.update(b"%d%b%b" * frames % tuple(self.unhashed))
         self._hashed += frames
         self.unhashed.clear()
+
+    def hash_large(self, frame: bytes) -> None:
+        """At once, so that it is not kept. Real records would be most of the service's work."""
+        self.unhashed.append(frame if self.repeatable else frame[:LARGE_FRAME])
+        if len(frame) > LARGE_FRAME:
+            self.hash_frames()
 
     def link(self, source: str, destination: str) -> Link:
         if (link := self._links.get((source, destination))) is None:

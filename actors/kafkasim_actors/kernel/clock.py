@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from heapq import heapify, heappop, heappush
 from itertools import count, repeat
-from typing import Protocol, TypeVar
+from typing import Any, TypeVar
 
 from kafkasim_actors.kernel.time import EPOCH_MS, LONG_AGO, NEVER, SECOND
 
@@ -31,8 +31,11 @@ NOBODY = Owner()
 Timer = tuple[int, int, Owner, Callback, Arguments]
 
 
-class Carrier(Protocol):
-    def deliver(self, frame: bytes, size: int) -> None: ...
+class Carrier:  # Not a Protocol, whose methods compiled code must look up by name.
+    __slots__ = ()
+
+    def deliver(self, frame: bytes, size: int) -> None:
+        raise NotImplementedError
 
 
 # Likewise: when, a number from the same sequence, the socket that sent it, the frame and its size.
@@ -143,11 +146,16 @@ class VirtualClock:
         self, until: int, steps: int, ready: deque[Step], run: Callable[[Step], None]
     ) -> bool:
         """False if the steps did not suffice. Every test in this loop costs 1% of an idle run."""
-        timers, frames = self.timers, self.frames
+        # Untyped, or compiled code would take two entries apart and remake them to compare them.
+        timers: list[Any] = self.timers
+        frames: list[Any] = self.frames
+        when: int
+        owner: Owner
+        socket: Carrier
         for _ in repeat(None, steps):
             if ready:
                 run(ready.popleft())
-            elif frames and (not timers or frames[0] < timers[0]):  # type: ignore[operator]
+            elif frames and (not timers or frames[0] < timers[0]):
                 when, number, socket, frame, size = heappop(frames)
                 if when >= until:
                     heappush(frames, (when, number, socket, frame, size))

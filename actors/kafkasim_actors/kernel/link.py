@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, insort
 from dataclasses import dataclass
+from functools import lru_cache
 from math import expm1, floor, log1p
 from random import Random
 
@@ -78,7 +79,32 @@ class _Totals:
 _UNIMPAIRED = _Totals()
 
 
+@lru_cache(maxsize=16)  # Like links then share the numbers, which keeps them in the CPU's cache.
+def _delays(latency: int, jitter: int, bandwidth: float) -> tuple[int, int, float]:
+    least = max(latency - jitter, 1)
+    return least, max(latency + jitter - least, 0), SECOND / bandwidth
+
+
 class Link:
+    __slots__ = (
+        "_cards",
+        "_faults",
+        "_in",
+        "_out",
+        "_shared",
+        "busy_until",
+        "cut",
+        "destination",
+        "label",
+        "least_delay",
+        "loss",
+        "may_drop",
+        "random",
+        "source",
+        "spread",
+        "time_per_byte",
+    )
+
     def __init__(self, source: str, destination: str, seed: int, network: Network) -> None:
         self.busy_until = LONG_AGO
         self.source = source
@@ -104,10 +130,11 @@ class Link:
 
     def configure(self, network: Network) -> None:
         faults = self._faults
-        latency, jitter = network.latency + faults.latency, network.jitter + faults.jitter
-        self.least_delay = max(latency - jitter, 1)
-        self.spread = max(latency + jitter - self.least_delay, 0)
-        self.time_per_byte = SECOND / min([network.bandwidth, *faults.bandwidths[:1]])
+        self.least_delay, self.spread, self.time_per_byte = _delays(
+            network.latency + faults.latency,
+            network.jitter + faults.jitter,
+            min([network.bandwidth, *faults.bandwidths[:1]]),
+        )
         # One that a fault has slowed takes too little of a card to count.
         self._shared = self._cards if self.time_per_byte == SECOND / network.bandwidth else ()
         self.loss = abs(expm1(faults.log_delivered / _LOG_UNITS))

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from heapq import heappush
 from typing import Final
 
-from kafkasim_actors.kernel.bus import Bus
-from kafkasim_actors.kernel.clock import NOBODY, VirtualClock
+from kafkasim_actors.kernel.bus import LARGE_FRAME, Bus
+from kafkasim_actors.kernel.clock import NOBODY, Carrier, VirtualClock
 from kafkasim_actors.kernel.link import Link
 from kafkasim_actors.kernel.time import LONG_AGO, MS, SECOND
 from kafkasim_actors.kernel.timers import Scheduler
@@ -23,7 +23,6 @@ HALF_OPEN_FOR = 600 * SECOND
 
 FIN = b""
 _HASH_AFTER: Final = 3 * 64  # See Bus.unhashed.
-_HASH_AT_ONCE_OVER: Final = 200_000  # Bytes, so that large frames are not kept.
 
 
 class Endpoint(Scheduler):
@@ -43,8 +42,29 @@ class Endpoint(Scheduler):
         return self if port in self.listeners else None
 
 
-class Socket:
+class Socket(Carrier):
     """One end of a connection. Its owner sets the callbacks."""
+
+    __slots__ = (
+        "_bus",
+        "_clock",
+        "_last_arrival",
+        "_link",
+        "_lost_frames",
+        "_said_goodbye",
+        "_stalled",
+        "closed",
+        "frames_handled",
+        "frames_sent",
+        "on_close",
+        "on_frame",
+        "on_handshake",
+        "on_open",
+        "peer",
+        "peer_name",
+        "polled",
+        "process",
+    )
 
     on_open: Callable[[], None]
     on_frame: Callable[[bytes], None]
@@ -200,8 +220,13 @@ class Socket:
             bus = self._bus
             bus.bytes += size
             unhashed = bus.unhashed
-            unhashed += self._clock.now, self._link.label, frame
-            if len(unhashed) > _HASH_AFTER or size > _HASH_AT_ONCE_OVER:
+            unhashed.append(self._clock.now)
+            unhashed.append(self._link.label)
+            if size > LARGE_FRAME:
+                bus.hash_large(frame)
+            else:
+                unhashed.append(frame)
+            if len(unhashed) > _HASH_AFTER:
                 bus.hash_frames()
             if bus.taps:
                 for tap in bus.taps:

@@ -45,6 +45,30 @@ class Channel:
     As in Kafka's NetworkClient, a request that times out takes the connection down with it.
     """
 
+    __slots__ = (
+        "_backoff",
+        "_buffered",
+        "_buffered_bytes",
+        "_clock",
+        "_correlation",
+        "_failures",
+        "_on_change",
+        "_port",
+        "_process",
+        "_setup_timeout",
+        "_throttled_until",
+        "_timeout",
+        "_times",
+        "_unsent",
+        "full",
+        "next_look",
+        "peer",
+        "pending",
+        "ready",
+        "retry_at",
+        "socket",
+    )
+
     def __init__(
         self,
         process: Process,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Final, Generic, TypeVar
 
 from kafkasim_actors.kernel.clock import VirtualClock
 from kafkasim_actors.kernel.time import NEVER, SECOND
@@ -12,7 +12,7 @@ from kafkasim_protocol.records.batch import Shape
 T = TypeVar("T")
 
 # Linux writes a file back once its oldest dirty page is this old (vm.dirty_expire_centisecs).
-WRITE_BACK_AFTER = 30 * SECOND
+WRITE_BACK_AFTER: Final = 30 * SECOND
 
 
 class File(Generic[T]):
@@ -50,7 +50,7 @@ class File(Generic[T]):
         self.flush()
 
 
-@dataclass
+@dataclass(slots=True)
 class Folder:
     files: dict[str, File[Any]] = field(default_factory=dict)
     # Small files that are replaced whole and synced at once. Store only values that never change.

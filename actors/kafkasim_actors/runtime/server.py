@@ -27,6 +27,18 @@ def listen(process: Process, port: str, handler: Handler, *, one_at_a_time: bool
 
 
 class Connection:
+    __slots__ = (
+        "_faults",
+        "_handler",
+        "_one_at_a_time",
+        "_throttled",
+        "client",
+        "muted",
+        "on_close",
+        "socket",
+        "unread",
+    )
+
     def __init__(
         self, socket: Socket, handler: Handler, one_at_a_time: bool, faults: list[RequestFault]
     ) -> None:

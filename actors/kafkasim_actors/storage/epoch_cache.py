@@ -21,9 +21,8 @@ class LeaderEpochCache:
 
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
-        self.entries: tuple[EpochEntry, ...] = ()
-        self.latest = -1
-        self._save(list(folder.checkpoints.get(_CHECKPOINT, ())))
+        self.entries: tuple[EpochEntry, ...] = folder.checkpoints.setdefault(_CHECKPOINT, ())
+        self.latest = self.entries[-1].epoch if self.entries else -1
 
     def assign(self, epoch: int, start_offset: int) -> None:
         """Epochs and offsets must both rise, so an entry that contradicts the new one goes."""

@@ -40,11 +40,14 @@ class Segment:
         self.file = file
         self.batches = file.items
         self.aborted: list[AbortedTxn] = []  # The transactions whose abort markers are here.
-        self._measure()
+        self.size = 0
+        self.max_timestamp = -1
+        if self.batches:
+            self._measure()
 
     def _measure(self) -> None:
-        self.size: int = sum(map(_size, self.batches))
-        self.max_timestamp: int = max(map(_max_timestamp, self.batches)) if self.batches else -1
+        self.size = sum(map(_size, self.batches))
+        self.max_timestamp = max(map(_max_timestamp, self.batches), default=-1)
 
     def append(self, batch: Batch, now: int) -> None:
         self.file.append(batch, now)
@@ -79,6 +82,27 @@ class Segment:
 class Log:
     """Kafka's UnifiedLog."""
 
+    __slots__ = (
+        "_checkpointed",
+        "_new_producer_state",
+        "active",
+        "config",
+        "end_offset",
+        "epochs",
+        "flushed_at",
+        "flushed_offset",
+        "folder",
+        "high_watermark",
+        "log_dir",
+        "partition",
+        "preloaded_until",
+        "producers",
+        "segments",
+        "start_offset",
+        "topic_id",
+        "volume",
+    )
+
     def __init__(
         self, partition: str, log_dir: str, folder: Folder, config: TopicConfig, seam: Seams
     ) -> None:
@@ -89,27 +113,36 @@ class Log:
         self.volume = folder.volume
         self.config = config
         self.topic_id: int = folder.checkpoints[TOPIC_ID]
-        bases = sorted(map(_base_offset_in, folder.files)) or [0]
-        self.segments = list(map(self._segment, bases))
-        self.active = active = self.segments[-1]
+        self.start_offset = self.high_watermark = self.end_offset = 0
+        self.flushed_offset = self.flushed_at = 0
+        self.preloaded_until = 0  # Where the records end that were there before time 0.
+        self._checkpointed: int = folder.checkpoints.get(HIGH_WATERMARK, 0)
+        self.epochs = LeaderEpochCache(folder)
+        if folder.files:
+            self.segments = list(map(self._segment, sorted(map(_base_offset_in, folder.files))))
+            self.active = self.segments[-1]
+            self._recover()
+        else:  # A wide cluster makes tens of thousands, with nothing to read.
+            self.active = Segment(0, folder.file("0.log"))
+            self.segments = [self.active]
+            self.producers = self._new_producer_state(None)
+        self.epochs.truncate_from_end(self.end_offset)
+
+    def _recover(self) -> None:
+        active = self.active
         self.end_offset = active.batches[-1].end_offset if active.batches else active.base_offset
-        start = max(folder.checkpoints.get(_START_OFFSET, 0), bases[0])
-        self.start_offset: int = min(start, self.end_offset)
+        start = max(self.folder.checkpoints.get(_START_OFFSET, 0), self.segments[0].base_offset)
+        self.start_offset = min(start, self.end_offset)
         # The checkpointed high watermark lags, so cutting the log back to it could lose committed
         # records. Since KIP-101 only a leader's epochs say where to truncate.
-        self.high_watermark = 0
-        self._checkpointed: int = folder.checkpoints.get(HIGH_WATERMARK, 0)
         self.set_high_watermark(self._checkpointed)
-        self.epochs = LeaderEpochCache(folder)
-        self.epochs.truncate_from_end(self.end_offset)
         self.flushed_offset = self.end_offset
-        self.flushed_at = 0
         self._find_preloaded()
         self._rebuild_producer_state()
 
     @property
     def size(self) -> int:
-        return sum(map(_size, self.segments))
+        return self.active.size if len(self.segments) == 1 else sum(map(_size, self.segments))
 
     @property
     def last_stable_offset(self) -> int:
@@ -122,6 +155,8 @@ class Log:
         on_disk = active.batches[-1].end_offset if active.batches else active.base_offset
         if on_disk < end and (gone := active.size - sum(batch.size for batch in active.batches)):
             end, size = on_disk, size - gone
+        if not end:  # Most of a wide cluster's are empty, and a report asks each.
+            return LogSnapshot(self.topic_id, self.log_dir, 0, 0, 0, len(self.segments), size, 0)
         return LogSnapshot(
             topic_id=self.topic_id,
             log_dir=self.log_dir,
@@ -319,7 +354,7 @@ class Log:
         del self.segments[first:last]
 
     def _find_preloaded(self) -> None:
-        self.preloaded_until = 0  # Where the records end that were there before time 0.
+        self.preloaded_until = 0
         for segment in self.segments:
             for batch in segment.batches:
                 if not batch.flags & PRELOADED:

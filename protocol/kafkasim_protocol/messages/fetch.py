@@ -13,6 +13,15 @@ CONSUMER: Final = -1  # The replica id of anyone who is not a follower.
 
 @mypyc_attr(acyclic=True)
 class FetchPartition(Native):
+    __slots__ = (
+        "last_fetched_epoch",
+        "leader_epoch",
+        "max_bytes",
+        "offset",
+        "partition",
+        "topic_id",
+    )
+
     def __init__(
         self,
         partition: str,

@@ -50,6 +50,12 @@ def _broker_config(values: tuple[tuple[str, str], ...]) -> BrokerConfig:
     return broker_config(dict(values))
 
 
+@lru_cache(maxsize=4)
+def _names(topic: str, partitions: int) -> tuple[str, ...]:
+    """Each broker that describes a wide topic would make and hash them all again."""
+    return tuple(partition_name(topic, number) for number in range(partitions))
+
+
 class MetadataImage:
     """Brokers, topics and settings, as of `offset` records."""
 
@@ -101,8 +107,7 @@ class MetadataImage:
         yield SnapshotFooterRecord(self.offset)
 
     def partitions_of(self, topic: str) -> list[PartitionRecord]:
-        numbers = range(self.topics[topic].partitions)
-        return [self.partitions[partition_name(topic, number)] for number in numbers]
+        return [self.partitions[name] for name in _names(topic, self.topics[topic].partitions)]
 
     def offsets_partition_of(self, group: str) -> str:
         """The group's partition of the offsets topic. Empty if there is no such topic."""

@@ -7,7 +7,7 @@ A real producer's keep the bytes that they came in.
 import struct
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from math import ceil
 from typing import Final, NamedTuple
 
@@ -30,6 +30,9 @@ VERBATIM: Final = 0x01  # The payload is a v2 batch, and not packed runs.
 COMMITS = 0x02  # It is the marker of a commit, and not of an abort.
 PRELOADED: Final = 0x04  # It stands for many like batches, and the payload is their Shape.
 _CODEC_AT = 8  # From this bit up, the codec that a simulated producer has used.
+
+_PAYLOADS_SHARED, _LARGEST_SHARED = 32, 1 << 20
+_latest_payloads: dict[bytes, bytes] = {}  # By their headers, which have a CRC of the rest.
 
 _MARKER_KEY = struct.Struct(">hh")  # The version, then 0 to abort or 1 to commit.
 _MARKER_VALUE = struct.Struct(">hi")  # The version, then the coordinator's epoch.
@@ -177,8 +180,9 @@ class Batch(Native):
 
     @staticmethod
     def read(f: Message) -> "Batch":
+        payload = _shared(f[12]) if f[13] & VERBATIM else f[12]
         return Batch(
-            f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8], f[9], f[10], f[11], f[12], f[13]
+            f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8], f[9], f[10], f[11], payload, f[13]
         )
 
     @property
@@ -233,6 +237,18 @@ class Batch(Native):
         if self.flags and self.flags & LOG_APPEND_TIME:
             return (run._replace(timestamp=self.max_timestamp) for run in runs)
         return runs
+
+
+def _shared(payload: bytes) -> bytes:
+    """Replicas hold one copy of a real producer's bytes, unless they lag far behind."""
+    header = payload[:BATCH_OVERHEAD]
+    if (known := _latest_payloads.get(header)) is not None and known == payload:
+        return known
+    if len(payload) <= _LARGEST_SHARED:
+        _latest_payloads[header] = payload
+        if len(_latest_payloads) > _PAYLOADS_SHARED:
+            del _latest_payloads[next(iter(_latest_payloads))]
+    return payload
 
 
 class Record(NamedTuple):
@@ -391,25 +407,24 @@ def retain(batch: Batch, kept: list[Run]) -> Batch:
     return batch._replace(records=len(kept), size=len(data), payload=data)
 
 
-@lru_cache(maxsize=4096)  # Each record asks six times, mostly of the same few numbers.
 def varint_size(number: int) -> int:
-    if -64 <= number < 64:
-        return 1
+    if -8192 <= number < 8192:
+        return 1 if -64 <= number < 64 else 2
     zigzag = number << 1 if number > 0 else ~(number << 1)
     return (zigzag.bit_length() + 6) // 7
 
 
-@lru_cache(maxsize=16)  # Each record asks twice, and those without keys are all alike.
 def content_size(key: bytes | None, value: Value) -> int:
     """Bytes of a record's key, value and (empty) headers, with their lengths."""
-    key_length = 0 if key is None else len(key)
-    value_length = value if isinstance(value, int) else len(value or b"")
-    return varint_size(key_length) + key_length + varint_size(value_length) + value_length + 1
+    size = value if isinstance(value, int) else len(value or b"")
+    size += varint_size(size) + 1
+    return size + 1 if key is None else size + varint_size(len(key)) + len(key)
 
 
-@lru_cache(maxsize=4096)
 def record_size(content: int, timestamp_delta: int, offset_delta: int) -> int:
-    body = 1 + varint_size(timestamp_delta) + varint_size(offset_delta) + content
+    body = content + 3
+    if offset_delta >= 64 or not 0 <= timestamp_delta < 64:
+        body = 1 + varint_size(timestamp_delta) + varint_size(offset_delta) + content
     return varint_size(body) + body
 
 

@@ -60,17 +60,23 @@ def check_position(log: Log, offset: int, last_fetched_epoch: int) -> FetchedPar
     As in Kafka's Partition.readRecords (KIP-595). Without the check of epochs, a follower would
     keep records that the leader never had, and append the leader's after them.
     """
-    known = FetchedPartition(log.partition, 0, log.high_watermark, log.start_offset)
-    out_of_range = known._replace(error=Error.OFFSET_OUT_OF_RANGE, end_offset=log.end_offset)
     if offset < log.start_offset:
-        return out_of_range
+        return _out_of_range(log)
     if last_fetched_epoch >= 0:
         epoch, end = log.epochs.end_offset_for(last_fetched_epoch, log.end_offset)
         if end < 0:
-            return out_of_range
+            return _out_of_range(log)
         if epoch < last_fetched_epoch or end < offset:
+            known = FetchedPartition(log.partition, 0, log.high_watermark, log.start_offset)
             return known._replace(diverging_epoch=epoch, end_offset=end)
-    return out_of_range if offset > log.end_offset else None
+    return _out_of_range(log) if offset > log.end_offset else None
+
+
+def _out_of_range(log: Log) -> FetchedPartition:
+    error = Error.OFFSET_OUT_OF_RANGE
+    return FetchedPartition(
+        log.partition, error, log.high_watermark, log.start_offset, end_offset=log.end_offset
+    )
 
 
 class _Rules(NamedTuple):
@@ -90,7 +96,7 @@ class FetchHandler:
         )
         self._sessions: dict[Connection, FetchSession] = {}
 
-    def __call__(self, request: FetchRequest, call: Call) -> None:
+    def handle(self, request: FetchRequest, call: Call) -> None:
         connection = call.connection
         session = self._sessions.get(connection)
         if session is None:
@@ -124,6 +130,29 @@ class FetchSession(Watcher):
 
     It also holds the session's one waiting fetch, which in Kafka is a DelayedFetch.
     """
+
+    __slots__ = (
+        "_aborted_among",
+        "_bulk",
+        "_call",
+        "_check_position",
+        "_clock",
+        "_context",
+        "_count",
+        "_dirty",
+        "_entries",
+        "_max_wait",
+        "_preferred",
+        "_quota",
+        "_quotas",
+        "_replica_id",
+        "_replicas",
+        "_request",
+        "_stable_end",
+        "_streamed",
+        "_visible_end",
+        "last_fetch_at",
+    )
 
     def __init__(
         self, context: BrokerContext, replicas: ReplicaManager, rules: _Rules, request: FetchRequest

@@ -90,7 +90,7 @@ class ProduceHandler:
         self._purgatory: dict[DelayedProduce, None] = {}
         self._timeout = Alarm(context.process, self._expire)
 
-    def __call__(self, request: ProduceRequest, call: Call) -> None:
+    def handle(self, request: ProduceRequest, call: Call) -> None:
         if self._quotas.enabled:
             call = self._quotas.metered(request, call)
         if request.acks not in (0, 1, ACKS_ALL):

@@ -84,9 +84,8 @@ def request_handlers(
         coordinated = _forwarded(context, forwarder)
     produce = context.process.seam(ProduceHandler)(context, replicas, verifier)
     return {
-        # A bound method is quicker to call than the object, and these two take most requests.
-        ProduceRequest: produce.__call__,
-        FetchRequest: FetchHandler(context, replicas).__call__,
+        ProduceRequest: produce.handle,
+        FetchRequest: FetchHandler(context, replicas).handle,
         ListOffsetsRequest: partial(list_offsets, replicas),
         OffsetForLeaderEpochRequest: partial(offset_for_leader_epoch, replicas),
         MetadataRequest: MetadataHandler(context, creation),

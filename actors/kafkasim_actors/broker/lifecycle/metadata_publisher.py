@@ -49,9 +49,10 @@ class MetadataPublisher:
             context.image = MetadataImage()
             changed |= dict.fromkeys(self._logs.logs)  # Some of these may be strays by now.
             self._reconfigure = True
+        broker, logs = context.broker_id, self._logs.logs
         for record in _decoded(records):
             if isinstance(record, PartitionRecord):
-                if context.broker_id in record.replicas or record.name in self._logs.logs:
+                if broker in record.replicas or (logs and record.name in logs):
                     changed[record.name] = None
             elif isinstance(record, RemoveTopicRecord):
                 changed |= {p.name: None for p in context.image.partitions_of(record.name)}

@@ -35,6 +35,18 @@ class Follower:
 class Leadership:
     """One broker's term as the leader of one partition."""
 
+    __slots__ = (
+        "_lag_time",
+        "_registration",
+        "epoch",
+        "epoch_start_offset",
+        "followers",
+        "log",
+        "maximal_isr",
+        "proposal",
+        "state",
+    )
+
     def __init__(
         self,
         state: PartitionRecord,

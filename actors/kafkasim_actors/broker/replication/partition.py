@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from kafkasim_actors.broker.context import TopicMetrics
 from kafkasim_actors.broker.replication.leadership import Leadership
@@ -13,19 +12,35 @@ from kafkasim_protocol.metadata.records import PartitionRecord
 
 
 class Watcher(ABC):  # Not a Protocol, whose methods compiled code must look up by name.
+    __slots__ = ()
+
     @abstractmethod
     def changed(self, partition: str, wake: bool) -> None: ...
 
 
-@dataclass(slots=True)
 class WaitingWrite:
     """An acks=all write that is not yet committed."""
 
-    required_offset: int
-    settle: Callable[[int], None]  # Takes the error, or 0.
+    def __init__(self, required_offset: int, settle: Callable[[int], None]) -> None:
+        self.required_offset = required_offset
+        self.settle = settle  # Takes the error, or 0.
 
 
 class Partition:
+    __slots__ = (
+        "consumer_watchers",
+        "delayed_produces",
+        "follower_throttled",
+        "follower_watchers",
+        "leader_throttled",
+        "leadership",
+        "locked_until",
+        "log",
+        "metrics",
+        "name",
+        "state",
+    )
+
     def __init__(self, state: PartitionRecord, log: Log, metrics: TopicMetrics) -> None:
         self.name = state.name
         self.state = state

@@ -1,6 +1,7 @@
 """Followers pull: one fetcher for each leader, whatever the number of partitions."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.broker.replication.partition import Partition
@@ -33,6 +34,12 @@ def truncation_offset(log: Log, diverging_epoch: int, leader_end: int) -> int:
     """
     epoch, own_end = log.epochs.end_offset_for(diverging_epoch, log.end_offset)
     return min(leader_end, log.end_offset if (epoch, own_end) == UNDEFINED else own_end)
+
+
+@lru_cache(maxsize=256)
+def _packed(request: FetchRequest) -> Packed:
+    """One for all of a broker's idle fetchers, which keeps it in the CPU's cache."""
+    return Packed(request)
 
 
 class ReplicaFetchers:
@@ -78,6 +85,27 @@ class ReplicaFetchers:
 
 
 class ReplicaFetcher:
+    __slots__ = (
+        "_back_off",
+        "_busy",
+        "_channel",
+        "_clock",
+        "_context",
+        "_empty",
+        "_empty_epoch",
+        "_empty_for",
+        "_held_back",
+        "_held_back_at",
+        "_preloading",
+        "_process",
+        "_quota",
+        "_session",
+        "_share_of_quota",
+        "_wake_consumers",
+        "lagging",
+        "partitions",
+    )
+
     def __init__(
         self,
         context: BrokerContext,
@@ -143,7 +171,7 @@ class ReplicaFetcher:
             request = self._empty
         else:
             self._empty_for, self._empty_epoch = config, context.epoch
-            request = self._empty = Packed(self._request())
+            request = self._empty = _packed(self._request())
         self._channel.send(request, config.replica_socket_timeout_ms, self._on_response)
 
     def _request(self) -> FetchRequest:

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
-from typing import NamedTuple
 
 from mypy_extensions import mypyc_attr
 
@@ -53,15 +52,26 @@ class Position:
         self.state = MOVES.check(self.state, state)
 
 
-class Records(NamedTuple):
+class Records:
     """Neighbouring records of one batch, as poll() returns them."""
 
-    position: Position
-    batch: Batch
-    since: int  # The position before them, which is lower after a gap.
-    offset: int
-    length: int
-    timestamp: int
+    def __init__(
+        self, position: Position, batch: Batch, since: int, offset: int, length: int, timestamp: int
+    ) -> None:
+        self.position = position
+        self.batch = batch
+        self.since = since  # The position before them, which is lower after a gap.
+        self.offset = offset
+        self.length = length
+        self.timestamp = timestamp
+
+    def split(self, count: int) -> "tuple[Records, Records]":
+        """The first so many, and the rest."""
+        position, batch, rest = self.position, self.batch, self.offset + count
+        return (
+            Records(position, batch, self.since, self.offset, count, self.timestamp),
+            Records(position, batch, rest, rest, self.length - count, self.timestamp),
+        )
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

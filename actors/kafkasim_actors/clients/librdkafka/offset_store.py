@@ -34,11 +34,8 @@ class OffsetStore(Subscriptions):
     def take(self, most: int) -> Records:
         records = self.queue.popleft()
         if records.length > most:
-            rest = records.offset + most
-            self.queue.appendleft(
-                records._replace(since=rest, offset=rest, length=records.length - most)
-            )
-            records = records._replace(length=most)
+            records, rest = records.split(most)
+            self.queue.appendleft(rest)
         self._count(records, -1)
         return records
 
