@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.against import unpack
 from benchmarks.figures import FOLDER, Failed, Figure, medians, rounded
 
-ROWS = ("fixture: the first test", "fixture: each later test")
+ROWS = ("fixture: the first test", "fixture: its first HTTP call", "fixture: each later test")
 TESTS = """
 import time, pytest
 
@@ -21,9 +21,10 @@ def asked_at():
 
 @pytest.mark.parametrize("number", range(4))
 def test(asked_at, kafkasim_cluster, number):
-    with open("waits", "a") as waits:
-        print(time.perf_counter() - asked_at, file=waits)
+    ready = time.perf_counter() - asked_at
     assert kafkasim_cluster.report()["brokers"]
+    with open("waits", "a") as waits:
+        print(ready, time.perf_counter() - asked_at, file=waits)
     time.sleep(2)
 """
 
@@ -41,7 +42,7 @@ def figures(runs: int, commit: str | None = None) -> Iterator[Figure]:
         yield Figure(f"{work}, against {commit}", old / new, "x", beside)
 
 
-def waits(source: Path) -> tuple[float, float]:
+def waits(source: Path) -> tuple[float, float, float]:
     path = os.pathsep.join(str(source / part) for part in ("", "actors", "protocol"))
     with TemporaryDirectory() as folder:
         Path(folder, "test_waits.py").write_text(TESTS)
@@ -54,5 +55,5 @@ def waits(source: Path) -> tuple[float, float]:
         )
         if done.returncode:
             raise Failed(f"pytest: status {done.returncode}: {done.stdout[-1000:]}")
-        first, *later = map(float, Path(folder, "waits").read_text().split())
-    return first, median(later)
+        first, answered, *later = map(float, Path(folder, "waits").read_text().split())
+    return first, answered, median(later[::2])

@@ -92,7 +92,9 @@ def against_mock(records: int) -> tuple[float, ...]:
 def against_kafkasim(records: int) -> tuple[float, ...]:
     started = time.perf_counter()
     with Cluster(SCENARIO) as cluster:
-        figures = time.perf_counter() - started, *measure(cluster.bootstrap_servers, records)
+        ready = time.perf_counter() - started
+        cluster.report()  # Its start is over once the HTTP API has loaded too.
+        figures = ready, *measure(cluster.bootstrap_servers, records)
         logs = [log for p in cluster.report()["partitions"].values() for log in p["logs"].values()]
         copies = sum(log["log_end_offset"] for log in logs)
         if copies != 3 * (2 * (records + PARTITIONS) + ROUND_TRIPS):

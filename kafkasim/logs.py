@@ -9,11 +9,13 @@ from contextlib import contextmanager, suppress
 from queue import Full, Queue
 from threading import Thread
 
-import structlog
-from structlog.typing import EventDict, FilteringBoundLogger, Processor
-
 from kafkasim.errors import escape
+from kafkasim.imports import without
 from kafkasim.observe.journal import Entry
+
+with without("rich"):  # For its own kind of traceback, which is not used here.
+    import structlog
+    from structlog.typing import EventDict, FilteringBoundLogger, Processor
 
 LINES_QUEUED = 2000
 EVENTS_A_SECOND = 100  # For each level, so that elections cannot crowd out a fault.

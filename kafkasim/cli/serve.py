@@ -109,13 +109,15 @@ def serve(
     with heap.building():
         from kafkasim.gateway import security
         from kafkasim.logs import EventLogger, log, logging_to_stderr
-        from kafkasim.metrics.labels import Labels
         from kafkasim.service import server
+        from kafkasim.service.access import Access
         from kafkasim.service.chaos import Chaos
-        from kafkasim.service.guards import Access
         from kafkasim.service.pacer import read_speed
         from kafkasim.spec.fast_timers import with_fast_timers
         from kafkasim.spec.loader import scenario_loader
+
+        if kafka_port is None:  # Kafka's clients need not wait for this.
+            server.import_routes()
 
     try:
         pace = read_speed(speed)
@@ -145,7 +147,7 @@ def serve(
         address, port = http.getsockname()[:2]
         with heap.building():
             service, listeners = _boot(loaded, pace, paused, address, specs, advertised_host)
-        service.labels = Labels(labels)
+        service.labels = labels
         if chaos:
             Chaos(service)
         service.feed.listeners.append(events := EventLogger())

@@ -6,7 +6,6 @@ what one request may unpack into. Fields have kio's names; durations are millise
 
 import dataclasses
 import struct
-import sys
 from collections.abc import Callable
 from datetime import timedelta
 from enum import Enum
@@ -14,13 +13,11 @@ from functools import cache
 from types import NoneType
 from typing import Any, NamedTuple, get_args, get_origin
 
-# kio imports Hypothesis if that is installed, which would add a third to the time to start.
-_hidden = sys.modules.setdefault("hypothesis", None) is None  # type: ignore[arg-type]
-import kio.static.primitive  # noqa: E402, F401
-from kio.index import load_request_schema, load_response_schema  # noqa: E402
+from kafkasim.imports import without
 
-if _hidden:
-    del sys.modules["hypothesis"]
+with without("hypothesis"):
+    import kio.static.primitive  # noqa: F401
+    from kio.index import load_request_schema, load_response_schema
 
 MAX_ELEMENTS = 300_000  # In all the arrays of one request.
 LIGHT_ELEMENTS = 2000  # With more, a request is read or a response is written in a thread.

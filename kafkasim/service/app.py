@@ -10,9 +10,10 @@ from starlette.requests import ClientDisconnect
 
 from kafkasim.errors import InputError, SimulationError
 from kafkasim.service import openapi
+from kafkasim.service.access import Access
 from kafkasim.service.answers import Json, refusal
 from kafkasim.service.explainers import Explainers
-from kafkasim.service.guards import Access, Guards
+from kafkasim.service.guards import Guards
 from kafkasim.service.inputs import refuse_unknown_parameters
 from kafkasim.service.pacer import Interrupted
 from kafkasim.service.routes import (

@@ -1,18 +1,16 @@
 """Keeps other web sites, and with a token other people, away from the service."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
 from hmac import compare_digest
-from ipaddress import IPv6Address, ip_address
+from ipaddress import IPv6Address
 
 from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from kafkasim.service.access import Access, host_name
 from kafkasim.service.answers import refusal
 
-LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _HOST = re.compile(
     r"(?:[\w.-]+|\[(?P<ipv6>[0-9a-f:.]+)\])(?::(?P<port>[0-9]{1,5}))?", re.ASCII | re.I
 )
@@ -29,28 +27,6 @@ def is_host(header: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-def host_name(host: str) -> str:
-    """A Host header, or a name, without its port and brackets."""
-    host = host.strip().lower()
-    if host.startswith("["):
-        return host[1:].partition("]")[0]
-    return host.partition(":")[0] if host.count(":") == 1 else host
-
-
-@dataclass(frozen=True)
-class Access:
-    hosts: frozenset[str] | None = None  # None accepts any Host header.
-    token: str | None = None
-
-    @classmethod
-    def on(cls, host: str, address: str, allowed: Iterable[str], token: str | None) -> "Access":
-        """For a service that was told to listen on `host`, which is `address`."""
-        names = set(map(host_name, allowed))
-        if ip_address(address).is_loopback:
-            names |= {host_name(host), address}
-        return cls(frozenset({*names, *LOOPBACK_NAMES}) if names else None, token or None)
 
 
 class Guards:

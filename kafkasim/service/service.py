@@ -9,7 +9,6 @@ from kafkasim import heap
 from kafkasim.engine import Engine, Receipt
 from kafkasim.errors import SimulationError
 from kafkasim.logs import log
-from kafkasim.metrics.labels import Labels
 from kafkasim.observe.report import Data
 from kafkasim.service.feed import Feed
 from kafkasim.service.long_work import in_thread, in_turns
@@ -40,7 +39,7 @@ class Service:
         self.replayed: float | None = None  # The share that is done, while `play` catches up.
         self.receipts: dict[int, Receipt] = {}  # Of the latest changes that were answered pending.
         self._receipt_numbers = count(1)
-        self.labels = Labels.PLAIN  # Of the metrics.
+        self.labels = "plain"  # Of the metrics, as a value of `Labels`.
         self.failure: Exception | None = None
         # Called with the new engine, before the old one is closed.
         self.on_replace: list[Callable[[Engine], None]] = []

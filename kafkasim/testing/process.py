@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import weakref
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from kafkasim.compiled import SWITCH
@@ -37,9 +37,9 @@ class Subprocess:
     def serve(self, options: list[str]) -> tuple[list[str], str]:
         """The names of the faults, and the line that says it is ready, or none if it has ended."""
         assert self.process.stdin and self.process.stdout
-        if faults := self.process.stdout.readline().split():
-            print(json.dumps(["serve", *options]), file=self.process.stdin, flush=True)
-        return faults, self.process.stdout.readline()
+        with suppress(BrokenPipeError):
+            os.write(self.process.stdin.fileno(), json.dumps(["serve", *options]).encode() + b"\n")
+        return self.process.stdout.readline().split(), self.process.stdout.readline()
 
 
 _spares: list[Subprocess] = []

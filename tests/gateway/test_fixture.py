@@ -90,6 +90,15 @@ def test_a_spare_serves_the_next_cluster_unless_the_folder_has_changed(tmp_path,
         assert spare.process.poll() is not None
 
 
+def test_kafkas_ports_need_none_of_the_http_routes():
+    code = (
+        "import sys, kafkasim.cli, kafkasim.gateway.gateway, kafkasim.service.server\n"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"fastapi", "starlette", "prometheus_client", "rich"} & set(loaded)
+
+
 def test_the_plugin_loads_nothing_heavy():
     code = (
         "import sys, pytest; before = set(sys.modules); import kafkasim.pytest_plugin\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from kafkasim.service.guards import Access
+from kafkasim.service.access import Access
 from tests.serving import kafkasim, serving
 
 

@@ -9,6 +9,7 @@ from kafkasim import metrics
 from kafkasim.engine import Engine
 from kafkasim.errors import suggestion
 from kafkasim.metrics.families import Text
+from kafkasim.metrics.labels import Labels
 from kafkasim.service.answers import Json, snapshot
 from kafkasim.service.inputs import TheService
 
@@ -20,14 +21,14 @@ _TEXT = "text/plain; version=0.0.4"
 @router.get("/metrics", response_class=PlainTextResponse)
 async def get_metrics(service: TheService, request: Request) -> Response:
     """All metrics, in Prometheus's text format."""
-    write = partial(metrics.render, clock=service.pacer, labels=service.labels)
+    write = partial(metrics.render, clock=service.pacer, labels=Labels(service.labels))
     return await snapshot(service, request, write, _TEXT)
 
 
 @router.get("/metrics/cluster", response_class=PlainTextResponse)
 async def get_cluster_metrics(service: TheService, request: Request) -> Response:
     """The metrics that no node's own target has."""
-    write = partial(metrics.render_cluster, clock=service.pacer, labels=service.labels)
+    write = partial(metrics.render_cluster, clock=service.pacer, labels=Labels(service.labels))
     return await snapshot(service, request, write, _TEXT)
 
 
@@ -37,7 +38,7 @@ async def get_node_metrics(service: TheService, request: Request, node: str) -> 
 
     def write(engine: Engine) -> Text:
         cluster = engine.snapshot()
-        if node not in (servers := metrics.node_targets(cluster, service.labels)):
+        if node not in (servers := metrics.node_targets(cluster, Labels(service.labels))):
             raise HTTPException(404, f"there is no server {node[:100]}{suggestion(node, servers)}")
         if not metrics.answers_scrapes(cluster, node):
             raise HTTPException(503, f"{node} is {'frozen' if cluster.nodes[node].up else 'down'}")
@@ -49,7 +50,7 @@ async def get_node_metrics(service: TheService, request: Request, node: str) -> 
 @router.get("/metrics/targets")
 async def get_targets(service: TheService, request: Request) -> Json:
     """A target for each server, for Prometheus's HTTP service discovery."""
-    targets = metrics.node_targets(service.engine.snapshot(), service.labels)
+    targets = metrics.node_targets(service.engine.snapshot(), Labels(service.labels))
     return Json(
         [
             {
