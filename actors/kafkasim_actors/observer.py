@@ -340,13 +340,27 @@ def together(first: Observer, second: Observer) -> Observer:
             elif getattr(type(first), name) is unheard:
                 setattr(both, name, getattr(second, name))
             else:
-                setattr(both, name, _in_turn(getattr(first, name), getattr(second, name)))
+                hook = _in_turn(getattr(first, name), getattr(second, name), unheard)
+                setattr(both, name, hook)
     return both
 
 
-def _in_turn(first: Callable[..., None], second: Callable[..., None]) -> Callable[..., None]:
-    def hook(*args: object) -> None:
+def _in_turn(
+    first: Callable[..., None], second: Callable[..., None], like: Callable[..., None]
+) -> Callable[..., None]:
+    """Python takes twice as long to pass on `*args`, so the commonest hooks are spelled out."""
+
+    def with_one(one: object) -> None:
+        first(one)
+        second(one)
+
+    def with_two(one: object, two: object) -> None:
+        first(one, two)
+        second(one, two)
+
+    def with_any(*args: object) -> None:
         first(*args)
         second(*args)
 
-    return hook
+    hooks: dict[int, Callable[..., None]] = {1: with_one, 2: with_two}
+    return hooks.get(like.__code__.co_argcount - 1, with_any)

@@ -55,6 +55,18 @@ class FetchPartition(Native):
 
 @mypyc_attr(acyclic=True)
 class FetchedPartition(Native):
+    __slots__ = (
+        "batches",
+        "diverging_epoch",
+        "end_offset",
+        "error",
+        "high_watermark",
+        "leader",
+        "leader_epoch",
+        "log_start_offset",
+        "partition",
+    )
+
     def __init__(
         self,
         partition: str,
@@ -120,6 +132,8 @@ class PreferredReplica(NamedTuple):
 
 @mypyc_attr(acyclic=True)
 class FetchResponse(Native):
+    __slots__ = ("error", "partitions", "preferred", "throttle_ms", "transactions")
+
     def __init__(
         self,
         error: int,
@@ -160,6 +174,21 @@ class FetchResponse(Native):
 @mypyc_attr(acyclic=True)
 class FetchRequest(Native):
     """Unless it is `full`, this lists only what changed since the connection's last fetch."""
+
+    __slots__ = (
+        "bulk_bytes",
+        "caller",
+        "forgotten",
+        "full",
+        "max_bytes",
+        "max_wait_ms",
+        "min_bytes",
+        "partitions",
+        "rack",
+        "read_committed",
+        "replica_epoch",
+        "replica_id",
+    )
 
     def __init__(
         self,

@@ -13,6 +13,8 @@ ACKS_ALL: Final = -1
 
 @mypyc_attr(acyclic=True)
 class ProducePartition(Native):
+    __slots__ = ("batch", "partition")
+
     def __init__(
         self,
         partition: str,
@@ -31,6 +33,8 @@ class ProducePartition(Native):
 
 @mypyc_attr(acyclic=True)
 class ProduceResult(Native):
+    __slots__ = ("base_offset", "error", "leader", "leader_epoch", "partition")
+
     def __init__(
         self,
         partition: str,
@@ -56,6 +60,8 @@ class ProduceResult(Native):
 
 @mypyc_attr(acyclic=True)
 class ProduceResponse(Native):
+    __slots__ = ("append_times", "partitions", "throttle_ms")
+
     def __init__(
         self,
         partitions: tuple[ProduceResult, ...],
@@ -82,6 +88,15 @@ class ProduceResponse(Native):
 
 @mypyc_attr(acyclic=True)
 class ProduceRequest(Native):
+    __slots__ = (
+        "acks",
+        "adds_partitions",
+        "caller",
+        "partitions",
+        "timeout_ms",
+        "transactional_id",
+    )
+
     def __init__(
         self,
         acks: int,

@@ -7,7 +7,7 @@ A real producer's keep the bytes that they came in.
 import struct
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from math import ceil
 from typing import Final, NamedTuple
 
@@ -108,7 +108,6 @@ class Shape(NamedTuple):
 
 @mypyc_attr(acyclic=True)
 class Batch(Native):
-    # Logs are mostly these, so their size counts.
     __slots__ = (
         "base_offset",
         "base_sequence",
@@ -180,9 +179,10 @@ class Batch(Native):
 
     @staticmethod
     def read(f: Message) -> "Batch":
-        payload = _shared(f[12]) if f[13] & VERBATIM else f[12]
+        flags: int = f[13]
+        payload = _shared(f[12]) if flags & VERBATIM else f[12]
         return Batch(
-            f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8], f[9], f[10], f[11], payload, f[13]
+            f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8], f[9], f[10], f[11], payload, flags
         )
 
     @property
@@ -417,14 +417,13 @@ def varint_size(number: int) -> int:
 def content_size(key: bytes | None, value: Value) -> int:
     """Bytes of a record's key, value and (empty) headers, with their lengths."""
     size = value if isinstance(value, int) else len(value or b"")
-    size += varint_size(size) + 1
+    size += 2 if size < 64 else 3 if size < 8192 else varint_size(size) + 1
     return size + 1 if key is None else size + varint_size(len(key)) + len(key)
 
 
+@lru_cache(maxsize=4096)
 def record_size(content: int, timestamp_delta: int, offset_delta: int) -> int:
-    body = content + 3
-    if offset_delta >= 64 or not 0 <= timestamp_delta < 64:
-        body = 1 + varint_size(timestamp_delta) + varint_size(offset_delta) + content
+    body = 1 + varint_size(timestamp_delta) + varint_size(offset_delta) + content
     return varint_size(body) + body
 
 
@@ -432,10 +431,9 @@ def fit_records(
     room: int, count: int, content: int, timestamp_delta: int, offset_delta: int
 ) -> tuple[int, int]:
     """How many of `count` like records fit in `room` bytes, and the bytes they take."""
-    size = record_size(content, timestamp_delta, offset_delta + count - 1) * count
-    if size <= room and (
-        count == 1 or varint_size(offset_delta) == varint_size(offset_delta + count - 1)
-    ):
+    last = offset_delta + count - 1
+    size = record_size(content, timestamp_delta, last) * count
+    if size <= room and (count == 1 or last < 64 or 64 <= offset_delta <= last < 8192):
         return count, size  # The usual case: they all fit, and are of one size.
     taken = used = 0
     while taken < count:

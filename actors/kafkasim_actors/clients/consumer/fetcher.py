@@ -205,7 +205,9 @@ class Fetcher:
         entry = FetchPartition(
             position.partition, topic_id, epoch, position.offset, _NOT_A_REPLICA, max_bytes
         )
-        if session.wanted.get(position.partition) != entry:
+        wanted = session.wanted.get(position.partition)
+        # Mostly the offset has moved, which is quicker to see.
+        if wanted is None or wanted.offset != entry.offset or wanted != entry:
             session.want(entry)
         return False
 
