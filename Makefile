@@ -32,7 +32,7 @@ lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy benchmarks dashboards fidelity .ci
+	$(BIN)/mypy benchmarks dashboards fidelity .ci hatch_build.py
 	$(BIN)/lint-imports
 
 bench: dev $(MAYBE_COMPILE)

@@ -6,6 +6,11 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import Any
+
+from confluent_kafka import Consumer, Producer
+from confluent_kafka.admin import AdminClient
+from confluent_kafka.cimpl import NewTopic
 
 START_SECONDS = 60
 
@@ -46,6 +51,25 @@ def compare_builds(inside: list[str]) -> None:
     print(f"Compiled and plain, {len(ours)} scenarios give the same digests and reports.")
 
 
+def copy_through(servers: str) -> None:
+    """Compiled code enforces types, and only a real client's values can show that they hold."""
+    settings: dict[str, Any] = {"bootstrap.servers": servers}
+    admin, sent = AdminClient(settings), [b"record %d" % number for number in range(500)]
+    admin.create_topics([NewTopic("probe", 1, 3)])["probe"].result(START_SECONDS)
+    producer = Producer({**settings, "transactional.id": "probe"})
+    producer.init_transactions(START_SECONDS)
+    producer.begin_transaction()
+    for value in sent:
+        producer.produce("probe", value)
+    producer.commit_transaction(START_SECONDS)
+    consumer = Consumer({**settings, "group.id": "probe", "auto.offset.reset": "earliest"})
+    consumer.subscribe(["probe"])
+    read = [message.value() for message in consumer.consume(len(sent), START_SECONDS)]
+    consumer.close()
+    assert read == sent, f"A real client wrote {len(sent)} records, and did not read them back."
+    print(f"A real client reads back its transaction of {len(sent)} records.")
+
+
 def main(buildah: list[str]) -> None:
     output("ip", "link", "set", "lo", "up")
     compose = json.loads(output(".tools/bin/docker-compose", "config", "--format", "json"))
@@ -71,6 +95,7 @@ def main(buildah: list[str]) -> None:
     assert status("/metrics", "kafkasim:8080") == 200, "Prometheus would be refused."
     assert 400 <= status("/api/state", "other.invalid") < 500, "Any Host header is accepted."
     print(f"The image serves /healthz and /metrics, and tries alerts, as user {uid}.")
+    copy_through("127.0.0.1:9092")
 
 
 if __name__ == "__main__":
