@@ -30,7 +30,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_quoted_finding_is_what_a_run_gives():
-    (finding,) = kafkasim.run("isolated-leader")["findings"]
+    (finding,) = (f for f in kafkasim.run("isolated-leader")["findings"] if f["kind"] == "lost")
     for page in ("README.md", "docs/checker.md"):
         words = (ROOT / page).read_text(encoding="utf-8").replace("\n> ", "\n").split()
         assert finding["explanation"] in " ".join(words)

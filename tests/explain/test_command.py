@@ -59,7 +59,9 @@ def test_the_answer_is_the_same_on_any_workers_and_in_any_order():
 def test_the_manual_shows_what_the_command_prints(page, capsys):
     text = (ROOT / page).read_text(encoding="utf-8")
     name, shown = re.search(r"\$ kafkasim explain (\S+)\n(.*?)```", text, re.S).groups()
-    assert told(name, explained(name), capsys) == shown
+    start, abridged, _ = shown.partition("...\n")
+    printed = told(name, explained(name), capsys)
+    assert (printed[: len(start)] if abridged else printed) == start
 
 
 @pytest.mark.slow
