@@ -37,7 +37,7 @@ class AdminClient:
         """Raises ApiError if the cluster refuses, or does not answer in time."""
         with self.deadline():
             while True:
-                channel = self._cluster.least_loaded()
+                channel = self._cluster.network.least_loaded()
                 response = await channel.request(request, self._config.request_timeout_ms)
                 if response.error not in _TRY_AGAIN:
                     break
@@ -48,7 +48,7 @@ class AdminClient:
     async def describe(self, topics: tuple[str, ...] | None) -> MetadataResponse:
         with self.deadline():
             while True:
-                channel = self._cluster.least_loaded()
+                channel = self._cluster.network.least_loaded()
                 request = MetadataRequest(topics, allow_auto_topic_creation=False)
                 response = await channel.request(request, self._config.request_timeout_ms)
                 if not response.error:
@@ -58,7 +58,10 @@ class AdminClient:
     async def list_reassignments(self) -> tuple[Reassignment, ...]:
         with self.deadline():
             while True:
-                channel, request = self._cluster.least_loaded(), ListPartitionReassignmentsRequest()
+                channel, request = (
+                    self._cluster.network.least_loaded(),
+                    ListPartitionReassignmentsRequest(),
+                )
                 response = await channel.request(request, self._config.request_timeout_ms)
                 if not response.error:
                     return response.reassignments

@@ -1,4 +1,4 @@
-"""What all clients share: connections to brokers, and a cache of metadata that can go stale."""
+"""What all clients share: a cache of metadata that can go stale, and how it is refreshed."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -10,19 +10,19 @@ from kafkasim_actors.clients.metadata_snapshot import (
     MetadataSnapshot,
 )
 from kafkasim_actors.clients.metadata_snapshot import UNKNOWN_LEADER as UNKNOWN_LEADER
-from kafkasim_actors.kernel.time import LONG_AGO, MS
+from kafkasim_actors.clients.network_client import Bootstrap as Bootstrap
+from kafkasim_actors.clients.network_client import NetworkClient
+from kafkasim_actors.kernel.time import LONG_AGO, MS, NEVER
 from kafkasim_actors.kernel.timers import Alarm
-from kafkasim_actors.runtime.channel import BROKER_PORT, Channel
+from kafkasim_actors.runtime.channel import Channel
 from kafkasim_actors.runtime.idle import close_idle_connections
 from kafkasim_actors.runtime.node import Process
 from kafkasim_actors.runtime.waiting import exponential_backoff
 from kafkasim_protocol.errors import INVALID_METADATA, NO_REPLY
 from kafkasim_protocol.messages.metadata import MetadataRequest, MetadataResponse
-from kafkasim_protocol.names import NO_LEADER, broker_name
+from kafkasim_protocol.names import NO_LEADER
 from kafkasim_protocol.quotas import ANONYMOUS, Caller
 from kafkasim_protocol.settings import ClientConfig
-
-Bootstrap = Callable[[], Iterable[int]]  # bootstrap.servers, resolved afresh like a DNS name.
 
 
 class KnownMetadata(NamedTuple):
@@ -44,7 +44,7 @@ class ClusterClient:
         self._process = process
         self._config = config
         self._errors = error_table(config)
-        self._bootstrap = bootstrap
+        self.network = NetworkClient(process, config, bootstrap, self._on_channel_change)
         self._auto_create = auto_create
         self._on_metadata = on_metadata
         self._on_connected = on_connected
@@ -52,17 +52,18 @@ class ClusterClient:
         self.caller: Caller | None = None  # If it is not what a broker takes for granted.
         if process.node.user or config.client_id:
             self.caller = Caller(process.node.user or ANONYMOUS, config.client_id or process.name)
-        self.next_look: Callable[[], int] | None = None  # For its channels.
-        self._channels: dict[int, Channel] = {}
-        self._brokers: tuple[int, ...] = ()
-        self._refresh = Alarm(process, self._send)
+        self._refresh = Alarm(process, self._maybe_update)
+        self._rebootstrap_trigger = Alarm(process, self._on_rebootstrap_trigger, monotonic=True)
         self._all_topics = False
         self._updating = False
         self._update_again = False
+        self._due = False  # An update waits for a connection.
         self._not_before = LONG_AGO
         self._full_update_at = LONG_AGO  # Until then it asks only about new topics.
         self._partial = False
-        self._fruitless = 0  # Updates in a row that failed or brought nothing new.
+        self._expires_at = LONG_AGO
+        self._failures = 0  # In a row.
+        self._equivalent = 0  # Answers in a row that brought nothing new.
         # Each topic of interest and its error, or None until a broker has said.
         self.topics: dict[str, int | None] = {}
         self._adopt(NOTHING_KNOWN)
@@ -78,34 +79,7 @@ class ClusterClient:
         return KnownMetadata(leaders, self._refresh.when)
 
     def channel(self, broker_id: int) -> Channel:
-        if (channel := self._channels.get(broker_id)) is None:
-            channel = self._channels[broker_id] = self.new_channel(broker_id)
-            channel.next_look = self.next_look
-        return channel
-
-    def expire_requests(self) -> None:
-        for channel in list(self._channels.values()):
-            channel.expire_requests()
-
-    def new_channel(self, broker_id: int) -> Channel:
-        name = broker_name(broker_id)
-        return Channel(self._process, name, BROKER_PORT, self._config, self._on_channel_change)
-
-    def least_loaded(self) -> Channel:
-        """NetworkClient.leastLoadedNode.
-
-        It prefers an open connection, then an idle one, then the one that failed longest ago.
-        """
-        now = self._process.clock.now
-        channels = [self.channel(broker) for broker in self._brokers]
-        # KIP-899. A client whose brokers have all been replaced would otherwise be lost for good.
-        if all(not channel.ready and channel.retry_at > LONG_AGO for channel in channels):
-            channels = [self.channel(broker) for broker in self._bootstrap()]
-        start = self._process.random.randrange(len(channels))
-        return min(
-            channels[start:] + channels[:start],
-            key=lambda c: (not c.ready, len(c.pending), c.retry_at > now, c.retry_at),
-        )
+        return self.network.channel(broker_id)
 
     def handling(self, api: str, error: int, channel: Channel | None = None) -> Handling:
         """What its library does next. `channel` is the one that has just given the error."""
@@ -114,7 +88,7 @@ class ClusterClient:
         return self._errors[api][error]
 
     def is_online(self, broker_id: int) -> bool:
-        return broker_id in self._brokers
+        return broker_id in self.network.brokers
 
     def backoff(self, attempts: int) -> int:
         config = self._config
@@ -152,7 +126,7 @@ class ClusterClient:
         self._full_update_at = LONG_AGO
         if self._updating:
             self._update_again = True
-        elif self.topics or self._all_topics:
+        elif not self._due and (self.topics or self._all_topics):
             self._refresh.no_later_than(max(self._not_before, self._process.clock.now))
 
     def take_hint(self, partition: str, leader: int, epoch: int) -> bool:
@@ -178,44 +152,91 @@ class ClusterClient:
 
     def _on_channel_change(self, channel: Channel) -> None:
         if not channel.ready:
+            if self._due:  # DefaultMetadataUpdater.handleServerDisconnect
+                self._due = False
+                self._refresh.clear()
+                self._fail_update()
             self.request_update()
+        elif self._due:
+            self._refresh.no_later_than(self._process.clock.now)
         self._on_connected()
 
-    def _maybe_rebootstrap(self) -> None:
-        """Metadata.rebootstrap (KIP-899), once every broker that it knows has just failed it.
+    def _maybe_update(self) -> None:
+        """DefaultMetadataUpdater.maybeUpdate. It asks only over a connection that is open."""
+        network, now = self.network, self._process.clock.now
+        channel = network.least_loaded_node()
+        if not (channel or any(node.ready for node in network.nodes())) and self._rebootstrap():
+            channel = network.least_loaded_node()
+        if self._rebootstrap_trigger.when == NEVER:
+            self._arm_rebootstrap_trigger()
+        if channel and channel.ready:
+            self._send(channel)
+            return
+        self._due = True
+        if channel:
+            channel.connect()
+        else:
+            soonest = min(node.retry_at for node in network.nodes())
+            self._refresh.set(max(soonest, now + max(self._config.reconnect_backoff_ms, 1) * MS))
 
-        Only the epochs that it has seen are kept, so a producer's send() blocks as at its start.
+    def _rebootstrap(self) -> bool:
+        """Metadata.rebootstrap (KIP-899), or a client whose brokers are all replaced is lost.
+
+        A producer keeps only the epochs that it has seen, so send() blocks as at its start.
         """
-        now = self._process.clock.now
-        channels = map(self.channel, self._brokers)
-        if self._brokers and all(not c.socket and c.retry_at > now for c in channels):
-            self._brokers = ()
-            self.partitions, self.leaders = {}, {}
-
-    def _send(self) -> None:
+        if self._config.metadata_recovery_strategy == "none":
+            return False
+        self.network.brokers = ()
+        self._arm_rebootstrap_trigger()
         if self._forgets:
-            self._maybe_rebootstrap()
-        self._updating, self._update_again = True, False
-        self._partial = self._process.clock.now < self._full_update_at
+            self.partitions, self.leaders = {}, {}
+        return True
+
+    def _arm_rebootstrap_trigger(self) -> None:
+        config = self._config
+        if config.profile == "java" and config.metadata_recovery_strategy != "none":
+            delay_ms = config.metadata_recovery_rebootstrap_trigger_ms + 1
+            self._rebootstrap_trigger.set(self._process.clock.monotonic + delay_ms * MS)
+
+    def _on_rebootstrap_trigger(self) -> None:
+        """NetworkClient.handleRebootstrap (KIP-1102), for connections that hang and never fail."""
+        for channel in self.network.nodes():
+            channel.close()
+        self._rebootstrap()
+
+    def _send(self, channel: Channel) -> None:
+        now = self._process.clock.now
+        self._updating, self._update_again, self._due = True, False, False
+        self._partial = now < self._full_update_at
+        if now >= self._expires_at:
+            self._equivalent = 0
         topics = [t for t, error in self.topics.items() if error is None or not self._partial]
         request = MetadataRequest(None if self._all_topics else tuple(topics), self._auto_create)
-        self.least_loaded().send(request, self._config.request_timeout_ms, self._on_response)
+        channel.send(request, self._config.request_timeout_ms, self._on_response)
+
+    def _fail_update(self) -> None:
+        """Metadata.failedUpdate."""
+        self._not_before = self._process.clock.now + self.backoff(self._failures)
+        self._failures, self._equivalent = self._failures + 1, 0
 
     def _on_response(self, response: MetadataResponse) -> None:
         self._updating = False
-        self._brokers = response.brokers or self._brokers
+        if response.error or not response.brokers:
+            self._fail_update()
+            self.request_update()
+            return
+        self._rebootstrap_trigger.clear()
+        self.network.brokers = response.brokers
         self.topics |= {topic.name: topic.error for topic in response.topics}
         update = self._snapshot.after(response)
-        if self._brokers:
-            self._adopt(update.snapshot)
-        self._fruitless = 0 if update.news else self._fruitless + 1
+        self._adopt(update.snapshot)
+        self._failures, self._equivalent = 0, 0 if update.news else self._equivalent + 1
         now = self._process.clock.now
-        self._not_before = now + self.backoff(max(self._fruitless - 1, 0))
+        self._not_before = now + self.backoff(max(self._equivalent - 1, 0))
         if not self._partial:
-            self._full_update_at = now + self._config.metadata_max_age_ms * MS
+            self._full_update_at = self._expires_at = now + self._config.metadata_max_age_ms * MS
         self._refresh.set(max(self._not_before, self._full_update_at))
         incomplete = any(e is None or e in INVALID_METADATA for e in self.topics.values())
-        if response.error or incomplete or self._update_again:
+        if incomplete or self._update_again:
             self.request_update()
-        if not response.error:
-            self._on_metadata()
+        self._on_metadata()

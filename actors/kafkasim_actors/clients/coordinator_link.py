@@ -7,6 +7,7 @@ import anyio
 
 from kafkasim_actors.clients.cluster_client import ClusterClient
 from kafkasim_actors.clients.error_table import Handling
+from kafkasim_actors.kernel.time import LONG_AGO
 from kafkasim_actors.runtime.channel import Channel
 from kafkasim_actors.runtime.node import Process
 from kafkasim_protocol.messages import Request
@@ -59,6 +60,13 @@ class CoordinatorLink:
         self._lookup: anyio.Event | None = None
         self._looking = False
         self._failures = 0
+        self._bootstrapping = False  # When it last asked.
+        self.found_at = LONG_AGO  # On the monotonic clock.
+        self.on_found_without_metadata: Callable[[], None] = lambda: None
+
+    @property
+    def known(self) -> bool:
+        return self._channel is not None
 
     async def found(self) -> Channel:
         """Waits as long as it takes to find a coordinator."""
@@ -101,19 +109,24 @@ class CoordinatorLink:
         if handling not in (Handling.REDISCOVER, Handling.RECONNECT):
             self._failures = 0
         elif channel is self._channel:
-            # AbstractCoordinator.markCoordinatorUnknown: it may have moved, so ask again.
             self._failures += 1
+            self.mark_unknown()
+        return handling
+
+    def mark_unknown(self) -> None:
+        """AbstractCoordinator.markCoordinatorUnknown: it may have moved, so ask again."""
+        if channel := self._channel:
             self._channel = None
             channel.close()
-        return handling
 
     def _find_after_backoff(self) -> None:
         delay = self._cluster.backoff(self._failures - 1) if self._failures else 0
         self._process.call_later(delay, self._find)
 
     def _find(self) -> None:
-        request = self._find_request
-        self._cluster.least_loaded().send(request, self._config.request_timeout_ms, self._on_found)
+        network, timeout_ms = self._cluster.network, self._config.request_timeout_ms
+        self._bootstrapping = not network.brokers
+        network.least_loaded().send(self._find_request, timeout_ms, self._on_found)
 
     def _on_found(self, response: FindCoordinatorResponse) -> None:
         if response.error:
@@ -122,7 +135,10 @@ class CoordinatorLink:
             self._failures += 1
             self._find_after_backoff()
             return
-        self._channel, self._looking = self._cluster.new_channel(response.broker), False
+        self._channel, self._looking = self._cluster.network.new_channel(response.broker), False
+        self.found_at = self._process.clock.monotonic
+        if self._bootstrapping:
+            self.on_found_without_metadata()
         if self._lookup:
             self._lookup.set()
             self._lookup = None

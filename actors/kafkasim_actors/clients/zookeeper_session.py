@@ -117,7 +117,10 @@ class ZooKeeperSession:
             call.on_reply(response)
 
     def _ping(self) -> None:
-        request = PingRequest(self.id, self._timeout_ms // 3)
+        wait_ms = self._timeout_ms // 3
+        if self.thread.clock.now < 0:  # Where between two pings a broker dies has to be chance.
+            wait_ms -= self.thread.random.randrange(wait_ms)
+        request = PingRequest(self.id, wait_ms)
         self._channel.send(request, self._timeout_ms * 2 // 3, self._on_ping)
 
     def _on_ping(self, response: ZooKeeperResponse) -> None:

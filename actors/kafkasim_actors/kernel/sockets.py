@@ -53,6 +53,7 @@ class Socket(Carrier):
         "_lost_frames",
         "_said_goodbye",
         "_stalled",
+        "asks_versions",
         "closed",
         "frames_handled",
         "frames_sent",
@@ -76,6 +77,7 @@ class Socket(Carrier):
         self.peer: Socket | None = None
         self.closed = not process.alive
         self.on_handshake: Callable[[], None] = lambda: None  # The peer's kernel has accepted.
+        self.asks_versions = False  # It opens only after a second round trip, for ApiVersions.
         self.polled = False  # Heartbeats or long polls would cross it in time that is skipped.
         self.frames_sent = 0
         self.frames_handled = 0  # Counted by the owner, as it gets round to them.
@@ -113,9 +115,11 @@ class Socket(Carrier):
         self.peer = Socket(server, self.process.name)
         self.peer.peer = self
         server.listeners[port](self.peer)
-        self._clock.schedule(self._clock.now + back.least_delay, self.process, self._shook_hands)
+        now, delay = self._clock.now, back.least_delay
+        self._clock.schedule(now + delay, self.process, self._shook_hands)
         # A client waits for a first answer from the process, and not just from its host.
-        server.call_later(0, self.peer._greet)
+        wait = delay + self._link.least_delay if self.asks_versions else 0
+        server.call_later(wait, self.peer._greet)
 
     def _shook_hands(self) -> None:
         if not self.closed:

@@ -46,6 +46,7 @@ class Channel:
     """
 
     __slots__ = (
+        "_asks_versions",
         "_backoff",
         "_buffered",
         "_buffered_bytes",
@@ -56,6 +57,7 @@ class Channel:
         "_port",
         "_process",
         "_setup_timeout",
+        "_setups",
         "_throttled_until",
         "_timeout",
         "_times",
@@ -76,6 +78,7 @@ class Channel:
         port: str,
         times: ClientConfig,
         on_change: Callable[["Channel"], None] = lambda channel: None,
+        asks_versions: bool = False,
     ) -> None:
         self.peer = peer
         self.ready = False
@@ -90,8 +93,10 @@ class Channel:
         self._port = port
         self._times = times
         self._on_change = on_change
+        self._asks_versions = asks_versions
         self._correlation = 0
         self._failures = 0
+        self._setups = 0  # Attempts in a row that got no TCP handshake. Each may take longer.
         self._throttled_until = LONG_AGO
         self._unsent: dict[int, tuple[bytes, int, int]] = {}  # Frame, payload size and timeout.
         self._buffered: deque[_Buffered] = deque()
@@ -99,6 +104,10 @@ class Channel:
         self._timeout = Alarm(process, self.expire_requests, monotonic=True)
         self._setup_timeout = Alarm(process, self._disconnect)
         self._backoff = Alarm(process, self.connect)
+
+    @property
+    def connecting(self) -> bool:
+        return self._setup_timeout.when < NEVER
 
     def connect(self) -> None:
         """Start connecting, once the reconnect backoff allows."""
@@ -110,6 +119,7 @@ class Channel:
             return
         self.socket = socket = Socket(self._process, self.peer)
         socket.polled = not isinstance(times, ProducerConfig)
+        socket.asks_versions = self._asks_versions
         socket.on_handshake = self._on_handshake
         socket.on_open = self._on_open
         socket.on_frame = self._on_frame
@@ -119,8 +129,9 @@ class Channel:
             self._process.random,
             times.socket_connection_setup_timeout_ms,
             times.socket_connection_setup_timeout_max_ms,
-            self._failures,
+            self._setups,
         )
+        self._setups += 1
         self._setup_timeout.set(now + max(patience, MS))
 
     def send(
@@ -207,13 +218,14 @@ class Channel:
 
     def _on_handshake(self) -> None:
         """What is left to wait for is a request, ApiVersions, which a frozen peer never answers."""
+        self._setups = 0
         self._setup_timeout.set(self._clock.now + max(self._times.request_timeout_ms, 1) * MS)
 
     def redirect(self, peer: str) -> None:
         """Give up on the present peer, and go to another with a clean slate."""
         self.peer = peer
         self.close()
-        self.retry_at, self._failures = LONG_AGO, 0
+        self.retry_at, self._failures, self._setups = LONG_AGO, 0, 0
         if self.pending:
             self.connect()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
 from kafkasim_protocol.settings.names import Kind
-from kafkasim_protocol.settings.values import integer, long, optional, parse_given
+from kafkasim_protocol.settings.values import integer, long, one_of, optional, parse_given
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class ClientConfig:
     reconnect_backoff_max_ms: Annotated[int, long(0)] = 1000
     connections_max_idle_ms: Annotated[int, long()] = 540_000
     metadata_max_age_ms: Annotated[int, long(0)] = 300_000
+    metadata_recovery_strategy: Annotated[str, one_of("none", "rebootstrap")] = "rebootstrap"
+    metadata_recovery_rebootstrap_trigger_ms: Annotated[int, long(0)] = 300_000
     socket_connection_setup_timeout_ms: Annotated[int, long(1)] = 10_000
     socket_connection_setup_timeout_max_ms: Annotated[int, long(1)] = 30_000
 

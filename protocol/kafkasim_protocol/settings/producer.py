@@ -56,7 +56,6 @@ class ProducerConfig(ClientConfig):
     max_block_ms: Annotated[int, long(0)] = 60_000
     delivery_timeout_ms: Annotated[int, integer(0)] = 120_000
     max_in_flight_requests_per_connection: Annotated[int, integer(1)] = 5
-    metadata_recovery_strategy: Annotated[str, one_of("none", "rebootstrap")] = "rebootstrap"
     enable_idempotence: Annotated[bool, boolean] = True
     partitioner_class: Annotated[str | None, optional(_partitioner)] = None
     partitioner_ignore_keys: Annotated[bool, boolean] = False

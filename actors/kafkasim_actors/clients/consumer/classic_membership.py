@@ -12,7 +12,7 @@ from kafkasim_actors.clients.consumer.membership import ConsumerParts, Membershi
 from kafkasim_actors.clients.coordinator_link import GroupMetadata
 from kafkasim_actors.clients.error_table import ENDS_APPLICATION, RETRIED, EagerRetries, Handling
 from kafkasim_actors.events import CommitFailed, PartitionsAssigned, PollTimeout
-from kafkasim_actors.kernel.time import MS, SECOND
+from kafkasim_actors.kernel.time import LONG_AGO, MS, SECOND
 from kafkasim_protocol import consumer_protocol
 from kafkasim_protocol.consumer_protocol import Subscription
 from kafkasim_protocol.errors import Error
@@ -50,6 +50,8 @@ class ClassicMembership(Membership):
         self._rejoin_needed = True
         self._revoke_timeout_ms = parts.config.max_poll_interval_ms
         self._eagerly = EagerRetries(parts.config.retry_backoff_ms)
+        self._heard_at = LONG_AGO  # From the coordinator, on the monotonic clock.
+        parts.coordinator.on_found_without_metadata = self._on_found_without_metadata
 
     @property
     def in_group(self) -> bool:
@@ -57,6 +59,12 @@ class ClassicMembership(Membership):
 
     def on_metadata(self) -> None:
         if self._leader.on_metadata():
+            self._rejoin()
+
+    def _on_found_without_metadata(self) -> None:
+        """ConsumerCoordinator.rejoinNeededOrPending. A leader that has had to bootstrap again
+        takes its empty metadata for a change in the topics."""
+        if self._leader.resign():
             self._rejoin()
 
     async def keep_joined(self) -> None:
@@ -93,26 +101,37 @@ class ClassicMembership(Membership):
 
     async def keep_heartbeating(self) -> None:
         config, clock = self._config, self._process.clock
-        timeout_ms = min(config.request_timeout_ms, config.session_timeout_ms)
         due, failures = clock.monotonic, 0
         while True:
             if self._joining or self._generation == NO_GENERATION:
                 await self._next_heartbeat.wait()
+                self._heard_at = clock.monotonic
                 due = clock.monotonic + config.heartbeat_interval_ms * MS
             elif clock.monotonic < due:
                 await self._next_heartbeat.wait(due)
+            elif not self._coordinator.known:
+                await self._coordinator.found()
+            elif (left_ms := self._session_left_ms()) <= 0:
+                self._coordinator.mark_unknown()
             else:
                 due = clock.monotonic + config.heartbeat_interval_ms * MS
                 request = HeartbeatRequest(
                     self._group, self._member_id, self._instance_id, self._generation
                 )
+                timeout_ms = min(config.request_timeout_ms, left_ms)
                 response, handling = await self._coordinator.ask(request, timeout_ms)
                 if handling in RETRIED:
                     due = clock.monotonic + max(self._cluster.backoff(failures), MS)
                     failures += 1
                 else:
-                    failures = 0
+                    failures, self._heard_at = 0, clock.monotonic
                     self._on_heartbeat(response.error, handling, request.generation)
+
+    def _session_left_ms(self) -> int:
+        """Heartbeat.sessionTimeoutExpired. After a session with no answer, even one that it slept
+        through, a member takes its coordinator for dead."""
+        since = max(self._heard_at, self._coordinator.found_at)
+        return self._config.session_timeout_ms - (self._process.clock.monotonic - since) // MS
 
     def _on_heartbeat(self, error: int, handling: Handling, generation: int) -> None:
         if error:

@@ -38,8 +38,10 @@ class GroupLeader:
             self.resign()
         return outdated
 
-    def resign(self) -> None:
-        self._assigned_from = {}
+    def resign(self) -> bool:
+        """Whether it had assigned any partition."""
+        assigned, self._assigned_from = self._assigned_from, {}
+        return any(assigned.values())
 
     def _sizes(self, *topics: str) -> dict[str, int]:
         return {topic: len(self._cluster.partitions.get(topic, ())) for topic in topics}

@@ -37,7 +37,7 @@ class ProducerClient:
             auto_create=self._creates_topics(),
             on_metadata=self._on_metadata,
             on_connected=lambda: self._sender.wake(),
-            forgets=config.metadata_recovery_strategy == "rebootstrap",
+            forgets=config.profile == "java",
         )
         self._sender = self._new_sender()
         self._accumulator = self._sender.accumulator

@@ -61,7 +61,7 @@ class Sender:
         self._polled_at = self._clock.now
         self._overdue = False  # A request has timed out while it slept.
         if self._sleeps_through_timeouts:
-            cluster.next_look = self._next_poll
+            cluster.network.next_look = self._next_poll
         self._linger = config.linger_ms * MS
         # How long the leader may wait for its replicas, and how long the client waits for it.
         self._ack_timeout_ms = config.request_timeout_ms
@@ -99,7 +99,7 @@ class Sender:
     def _end_poll(self) -> None:
         self._polled_at, self._overdue = self._clock.now, False
         if self._sleeps_through_timeouts:
-            self._cluster.expire_requests()
+            self._cluster.network.expire_requests()
 
     def snapshot(self, blocked: bool) -> ProducerSnapshot:
         linger, queues = self._linger, self.accumulator.queues
@@ -117,7 +117,7 @@ class Sender:
         self._next_expiry.no_later_than(batch.created + config.delivery_timeout_ms * MS)
 
     def _init_producer_id(self) -> None:
-        channel = self._cluster.least_loaded()
+        channel = self._cluster.network.least_loaded()
         channel.send(InitProducerIdRequest(), self._config.request_timeout_ms, self._on_producer_id)
 
     def _on_producer_id(self, response: InitProducerIdResponse) -> None:

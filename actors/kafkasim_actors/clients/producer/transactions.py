@@ -116,7 +116,9 @@ class TransactionManager:
         """initTransactions. It fences every earlier producer of this id, and aborts their work."""
         timeout_ms = self._config.request_timeout_ms
         while (
-            versions := await self._cluster.least_loaded().request(ApiVersionsRequest(), timeout_ms)
+            versions := await self._cluster.network.least_loaded().request(
+                ApiVersionsRequest(), timeout_ms
+            )
         ).error:
             await anyio.sleep(self._backoff_ms / 1000)
         # librdkafka has only the older protocol.

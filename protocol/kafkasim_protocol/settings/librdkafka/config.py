@@ -75,7 +75,6 @@ def producer_config(values: Mapping[str, object]) -> LibrdkafkaProducerConfig:
         delivery_timeout_ms=timeout,
         ack_timeout_ms=given["request.timeout.ms"],
         creates_topics=given["allow.auto.create.topics"],
-        metadata_recovery_strategy="none",  # It bootstraps again, but keeps what it knows.
     )
 
 
