@@ -77,7 +77,7 @@ def test_a_caption_about_a_living_leader_goes_when_it_is_killed(name, second, cl
 
 def test_a_size_is_given_with_its_unit():
     with playing("tight-throttle") as (_, at):
-        assert at(16).startswith("broker-3 has copied 9.33 MB of 116 MB.")
+        assert at(16).startswith("broker-3 has copied 10.4 MB of 116 MB.")
 
 
 def test_the_last_known_leader_is_not_called_an_unclean_election():

@@ -125,3 +125,19 @@ def test_a_followers_full_directory_holds_writes_for_the_lag_time(start):
     assert partition(at(cluster, 7), "isr") == [2]
     # Kafka 4.1.1 took 30,138 ms: the retry that follows the request's timeout ends the wait.
     assert 30_000 < at(cluster, 42)["producers"]["app"]["latency_ms"]["max"] < 31_000
+
+
+def test_indexes_take_room_until_their_segments_go():
+    topic = {"assignment": [[1]], "config": {"segment.bytes": 2_000_000}}
+    scenario = {
+        "cluster": {"brokers": 1, "disk": "100MB"},
+        "topics": {"t": topic},
+        "producers": {"app": {"topics": ["t"], "rate": 10, "limit": 30, "record_size": "250kB"}},
+    }
+    with kafkasim.Simulation(scenario) as cluster:
+        report = at(cluster, 5)
+        beside = report["brokers"]["1"]["disk_bytes"] - partition(report, "size_bytes")
+        assert 4 * 3 * 4096 <= beside < 4 * 4 * 4096  # Four have rolled.
+        cluster.apply("delete_topic", topic="t")
+        cluster.apply("stop", "app")
+        assert at(cluster, 70)["brokers"]["1"]["disk_bytes"] == 0

@@ -16,6 +16,7 @@ from kafkasim_actors.storage.retention import Retention
 from kafkasim_protocol.names import topic_of
 
 _CLEAN_SHUTDOWN = ".kafka_cleanshutdown"
+_DIRECTORY_ID = "meta.properties"
 
 
 class LogManager:
@@ -40,7 +41,9 @@ class LogManager:
         # records may be gone, and the controller must not count on this broker (KIP-966).
         markers = {folder.checkpoints.pop(_CLEAN_SHUTDOWN, -1) for folder in self._dirs.values()}
         self.previous_broker_epoch: int = markers.pop() if len(markers) == 1 else -1
+        self.new_disk = not any(_DIRECTORY_ID in each.checkpoints for each in self._dirs.values())
         for log_dir, folder in self._dirs.items():
+            folder.checkpoints[_DIRECTORY_ID] = True
             for partition in folder.folders:
                 self._open(partition, log_dir, folder.folder(partition))
 
@@ -72,8 +75,9 @@ class LogManager:
         log = self.logs.pop(partition)
         self._logs_in[log.log_dir] -= 1
         del self._dirs[log.log_dir].folders[partition]
-        log.volume.used -= log.size
-        self._delete_later(log, log.size, self._context.config.log_segment_delete_delay_ms)
+        size = log.size + sum(log.folder.indexes.values())
+        log.volume.used -= size
+        self._delete_later(log, size, self._context.config.log_segment_delete_delay_ms)
         self._process.observer.log_deleted(self._context.broker_id, log)
 
     def take_failed_dirs_offline(self, starting: bool = False) -> None:

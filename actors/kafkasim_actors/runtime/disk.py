@@ -55,6 +55,7 @@ class Folder:
     files: dict[str, File[Any]] = field(default_factory=dict)
     # Small files that are replaced whole and synced at once. Store only values that never change.
     checkpoints: dict[str, Any] = field(default_factory=dict)
+    indexes: dict[int, int] = field(default_factory=dict)  # Their room, by segment.
     folders: dict[str, "Folder"] = field(default_factory=dict)
     volume: Volume = field(default_factory=Volume)
 
@@ -117,8 +118,10 @@ class Disk:
     def lose_power(self) -> None:
         self.root.lose_power(self._clock.now)
         for name, volume in self.volumes.items():
-            files = (f for log in self.log_dir(name).folders.values() for f in log.files.values())
-            volume.recount(sum(batch.size for file in files for batch in file.items))
+            logs = self.log_dir(name).folders.values()
+            batches = (batch for log in logs for file in log.files.values() for batch in file.items)
+            indexes = sum(sum(log.indexes.values()) for log in logs)
+            volume.recount(sum(batch.size for batch in batches) + indexes)
 
     def wipe(self) -> None:
         self.root = Folder()

@@ -11,6 +11,7 @@ from kafkasim_actors.runtime.disk import File, Folder
 from kafkasim_actors.seams import Seams
 from kafkasim_actors.snapshots import LogSnapshot
 from kafkasim_actors.storage.epoch_cache import LeaderEpochCache
+from kafkasim_actors.storage.indexes import remove_indexes, write_indexes
 from kafkasim_actors.storage.producer_state import AbortedTxn, ProducerState
 from kafkasim_protocol.records import preloaded
 from kafkasim_protocol.records.batch import PRELOADED, Batch
@@ -286,10 +287,14 @@ class Log:
 
     def roll(self, base_offset: int) -> Segment:
         """The producer snapshot keeps retries recognisable once older segments have gone."""
-        self.active.file.flush()
+        old = self.active
+        old.file.flush()
+        write_indexes(
+            self.folder, old.base_offset, old.size, len(old.batches), self.config.segment_bytes
+        )
         self.flushed_offset = self.end_offset
         self.folder.checkpoints[f"{base_offset}.snapshot"] = self.producers.snapshot()
-        self.folder.checkpoints[f"{self.active.base_offset}.txnindex"] = self.active.aborted.copy()
+        self.folder.checkpoints[f"{old.base_offset}.txnindex"] = old.aborted.copy()
         self.active = self._segment(base_offset)
         self.segments.append(self.active)
         return self.active
@@ -348,6 +353,7 @@ class Log:
     def remove_segments(self, first: int, last: int) -> None:
         for segment in self.segments[first:last]:
             self.volume.used -= segment.size
+            remove_indexes(self.folder, segment.base_offset)
             del self.folder.files[f"{segment.base_offset}.log"]
             self.folder.checkpoints.pop(f"{segment.base_offset}.snapshot", None)
             self.folder.checkpoints.pop(f"{segment.base_offset}.txnindex", None)

@@ -70,5 +70,8 @@ class ReplicationQuota:
         now = self._clock.now
         recent = [sample for sample in self._samples if now - sample.last < self._memory]
         elapsed = now - recent[0].start if recent else 0
-        in_use = min(now - self.in_use_since, self._memory)
-        return sum(sample.size for sample in recent), max(elapsed, in_use, self._window)
+        if elapsed < self._memory:
+            # An empty sample is the oldest, and is kept until even its end is too old.
+            in_use = now - self.in_use_since
+            elapsed = max(elapsed, min(in_use, self._memory + in_use % self._window))
+        return sum(sample.size for sample in recent), max(elapsed, self._window)
