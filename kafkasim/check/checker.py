@@ -81,7 +81,7 @@ class Checker(Observer):
         self._control_plane = ControlPlaneAudit(
             scenario.cluster.voters, self._partitions, self._commit, violate
         )
-        self._elections = ElectionAudit(self._brokers, self._settings, violate)
+        self._elections = ElectionAudit(self._brokers, self._partitions, self._settings, violate)
         self._isr = IsrAudit(self._brokers, self._settings, violate)
         self._replication = ReplicationAudit(self._brokers, self._settings, violate)
         self._deletions = DeletionAudit(violate)

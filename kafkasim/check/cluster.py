@@ -17,6 +17,8 @@ class Brokers:
         self.inactive: set[int] = set()  # Registered, but fenced or shutting down.
         self._records: dict[int, BrokerRecord] = {}
         self._dead: set[str] = set()
+        # Partitions whose replica came online after the last broker was unfenced (KIP-858).
+        self.passed_over: set[str] = set()
 
     def __len__(self) -> int:
         return len(self._records)
@@ -25,6 +27,11 @@ class Brokers:
         broker = record.broker_id
         if broker not in self._records or self._records[broker].epoch != record.epoch:
             self._dead.discard(broker_name(broker))
+        elif self.is_active(broker):
+            offline = self._records[broker].offline_partitions
+            self.passed_over |= set(offline).difference(record.offline_partitions)
+        if record.active and not self.is_active(broker):
+            self.passed_over.clear()
         self._records[broker] = record
         if record.fenced or record.in_controlled_shutdown:
             self.inactive.add(broker)

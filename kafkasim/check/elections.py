@@ -1,18 +1,25 @@
 """What the controller may decide about a partition: its leader, its ISR and its ELR."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from kafkasim.check.cluster import Brokers, Partition
 from kafkasim.check.settings import ClusterSettings
 from kafkasim.check.violations import Violate
 from kafkasim_protocol.metadata.records import PartitionRecord
-from kafkasim_protocol.names import NO_LEADER, topic_of
+from kafkasim_protocol.names import NO_LEADER, partition_name, topic_of
 
 
 class ElectionAudit:
     """Who is alive counts only under KRaft: ZooKeeper's controller hears of that later."""
 
-    def __init__(self, brokers: Brokers, settings: ClusterSettings, violate: Violate) -> None:
+    def __init__(
+        self,
+        brokers: Brokers,
+        partitions: Mapping[str, Partition],
+        settings: ClusterSettings,
+        violate: Violate,
+    ) -> None:
+        self._partitions = partitions
         self._brokers = brokers
         self._settings = settings
         self._violate = violate
@@ -77,11 +84,12 @@ class ElectionAudit:
             return
         setting = self._settings.on_controller(topic_of(new.name)).min_insync_replicas
         safe = {*old.isr, *old.elr}
-        if len(new.isr) >= min(setting, len(old.replicas)):
+        first = self._partitions[partition_name(topic_of(new.name), 0)].state or old
+        if len(new.isr) >= min(setting, len(first.replicas)):
             # Unless a leader has just come from the ELR, and is the whole of the ISR.
             wrong = set(new.elr) if new.leader in old.isr else set()
         elif new.leader == NO_LEADER or new.leader in safe:
-            due = safe.intersection(new.replicas).difference(new.isr)
+            due = safe.difference(new.isr)
             missing = {b for b in due - {*new.elr} if not self._brokers.died_since_registering(b)}
             wrong = missing | ({*new.elr} - due)
         else:
@@ -98,13 +106,16 @@ class ElectionAudit:
         return [
             broker
             for broker in state.isr or state.elr
-            if brokers.can_serve(broker, state.name) and not brokers.died_since_registering(broker)
+            if broker in state.replicas  # The ELR can list one that a move has removed.
+            and brokers.can_serve(broker, state.name)
+            and not brokers.died_since_registering(broker)
         ]
 
 
 def _contradictions(old: PartitionRecord | None, new: PartitionRecord) -> Iterator[str]:
     safe = (*new.isr, *new.elr)
-    if len(set(safe).intersection(new.replicas)) < len(safe):
+    known = {*new.replicas, *old.isr, *old.elr} if old else {*new.replicas}
+    if len(known.intersection(safe)) < len(safe) or not {*new.isr} <= {*new.replicas}:
         yield f"the ISR {list(new.isr)} and the ELR {list(new.elr)} are not distinct replicas"
     if new.leader != NO_LEADER and new.leader not in new.isr:
         yield f"its leader, broker {new.leader}, is not in the ISR {list(new.isr)}"

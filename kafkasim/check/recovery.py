@@ -75,6 +75,7 @@ class RecoveryAudit:
             or not self._workable
             or not sessions_last
             or _quorum_lost(cluster)
+            or any(map(self._awaits_an_operator, self._partitions.values()))
             or any(disk.full for node in cluster.brokers.values() for disk in node.disks)
         ):
             self._ailing.clear()
@@ -88,6 +89,14 @@ class RecoveryAudit:
             if (waited := now - max(since, calm_since)) > allowed + extra:
                 detail = f"{problem} after {waited // SECOND} s with no fault in force"
                 self._violate("recovery", subject, detail)
+
+    def _awaits_an_operator(self, partition: Partition) -> bool:
+        """Kafka holds no election for it, or none that any of its replicas can win."""
+        state = partition.state
+        if state is None or state.leader != NO_LEADER:
+            return False
+        removed = bool(state.elr) and set(state.elr).isdisjoint(state.replicas)
+        return removed or state.name in self._brokers.passed_over
 
     def _servers(self, cluster: ClusterSnapshot) -> Iterator[Ailment]:
         for broker_id, node in cluster.brokers.items():

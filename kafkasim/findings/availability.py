@@ -49,6 +49,17 @@ def _why_leaderless(case: Outage) -> list[str]:
         chain.append(f"with the only replica out, it went offline {at(case.at)}")
     else:
         chain.append(f"the controller had no safe replica to elect {at(case.at)}")
+    if removed := [broker for broker in case.state.elr if broker not in case.state.replicas]:
+        chain.append(
+            f"a move had left {listing(map(broker_name, removed))} listed as eligible, "
+            "which keeps Kafka from falling back on the last known leader"
+        )
+    if case.passed_over is not None:
+        chain.append(
+            f"{broker_name(case.passed_over)} was unfenced before it had reported its new log "
+            "directory, so the next election had to wait for another broker to be unfenced, or for "
+            "leaders to be rebalanced"
+        )
     if case.stale_replicas:
         behind = listing(map(broker_name, case.stale_replicas))
         chain.append(

@@ -109,6 +109,7 @@ class Outage:
     previous_leader: int
     ended_at: int | None = None
     next_leader: int | None = None
+    passed_over: int | None = None  # Unfenced before the controller knew of its new directory.
 
 
 @dataclass

@@ -164,7 +164,7 @@ class Evidence:
             self._end_outage(self.outages[name], new, unclean)
 
     def _outage(self, old: PartitionRecord, new: PartitionRecord) -> Outage:
-        safe = {old.leader, *new.elr, *new.isr}
+        safe = {old.leader, *new.elr, *new.isr}.intersection(new.replicas)
         out = self._down.union(*self._frozen.values())
         active = list(filter(self._image.metadata.is_active, new.replicas))
         running = [broker for broker in sorted(safe) if broker_name(broker) not in out]

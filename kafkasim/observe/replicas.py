@@ -46,6 +46,18 @@ class Replicas:
         known = self._metadata.brokers.get(new.broker_id)
         if known is None or known.epoch != new.epoch:
             self._dead_since_registering.discard(new.broker_id)
+            return
+        for name in set(known.offline_partitions).difference(new.offline_partitions):
+            outage = self._evidence.outages.get(name)
+            if outage and outage.ended_at is None and self._could_lead(new.broker_id, name):
+                outage.passed_over = new.broker_id
+
+    def _could_lead(self, broker: int, name: str) -> bool:
+        state = self._metadata.partitions.get(name)
+        if state is None:
+            return False
+        fallback = state.last_known_leader == broker and not state.elr
+        return fallback or self._evidence.topic_config(name).unclean_leader_election_enable
 
     def partition_changing(self, new: PartitionRecord) -> None:
         """Call it before the metadata has the record."""

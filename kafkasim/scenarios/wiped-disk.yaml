@@ -19,11 +19,11 @@ timeline:
     note: broker-1 dies, and its disk is replaced with an empty one.
   - at: 38s
     expect:
-      partitions.orders/0.leader: 1
-      partitions.orders/0.log_end_offset: 0
+      partitions.orders/0.logs.1.log_end_offset: 0
       partitions.orders/0.logs.2.log_end_offset: 50
 expect:
   records.lost: 50
+  partitions.orders/0.leader: 1
   partitions.orders/0.isr: [1, 2]
   partitions.orders/0.logs.2.log_end_offset: 0
 lesson:

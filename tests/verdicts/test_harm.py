@@ -73,7 +73,7 @@ def step(at, action, target=None, duration=None, **fields):
         (
             "cut-off-zone",
             "unwritable",
-            103,
+            102,
             ["broker-1 and broker-2 were cut off", "min.insync.replicas (2)"],
         ),
         ("cut-off-zone", "failed", 189, ["min.insync.replicas (2)", "delivery.timeout.ms (30000)"]),

@@ -119,10 +119,17 @@ def test_failing_requests_match_by_client_and_topic(start):
     assert errors == {"hit": {"INVALID_RECORD": 3}, "other-client": {}, "other-topic": {}}
 
 
-def test_a_broker_connects_anew_for_each_heartbeat_and_so_is_back_soon_after_a_cut(start):
-    """Real Kafka was back 0.2 to 0.6 s after this cut. TCP's backoff alone would take 2 s."""
+def test_a_broker_with_quick_heartbeats_is_back_soon_after_a_cut(start):
+    """Real Kafka was back 0.2 to 0.6 s after this cut."""
     cluster = start(config={"broker.session.timeout.ms": 4000, "broker.heartbeat.interval.ms": 500})
     cluster.advance(15)
     cluster.apply("isolate", "broker-1", from_="controllers", duration=8)
     assert at(cluster, 22.9)["brokers"]["1"]["fenced"]
     assert not at(cluster, 24)["brokers"]["1"]["fenced"]
+
+
+@pytest.mark.parametrize(("latency", "fenced"), [("900ms", False), ("1100ms", True)])
+def test_a_heartbeat_has_one_interval_to_be_answered(start, latency, fenced):
+    cluster = start()
+    cluster.apply("slow_network", "broker-1", from_="controllers", latency=latency)
+    assert at(cluster, 30)["brokers"]["1"]["fenced"] == fenced

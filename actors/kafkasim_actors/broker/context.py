@@ -1,7 +1,7 @@
 """What every part of one broker process shares."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kafkasim_actors.broker.client_quotas import ClientQuotaManager
 from kafkasim_actors.clients.zookeeper_session import ZooKeeperSession
@@ -137,9 +137,14 @@ class BrokerContext:
     def broker_channel(self, broker_id: int) -> Channel:
         return self.channel(broker_name(broker_id), BROKER_PORT)
 
-    def controller_channel(self) -> Channel:
+    def controller_channel(self, handshake_ms: int | None = None) -> Channel:
         """A channel that goes wherever the controller is."""
-        self._controller_channels.append(self.channel(self.controller, CONTROLLER_PORT))
+        times = self._connection_times
+        if handshake_ms is not None:
+            times = replace(times, request_timeout_ms=handshake_ms)
+        self._controller_channels.append(
+            Channel(self.process, self.controller, CONTROLLER_PORT, times, asks_versions=True)
+        )
         return self._controller_channels[-1]
 
     def follow_controller(self, node: str) -> bool:

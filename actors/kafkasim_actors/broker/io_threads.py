@@ -46,5 +46,7 @@ class IoThreads:
                         done = max(done, partition.locked_until, now + delay)
                     partition.locked_until = done + cost
                     work += cost
+                elif partition:  # It may be stepping down.
+                    done = max(done, partition.locked_until)
         heapreplace(self._free_at, done + work)
         return done - now

@@ -86,11 +86,12 @@ def _eligible_leader_replicas(
     """PartitionChangeBuilder.maybePopulateTargetElr (KIP-966).
 
     Under min ISR the high watermark stands still, so those who leave then miss nothing. One that
-    shut down uncleanly may have lost what it had not flushed, and must not be trusted.
+    shut down uncleanly may have lost what it had not flushed, and must not be trusted. Kafka lists
+    even those that a move has just removed, although they can never be elected.
     """
     if len(new.isr) >= min_isr:
         return ()
-    candidates = sorted({*new.elr, *old.isr} & {*new.replicas})
+    candidates = sorted({*new.elr, *old.isr})
     return without(tuple(candidates), *new.isr, unclean_shutdown)
 
 

@@ -6,7 +6,7 @@ from kafkasim_actors.controller.election import Election, change_partition
 from kafkasim_protocol.errors import ApiError, Error
 from kafkasim_protocol.metadata.image import MetadataImage
 from kafkasim_protocol.metadata.records import BrokerRecord, PartitionRecord
-from kafkasim_protocol.names import NO_LEADER, topic_of
+from kafkasim_protocol.names import NO_LEADER, partition_name, topic_of
 from kafkasim_protocol.settings import TopicConfig
 
 
@@ -51,12 +51,13 @@ class View:
     ) -> list[PartitionRecord]:
         """The record, if any, that moves a partition towards `target`."""
         old = self.image.partitions[target.name]
-        config = self.topic_config(topic_of(old.name))
+        config = self.topic_config(topic := topic_of(old.name))
         if election is None:
             unclean = config.unclean_leader_election_enable
             election = Election.UNCLEAN if unclean else Election.ONLINE
-        # ReplicationControlManager.getTopicEffectiveMinIsr: never more than there are replicas.
-        min_isr = min(config.min_insync_replicas, len(old.replicas))
+        # ReplicationControlManager.getTopicEffectiveMinIsr: never more than partition 0's replicas.
+        first = self.image.partitions[partition_name(topic, 0)]
+        min_isr = min(config.min_insync_replicas, len(first.replicas))
         new = change_partition(
             old,
             target,

@@ -1,6 +1,7 @@
 """Under KRaft: registration, heartbeats and controlled shutdown."""
 
 from collections.abc import Callable
+from random import Random
 
 import anyio
 
@@ -19,11 +20,13 @@ from kafkasim_protocol.messages.broker_heartbeat import (
     BrokerHeartbeatResponse,
 )
 from kafkasim_protocol.messages.broker_registration import BrokerRegistrationRequest
+from kafkasim_protocol.names import NO_LEADER
 
 CONTROLLED_SHUTDOWN_TIMEOUT_S = 300
 # How soon the next heartbeat follows, in place of broker.heartbeat.interval.ms.
 _WHILE_STARTING = 10 * MS
 _AFTER_ASKING_TO_STOP = 50 * MS
+_TO_ASSIGN_DIRECTORIES = 100 * MS  # AssignmentsManager waits this long, to send them together.
 
 
 class KRaftLifecycle(Lifecycle):
@@ -48,12 +51,14 @@ class KRaftLifecycle(Lifecycle):
         )
         self._found = Signal(context.process)
         self._logs = logs
-        self._channel = context.controller_channel()
-        self._timeout_ms = context.config.broker_session_timeout_ms // 2
+        # BrokerServer's channel for heartbeats. A link slower than this gets the broker fenced.
+        self._timeout_ms = context.config.broker_heartbeat_interval_ms
+        self._channel = context.controller_channel(self._timeout_ms)
         self._next_heartbeat = Alarm(context.process, self._heartbeat, monotonic=True)
         self._in_flight = False
         self._heartbeat_again = False
         self._shutdown_answers = 0
+        self._unassigned: tuple[str, ...] = ()  # The controller has these in an old directory.
         self._may_shut_down: anyio.Event | None = None
 
     async def start(self) -> None:
@@ -69,6 +74,18 @@ class KRaftLifecycle(Lifecycle):
 
     def _go_on_starting(self) -> None:
         self._publisher.start()
+        self._heartbeat()
+
+    def _is_unfenced_first(self) -> bool:
+        """On a new disk the rest of a start-up races AssignReplicasToDirs (KIP-858), and mostly
+        wins. Its replicas cannot then be elected, and the assignment starts no election.
+
+        The machine decides that, so it is the same throughout one seed's runs.
+        """
+        return Random(f"{self._context.process.node.runtime.seed}/directories").random() >= 0.25
+
+    def _assign_directories(self) -> None:
+        self._unassigned = ()
         self._heartbeat()
 
     def _on_found(self, controller: str) -> None:
@@ -116,24 +133,23 @@ class KRaftLifecycle(Lifecycle):
             return
         self._in_flight = True
         self._next_heartbeat.clear()
+        if self.starting and self._logs.new_disk and self._is_unfenced_first():
+            states = filter(None, map(context.image.partitions.get, self._logs.logs))
+            self._unassigned = tuple(state.name for state in states if state.leader == NO_LEADER)
         request = BrokerHeartbeatRequest(
             broker_id=context.broker_id,
             broker_epoch=context.epoch,
             # Having published no metadata, it is not caught up, and so it stays fenced.
             metadata_offset=-1 if self.loading_logs else context.image.offset,
             want_shut_down=self.state is BrokerState.PENDING_CONTROLLED_SHUTDOWN,
-            offline_partitions=tuple(self._logs.offline_partitions),
+            offline_partitions=(*self._logs.offline_partitions, *self._unassigned),
         )
         self._channel.send(request, self._timeout_ms, self._on_response)
 
     def _on_response(self, response: BrokerHeartbeatResponse) -> None:
         self._in_flight = False
         delay = self._context.config.broker_heartbeat_interval_ms * MS
-        if response.error == Error.REQUEST_TIMED_OUT:
-            # NodeToControllerRequestThread gives up a connection that is still being made. So the
-            # next heartbeat does not wait out TCP's backoff, which a long cut has run up.
-            self._channel.close()
-        elif not response.error:
+        if not response.error:
             if self._heartbeat_again:
                 delay = 0
             elif self.state is BrokerState.PENDING_CONTROLLED_SHUTDOWN:
@@ -145,4 +161,7 @@ class KRaftLifecycle(Lifecycle):
                 self._may_shut_down.set()
             if not response.fenced and self.starting:
                 self._start_running()
+                if self._unassigned:
+                    process = self._context.process
+                    process.call_later(_TO_ASSIGN_DIRECTORIES, self._assign_directories)
         self._next_heartbeat.set(self._context.clock.monotonic + delay)

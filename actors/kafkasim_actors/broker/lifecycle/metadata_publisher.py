@@ -5,7 +5,7 @@ from functools import lru_cache
 from kafkasim_actors.broker.context import BrokerContext
 from kafkasim_actors.broker.log_manager import LogManager
 from kafkasim_actors.broker.replication.replica_manager import ReplicaManager
-from kafkasim_actors.kernel.time import MICROSECOND
+from kafkasim_actors.kernel.time import MICROSECOND, MS
 from kafkasim_protocol.codec import decode_body
 from kafkasim_protocol.metadata.image import MetadataImage
 from kafkasim_protocol.metadata.records import (
@@ -23,6 +23,9 @@ def _decoded(records: tuple[bytes, ...]) -> tuple[MetadataRecord, ...]:
 
 
 _NEW_LOGS_AT_ONCE = 2000
+# A leader acts on a handover up to this much before or after its successor does. If after, it
+# meanwhile acknowledges acks=1 writes that nobody will fetch.
+_MOST_LAG = 20 * MS
 
 
 class MetadataPublisher:
@@ -36,6 +39,7 @@ class MetadataPublisher:
         self._deleted_topics: list[str] = []
         self._reconfigure = False
         self._started = False
+        self._lagging = False
 
     def start(self) -> None:
         """Until the logs are loaded, what it hears only piles up."""
@@ -54,6 +58,10 @@ class MetadataPublisher:
             if isinstance(record, PartitionRecord):
                 if broker in record.replicas or (logs and record.name in logs):
                     changed[record.name] = None
+                    if not self._lagging and self._deposes(record):
+                        self._lagging = True
+                        lag = context.process.random.randrange(-_MOST_LAG, _MOST_LAG)
+                        context.process.call_later(max(lag, 0), self._catch_up)
             elif isinstance(record, RemoveTopicRecord):
                 changed |= {p.name: None for p in context.image.partitions_of(record.name)}
                 self._deleted_topics.append(record.name)
@@ -67,8 +75,16 @@ class MetadataPublisher:
                 self._deleted_topics.append(name)
         self.publish()
 
+    def _deposes(self, record: PartitionRecord) -> bool:
+        held = self._replicas.partitions.get(record.name)
+        return bool(held and held.leadership) and record.leader != self._context.broker_id
+
+    def _catch_up(self) -> None:
+        self._lagging = False
+        self.publish()
+
     def publish(self) -> None:
-        if not self._started:
+        if not self._started or self._lagging:
             return
         context = self._context
         registration = context.image.brokers.get(context.broker_id)

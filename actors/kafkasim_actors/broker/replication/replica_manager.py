@@ -18,6 +18,10 @@ from kafkasim_protocol.names import topic_of
 from kafkasim_protocol.records.batch import Batch
 from kafkasim_protocol.settings.broker import THROTTLED_RATES
 
+# Partition.makeFollower holds the lock that appends need. The requests that pile up behind it are
+# refused together, and a producer that is not idempotent can retry them in another order.
+_MOST_TO_STEP_DOWN = 25 * MS
+
 
 class ReplicaManager:
     def __init__(self, context: BrokerContext, logs: LogManager) -> None:
@@ -151,6 +155,9 @@ class ReplicaManager:
         if state.leader == context.broker_id:
             self._make_leader(partition, state, new_epoch)
         else:
+            if partition.leadership:
+                busy = _MOST_TO_STEP_DOWN - context.process.random.randrange(_MOST_TO_STEP_DOWN)
+                partition.locked_until = self._clock.now + busy
             partition.state = state
             partition.leadership = None
             if new_epoch:
