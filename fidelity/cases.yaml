@@ -36,8 +36,6 @@ gc-pause:
   shows: {longest wait (ms): producers.app.latency_ms.max, duplicated: records.duplicated}
 isolated-leader:
   shows: {lost: records.lost, reordered: records.reordered}
-  differs:
-    records.reordered@*: &order "order differs by design: [a leader steps down in no time](#brokers-and-controller)"
 isolated-leader-acks-all:
   scenario: isolated-leader
   set: [producers.app.config.acks=all]
@@ -53,9 +51,6 @@ follower-restart:
   shows: {ELR at 25 s: partitions.orders/0.elr@25, lost: records.lost}
 wiped-disk:
   shows: {leader at 40 s: partitions.orders/0.leader@40, lost: records.lost}
-  differs:
-    partitions.orders/0.*@4*: &race "one real run differs by design: [no race at start-up](#processes)"
-    partitions.orders/0.leader.changes@0: *race
 controller-down:
   shows: {leader at 55 s: partitions.orders/0.leader@55, longest wait (ms): producers.app.latency_ms.max}
 commits-without-controller:
@@ -110,8 +105,6 @@ coordinator-crash:
 offsets-one-replica:
   scenario: offsets-one-replica.yaml
   shows: {billing processed at 30 s: consumers.billing.processed@30, audit processed at 30 s: consumers.audit.processed@30}
-  differs:
-    groups.audit.state@40: "one real report caught a group between join and sync, which takes [no time](#brokers-and-controller) here"
 offsets-under-min-isr:
   scenario: offsets-under-min-isr.yaml
   shows: {processed at 30 s: consumers.billing.processed@30, generation: groups.billing.generation}
@@ -161,13 +154,15 @@ transaction-coordinator-crash:
 zombie-processor:
   scenario: zombie-processor.yaml
   shows: {copied: processors.copy.copied, doubled: processors.copy.duplicated, aborted: records.aborted}
+  differs:
+    partitions.out/0.*@30: &linger "in one real run the zombie's last batch left just before its offsets were refused: [nominal costs](#brokers-and-controller) make the refusal come first"
+    producers.copy.*@30: *linger
+    records.aborted@30: *linger
 zookeeper-controller-failover:
   set: ["topics.orders={assignment: [[1, 2, 3], [2, 3, 1], [3, 1, 2]]}"]
   shows: {controller epoch: controller.epoch, longest wait (ms): producers.app.latency_ms.max}
 zookeeper-cut-off-leader:
   shows: {leader: partitions.orders/0.leader, lost: records.lost, reordered: records.reordered}
-  differs:
-    records.reordered@*: *order
 zookeeper-brokers-fail:
   scenario: zookeeper-brokers-fail.yaml
   shows: {leader: partitions.orders/0.leader, leader epoch: partitions.orders/0.leader_epoch, lost: records.lost}
@@ -331,16 +326,12 @@ bundled-offsets-one-replica:
   shows: {processed at 100 s: consumers.billing.processed@100}
 disk-full:
   shows: {leader at 120 s: partitions.orders/0.leader@120, sent at 120 s: producers.app.sent@120, ISR: partitions.orders/0.isr, lost: records.lost}
-  differs:
-    partitions.orders/0.logs.?.segments@1[123]0: "a real disk fills just before a segment rolls, and not just after: [only segments take room](#disk-and-log)"
 shared-quota:
   shows: {acked: producers.app-1.acked, errors: producers.app-1.errors}
   differs:
     producers.app-?.*: "milliseconds decide which producer gets how much of the quota, and [nominal costs](#brokers-and-controller) do not give Kafka's shares"
 tight-throttle:
   shows: {ISR: partitions.orders/0.isr, records copied: partitions.orders/0.logs.3.log_end_offset}
-  differs:
-    partitions.orders/0.logs.3.*@[67]0: "in two reports the real copy is one fetch of 1 MB further, of about 40: [nominal costs](#brokers-and-controller) decide when the throttle lets one through"
 late-timeout:
   scenario: late-timeout.yaml
   shows: {errors: producers.app.errors}
@@ -353,3 +344,33 @@ unclean-return:
 last-member-dies:
   scenario: last-member-dies.yaml
   shows: {state: groups.reader.state, epoch: groups.reader.generation}
+frozen-leader:
+  scenario: frozen-leader.yaml
+  shows: {leader: partitions.orders/0.leader, acked at 20 s: producers.app.acked@20, acked: producers.app.acked}
+woken-consumer:
+  scenario: woken-consumer.yaml
+  shows: {state at 30 s: groups.reader.state@30, generation: groups.reader.generation}
+removed-replicas:
+  scenario: removed-replicas.yaml
+  shows: {ELR: partitions.orders/0.elr, leader: partitions.orders/0.leader, leader if made with one: partitions.audit/0.leader}
+only-broker-restarts:
+  scenario: only-broker-restarts.yaml
+  shows: {generation: groups.reader.generation}
+rebootstrap-trigger:
+  scenario: rebootstrap-trigger.yaml
+  shows: {errors: producers.app.errors, with no recovery: producers.patient.errors}
+acks-one-handover:
+  scenario: acks-one-handover.yaml
+  shows: {lost: records.lost, reordered: records.reordered}
+young-classic-group:
+  scenario: young-classic-group.yaml
+  shows: {second up: consumers.second.up, members: groups.billing.members, protocol: groups.billing.protocol}
+lone-overrun:
+  scenario: lone-overrun.yaml
+  shows: {processed: consumers.worker.processed, redelivered: groups.worker.redelivered}
+first-partition-rules:
+  scenario: first-partition-rules.yaml
+  shows: {ELR of the wider one: partitions.orders/1.elr, ELR in a topic of its own: partitions.audit/0.elr}
+slow-heartbeats:
+  scenario: slow-heartbeats.yaml
+  shows: {fenced at 20 s: brokers.1.fenced@20, on a quicker link: brokers.2.fenced@20}

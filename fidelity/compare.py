@@ -41,11 +41,11 @@ class Comparison:
         return [difference for match in self.matches() for difference in match.differences]
 
     def nearest(self, run: Outcome) -> Match:
-        """The first seed that leaves nothing unexplained, or else the one that leaves least."""
+        """The first seed that matches, or else the one that leaves least unexplained."""
         found = []
         for simulated in self._seeds():
             found.append(Match(simulated, list(self._between(run, simulated))))
-            if all(each.cause(self._case) for each in found[-1].differences):
+            if not found[-1].differences:
                 break
         return min(found, key=self._distance)
 

@@ -43,7 +43,9 @@ def differing_reports(
     real: Outcome, simulated: Outcome, tolerance: Tolerance, voters: int
 ) -> Iterator[Difference]:
     for at, report in real.reports.items():
-        spans = sorted(pairwise(tolerance.window(at)), key=lambda span: abs(span[1] - at))
+        first, *_, last = tolerance.window(at)
+        moments = sorted(moment for moment in simulated.reports if first <= moment <= last)
+        spans = sorted(pairwise(moments), key=lambda span: abs(span[1] - at))
         window = [[simulated.reports[moment] for moment in span] for span in spans]
         subjects: dict[str, list[str]] = {}
         for path in report:

@@ -1,5 +1,6 @@
 """A node's JVM. It is loaded ahead of time, so that it starts when the timeline says."""
 
+import re
 import signal
 import subprocess
 import time
@@ -14,6 +15,8 @@ from fidelity.sandbox import WORK
 T = TypeVar("T")
 
 PATIENCE = 120
+# A broker's disk is full, or a client's library has thrown at its application.
+_FATAL = re.compile(r'No space left on device|in thread "main" org\.apache\.kafka\.common\.errors')
 
 
 def wait_for(condition: Callable[[], T | None], what: str) -> T:
@@ -36,7 +39,7 @@ class Node:
     ) -> None:
         self.name = name
         self.up = self.wanted = False
-        self.out_of_space = False  # It has exited for that, and is left down.
+        self.gave_up = False  # It has exited with an error of Kafka's, and is left down.
         self.held_down = self._held_frozen = 0  # By how many faults.
         self.folder = WORK / name
         self.folder.mkdir()
@@ -97,13 +100,13 @@ class Node:
         self.supervise()
 
     def recover(self) -> None:
-        self.out_of_space = False
+        self.gave_up = False
         self.supervise()
 
     def supervise(self) -> None:
         """Starts it if nothing holds it down, and its last process has gone."""
-        self._notice_full_disk()
-        if self.wanted and not (self.up or self.held_down or self.running or self.out_of_space):
+        self._notice_exit()
+        if self.wanted and not (self.up or self.held_down or self.running or self.gave_up):
             self.load()
             self.before_start()
             self._running, self._loaded, self.up = self._loaded, None, True
@@ -144,13 +147,13 @@ class Node:
         """It stays so for a while after it has been told to stop."""
         return self._running is not None and self._running.poll() is None
 
-    def _notice_full_disk(self) -> None:
-        if self.up and not self.running and "No space left on device" in self.log.read_text():
-            self.up, self.out_of_space = False, True
+    def _notice_exit(self) -> None:
+        if self.up and not self.running and _FATAL.search(self.log.read_text()):
+            self.up, self.gave_up = False, True
             self.load()
 
     def check(self) -> None:
-        self._notice_full_disk()
+        self._notice_exit()
         if self.up:
             self._check_alive(self._running)
 

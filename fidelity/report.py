@@ -36,8 +36,10 @@ class RealReport:
             or (topic_of(name) == OFFSETS_TOPIC and pins_offsets_topic(scenario))
         }
         self._leading = {
-            name: _leading(snapshot.replicas[name], history.last_leader(name, now))
-            for name in self._states
+            name: _leading(
+                snapshot.replicas[name], history.last_leader(name, now), state.leader == NO_LEADER
+            )
+            for name, state in self._states.items()
             if name in snapshot.replicas
         }
         self._produced: dict[str, Produced] = {}
@@ -140,6 +142,8 @@ class RealReport:
             owned = consumed.assignment if name in self._snapshot.running else ()
             yield f"consumers.{name}.processed", len(consumed.processed)
             yield f"consumers.{name}.assignment", sorted(owned, key=split_partition)
+            if name in self._snapshot.gave_up:
+                yield f"consumers.{name}.up", False
         for members in self._members.values():
             for name, spec in members.items():
                 if isinstance(spec, ConsumerSpec) and spec.commit_every:
@@ -193,10 +197,11 @@ class RealReport:
         )
 
 
-def _leading(replicas: dict[int, Replica], leader: int) -> Replica:
-    """Until a leader with a wiped disk is back, what the others hold is not lost."""
+def _leading(replicas: dict[int, Replica], leader: int, offline: bool) -> Replica:
+    """Until a leader with a wiped disk leads again, what the others hold is not lost."""
     longest = max(replicas.values(), key=lambda replica: replica.segments.end_offset)
-    return replicas.get(leader, longest)
+    last = replicas.get(leader, longest)
+    return longest if offline and not last.segments.end_offset else last
 
 
 def _offsets(path: str, replica: Replica) -> Fields:

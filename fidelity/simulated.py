@@ -14,6 +14,7 @@ from kafkasim.engine import Engine
 from kafkasim.observe import report as observed
 from kafkasim.spec.loader import load_scenario
 from kafkasim.spec.scenario import Scenario
+from kafkasim_actors.kernel.clock import NOBODY
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.seams import Seams
 from kafkasim_protocol.errors import Error
@@ -37,7 +38,7 @@ Event = dict[str, Any]
 def simulate(
     scenario: Scenario, moments: Iterable[float], seams: Seams | None = None
 ) -> Iterator[Outcome]:
-    """One run for each seed in turn, with its report at each moment."""
+    """One run for each seed in turn, with its report at each moment and after each change."""
     times = sorted({*moments, scenario.duration / SECOND})
     try:
         for engine in _like_real(scenario, seams):
@@ -72,17 +73,28 @@ def _like_real(scenario: Scenario, seams: Seams | None) -> Iterator[Engine]:
 
 def _run(scenario: Scenario, engine: Engine, times: list[float]) -> Outcome:
     events: list[Event] = engine.journal.after(0)
-    engine.journal.listeners.append(events.append)
-    reports = {}
+    reports: dict[float, dict[str, Any]] = {}
+
+    def look(at: float) -> None:
+        reports[at] = _fields(_report(scenario, engine), events)
+
+    def on_event(event: Event) -> None:
+        events.append(event)
+        # A real report can catch a state that lasts only milliseconds here.
+        if _change(event, scenario) and (at := engine.now / SECOND) not in reports:
+            reports[at] = {}
+            engine.world.loop.schedule(engine.now, NOBODY, look, at)
+
+    engine.journal.listeners.append(on_event)
     for at in times:
         engine.advance_to(round(at * SECOND))
-        reports[at] = _fields(_report(scenario, engine), events)
+        look(at)
     changes: Changes = {}
     for event in _as_logged(events):
         if event["at"] >= 0 and (change := _change(event, scenario)):
             changes.setdefault(change[0], []).append((round(event["at"], 2), change[1]))
     firsts = {path: each[:1] for path, each in changes.items() if path.endswith(".first_failure")}
-    return Outcome(reports, changes | firsts)
+    return Outcome({at: each for at, each in reports.items() if each}, changes | firsts)
 
 
 def _as_logged(events: list[Event]) -> Iterator[Event]:

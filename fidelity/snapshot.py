@@ -48,6 +48,7 @@ class Snapshot:
     replicas: dict[str, dict[int, Replica]] = field(default_factory=dict)
     groups: dict[str, Group] = field(default_factory=dict)
     running: set[str] = field(default_factory=set)
+    gave_up: set[str] = field(default_factory=set)
     brokers: set[int] = field(default_factory=set)  # Those that belong to the cluster.
 
 
@@ -58,7 +59,11 @@ def take_snapshot(
     groups: Iterable[str],
 ) -> Snapshot:
     snapshot = Snapshot(time.time(), None)
-    snapshot.running = {node.name for node in clients if node.running}
+    for node in clients:
+        if node.running:
+            snapshot.running.add(node.name)
+        elif node.up or node.gave_up:  # Nobody told it to end.
+            snapshot.gave_up.add(node.name)
     snapshot.brokers = set(brokers := dict(cluster.brokers))
     for number, broker in brokers.items():
         for folder in broker.folder.glob("data/[!_]*-[0-9]*"):

@@ -16,7 +16,7 @@ from fidelity.simulated import processor_seconds
 
 CASES_PAGE = ROOT / "docs" / "cases.md"
 PAGE = ROOT / "docs" / "fidelity.md"
-_AGREES, _ALL, _CLUSTER, _LEADERS = "agrees", "all", "cluster", "leaders"
+_AGREES = "agrees"
 _TUNED = (
     "[Random scenarios](comparison.md#the-hunt) that led to corrections, each when first played"
 )
@@ -52,7 +52,7 @@ def findings(case: Case, real: Sequence[Outcome], matches: Sequence[Match]) -> s
     differences = (difference for match in matches for difference in match.differences)
     causes = {difference.cause(case) or "**differs**" for difference in differences}
     verdict = "; ".join(sorted(causes)).replace("](#", "](fidelity.md#") or _AGREES
-    held = {1: _LEADERS, len(TIMED): _ALL}.get(min(len(run.timed) for run in real), _CLUSTER)
+    held = {1: "leaders", len(TIMED): "all"}.get(max(len(run.timed) for run in real), "cluster")
     simulated = _quote(case, [match.simulated for match in matches])
     return (
         f"| {case.name} | {len(real)} | {held} | {_quote(case, real)} | {simulated} | {verdict} |"
@@ -61,17 +61,8 @@ def findings(case: Case, real: Sequence[Outcome], matches: Sequence[Match]) -> s
 
 def figures() -> dict[str, str]:
     """The rows of the table that opens the manual's page, by its first heading."""
-    cells = [line.split(" | ") for line in published_rows().values()]
-
-    def count(*held: str) -> str:
-        verdicts = [each[5] for each in cells if each[2] in held]
-        return f"{verdicts.count(_AGREES)} of {len(verdicts)}"
-
-    rows = {
-        "[Recorded cases](cases.md)": count(_ALL, _CLUSTER, _LEADERS),
-        "of those, with the changes of leaders, ISRs and groups recorded": count(_ALL, _CLUSTER),
-        "of those, with only the changes of leader recorded": count(_LEADERS),
-    }
+    verdicts = [line.split(" | ")[5] for line in published_rows().values()]
+    rows = {"[Recorded cases](cases.md)": f"{verdicts.count(_AGREES)} of {len(verdicts)}"}
     hunted = tally.load()
     for label, fresh in (_TUNED, False), (_FRESH, True):
         if drawn := [not p.differences for p in hunted if (p.number >= tally.FIRST_FRESH) == fresh]:
@@ -118,6 +109,8 @@ def _spread(values: list[Any]) -> str:
         keys = sorted({key for value in values for key in value})
         parts = (f"{key}: {_spread([value.get(key, 0) for value in values])}" for key in keys)
         return ", ".join(parts) or "none"
+    if all(isinstance(value, bool) for value in values):
+        return " or ".join(sorted({"yes" if value else "no" for value in values}))
     if all(isinstance(value, int | float) for value in values):
         low, high = round(min(values)), round(max(values))
         return f"{low:,}" if low == high else f"{low:,} to {high:,}"

@@ -31,3 +31,12 @@ def test_it_changes_nothing_and_is_warned_of(name, value):
     report = kafkasim.run(SCENARIO | {"cluster": {"config": {name: value}}})
     assert report["digest"] == kafkasim.run(SCENARIO)["digest"]
     assert any(name in warning for warning in report["warnings"])
+
+
+@pytest.mark.parametrize("name", ["share.session.timeout.ms", "streams.session.timeout.ms"])
+def test_a_groups_settings_for_other_protocols_change_nothing(name):
+    def report(value):
+        found = kafkasim.run(SCENARIO | {"groups": {"worker": {"config": {name: value}}}})
+        return found["groups"], found["events"]
+
+    assert report(45_000) == report(60_000)
