@@ -165,6 +165,7 @@ class Checker(Observer):
         self._control_plane.won_election(node, epoch)
 
     def committed(self, node: str, offset: int, epoch: int, records: Sequence[LogRecord]) -> None:
+        self._elections.begin_commit()
         self._control_plane.raft_committed(node, offset, epoch, records)
 
     def znode_changed(self, client: str, tree: Tree, path: str) -> None:

@@ -24,6 +24,11 @@ class ElectionAudit:
         self._settings = settings
         self._violate = violate
         self.unclean_requested: set[str] = set()
+        # Of partitions that this commit has changed. It was all decided from the state before it.
+        self._replicas_before: dict[str, tuple[int, ...]] = {}
+
+    def begin_commit(self) -> None:
+        self._replicas_before.clear()
 
     def check_change(self, partition: Partition, new: PartitionRecord, kraft: bool) -> None:
         old = partition.state
@@ -34,6 +39,7 @@ class ElectionAudit:
         if old.leader != new.leader:
             self._check_election(partition, old, new, kraft)
         if kraft:
+            self._replicas_before.setdefault(new.name, old.replicas)
             self._check_eligible_replicas(old, new)
 
     def check_leaders(self, partitions: Iterable[Partition]) -> None:
@@ -83,12 +89,16 @@ class ElectionAudit:
         if not new.elr and set(old.isr) <= set(new.isr):
             return
         setting = self._settings.on_controller(topic_of(new.name)).min_insync_replicas
+        first = partition_name(topic_of(new.name), 0)
+        replicas = (
+            self._replicas_before.get(first) or (self._partitions[first].state or old).replicas
+        )
         safe = {*old.isr, *old.elr}
-        first = self._partitions[partition_name(topic_of(new.name), 0)].state or old
-        if len(new.isr) >= min(setting, len(first.replicas)):
+        moved = not {*old.replicas} <= {*new.replicas} and not new.unclean
+        if len(new.isr) >= min(setting, len(replicas)):
             # Unless a leader has just come from the ELR, and is the whole of the ISR.
             wrong = set(new.elr) if new.leader in old.isr else set()
-        elif new.leader == NO_LEADER or new.leader in safe:
+        elif new.leader == NO_LEADER or new.leader in safe or moved:
             due = safe.difference(new.isr)
             missing = {b for b in due - {*new.elr} if not self._brokers.died_since_registering(b)}
             wrong = missing | ({*new.elr} - due)

@@ -62,13 +62,15 @@ class RecoveryAudit:
             network.latency + network.jitter <= _WORKABLE_LATENCY
             and network.bandwidth >= _WORKABLE_BANDWIDTH
         )
+        self._round_trip = 2 * (network.latency + network.jitter)
         self._ailing: dict[tuple[str, str, Hashable], int] = {}
 
     def patrol(self, cluster: ClusterSnapshot) -> None:
         now = cluster.now
         setting = self._settings.on_controller("").of_node
         session_ms = setting("broker.session.timeout.ms", 9000)
-        sessions_last = session_ms > 2 * setting("broker.heartbeat.interval.ms", 2000)
+        heartbeat_ms = setting("broker.heartbeat.interval.ms", 2000)
+        sessions_last = session_ms > 2 * heartbeat_ms and heartbeat_ms * MS > self._round_trip
         if (
             cluster.faults_in_force
             or any(n.up and n.state and n.state.loading_logs for n in cluster.brokers.values())

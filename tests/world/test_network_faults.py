@@ -133,3 +133,8 @@ def test_a_heartbeat_has_one_interval_to_be_answered(start, latency, fenced):
     cluster = start()
     cluster.apply("slow_network", "broker-1", from_="controllers", latency=latency)
     assert at(cluster, 30)["brokers"]["1"]["fenced"] == fenced
+
+
+def test_a_network_too_slow_for_heartbeats_is_no_broken_guarantee(start):
+    cluster = start(config={"broker.heartbeat.interval.ms": 100}, network={"latency": "80ms"})
+    assert at(cluster, 240)["brokers"]["1"]["fenced"]
