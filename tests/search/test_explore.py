@@ -201,6 +201,16 @@ def test_hard_cases_break_no_guarantee(seed):
     assert smallest_violation((seed, {"metadata": "zookeeper"})) is None
 
 
+def test_a_heartbeat_that_a_cut_held_up_does_not_mend_a_failed_directory():
+    assert smallest_violation((5605, {})) is None
+
+
+@pytest.mark.parametrize(("seed", "cluster"), [(5785, {}), (5784, {"coordinator": "brokers"})])
+def test_an_elr_that_a_move_has_left_breaks_no_guarantee(seed, cluster):
+    """The move brings a new leader, or narrows partition 0 in the commit that changes another."""
+    assert smallest_violation((seed, cluster)) is None
+
+
 @pytest.mark.parametrize("control_plane", CONTROL_PLANES, ids=json.dumps)
 @pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 25), marks=pytest.mark.slow)])
 def test_random_clusters_break_no_guarantee(seeds, control_plane):

@@ -279,3 +279,20 @@ def test_offsets_that_have_expired_stay_gone_through_a_failover():
     report = run(*timeline, step(85, "stop", f"leader:{HOME}"), duration=90, config=config)
     assert [event["group"] for event in events(report, "offsets_expired")] == ["g"]
     assert (report["groups"]["g"]["committed"], events(report, "coordinator_loaded")) == ({}, [])
+
+
+def test_after_a_long_pause_a_coordinators_timers_race_the_heartbeats_that_wait():
+    worker = {"topics": ["t"], "group": "g", "config": {"session.timeout.ms": 6000}}
+    scenario = {
+        "duration": 20,
+        "cluster": {
+            "brokers": 1,
+            "coordinator": "brokers",
+            "config": {"offsets.topic.replication.factor": 1, "offsets.topic.num.partitions": 1},
+        },
+        "topics": {"t": {}},
+        "consumers": {"worker": worker},
+        "timeline": [{"at": 8, "action": "freeze", "target": "broker-1", "duration": 6.5}],
+    }
+    reports = (kafkasim.run(scenario, seed=seed) for seed in range(1, 16))
+    assert {bool(events(report, "member_removed")) for report in reports} == {True, False}

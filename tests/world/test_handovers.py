@@ -63,3 +63,25 @@ def test_a_wiped_broker_that_is_unfenced_too_soon_leads_only_once_another_is(see
     assert (partition(report, "leader"), report["violations"]) == (1, [])
     told = any("new log directory" in finding["explanation"] for finding in report["findings"])
     assert told == (leader is None)
+
+
+def test_a_broker_that_is_shutting_down_copies_nothing_once_out_of_the_isr(start):
+    cluster = start(app={"start": "1.2s", "limit": 5})
+    at(cluster, 1)
+    cluster.apply("stop", "broker-1")
+    logs = partition(at(cluster, 5), "logs")
+    assert [logs[broker]["log_end_offset"] for broker in "123"] == [0, 5, 5]
+
+
+def test_under_zookeeper_no_election_deposes_a_stopping_leader_that_has_no_successor():
+    scenario = {
+        "duration": 14,
+        "cluster": {"brokers": 3, "metadata": "zookeeper"},
+        "topics": {"t": {"assignment": [[1, 2]]}},
+        "timeline": [
+            {"at": 1, "action": "stop", "target": "broker-1"},
+            {"at": 8, "action": "stop", "target": "broker-2"},
+            {"at": 10, "action": "elect_leaders", "type": "preferred"},
+        ],
+    }
+    assert partition(kafkasim.run(scenario), "leader") == 2

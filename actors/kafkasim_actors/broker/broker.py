@@ -70,6 +70,7 @@ class Broker:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._start)
             await self._process.stopping()
+            self.replicas.in_controlled_shutdown = True
             await self._lifecycle.shut_down()
             # A stop in the middle of loading leaves no marker of a clean shutdown (KAFKA-10471).
             if not self._lifecycle.loading_logs:

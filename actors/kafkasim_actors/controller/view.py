@@ -43,6 +43,16 @@ class View:
         broker = self.brokers.get(broker_id)
         return bool(broker and broker.active) and (broker_id, partition) not in self._offline
 
+    def _leads_while_stopping(self, state: PartitionRecord) -> bool:
+        """Under ZooKeeper one that has found no successor leads on, whatever else changes."""
+        broker = self.brokers.get(state.leader) if self.zookeeper else None
+        return bool(
+            broker
+            and not broker.fenced
+            and state.leader in state.isr
+            and (state.leader, state.name) not in self._offline
+        )
+
     def change(
         self,
         target: PartitionRecord,
@@ -58,10 +68,11 @@ class View:
         # ReplicationControlManager.getTopicEffectiveMinIsr: never more than partition 0's replicas.
         first = self.image.partitions[partition_name(topic, 0)]
         min_isr = min(config.min_insync_replicas, len(first.replicas))
+        stays = old.leader if self._leads_while_stopping(target) else None
         new = change_partition(
             old,
             target,
-            can_lead=lambda broker: self.can_serve(broker, old.name),
+            can_lead=lambda broker: self.can_serve(broker, old.name) or broker == stays,
             min_isr=min_isr,
             election=election,
             unclean_shutdown=unclean_shutdown,

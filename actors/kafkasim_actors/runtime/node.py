@@ -20,6 +20,8 @@ from kafkasim_actors.seams import Seams
 
 _UNHEARD = Observer()
 
+_WAKES_FIRST = 1 / 3  # As in two of six pauses of a real coordinator.
+
 
 class Actor(Protocol):
     async def run(self) -> None:
@@ -81,6 +83,7 @@ class Process(Endpoint):
         self.stop_requested = False
         self.gave_up = False  # It exited over a fault that starting again would not cure.
         self.fenced = False  # It exited because it no longer had its transactional.id.
+        self.may_wake_first = False  # After a freeze, before its parent reads what has arrived.
         self._stopping: anyio.Event | None = None
         self._parent = parent
         self._threads: dict[Process, None] = {}
@@ -133,9 +136,15 @@ class Process(Endpoint):
 
     def thaw(self) -> None:
         self.running = self.alive
+        first = [thread for thread in self._threads if thread.may_wake_first]
+        if first and self.random.random() >= _WAKES_FIRST:
+            first = []
+        for thread in first:
+            thread.thaw()
         self.clock.release(self)
         for thread in self._threads:
-            thread.thaw()
+            if thread not in first:
+                thread.thaw()
 
     def give_up(self, reason: str) -> None:
         if self.alive:

@@ -19,6 +19,7 @@ class BrokerHeartbeatRequest(NamedTuple):
     metadata_offset: int
     want_shut_down: bool
     offline_partitions: tuple[str, ...]
+    assigned_partitions: tuple[str, ...] = ()  # AssignReplicasToDirs: on a new disk, and online.
 
     def refuse(self, error: int) -> BrokerHeartbeatResponse:
         return BrokerHeartbeatResponse(error)

@@ -78,6 +78,8 @@ class PartitionHost(Generic[Shard]):
         self._replicas = replicas
         self.partition = partition
         self.thread = context.process.fork()
+        # After a long pause its members' sessions can expire while their heartbeats wait unread.
+        self.thread.may_wake_first = True
         timeout = kind.write_timeout_ms * MS
         self.runtime = CoordinatorRuntime(self, self.thread, partition.name, timeout)
         self.shard: Shard | None = None  # Until it is loaded.

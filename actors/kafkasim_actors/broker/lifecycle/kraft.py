@@ -59,6 +59,7 @@ class KRaftLifecycle(Lifecycle):
         self._heartbeat_again = False
         self._shutdown_answers = 0
         self._unassigned: tuple[str, ...] = ()  # The controller has these in an old directory.
+        self._assigned: tuple[str, ...] = ()
         self._may_shut_down: anyio.Event | None = None
 
     async def start(self) -> None:
@@ -85,7 +86,7 @@ class KRaftLifecycle(Lifecycle):
         return Random(f"{self._context.process.node.runtime.seed}/directories").random() >= 0.25
 
     def _assign_directories(self) -> None:
-        self._unassigned = ()
+        self._assigned, self._unassigned = self._unassigned, ()
         self._heartbeat()
 
     def _on_found(self, controller: str) -> None:
@@ -135,14 +136,17 @@ class KRaftLifecycle(Lifecycle):
         self._next_heartbeat.clear()
         if self.starting and self._logs.new_disk and self._is_unfenced_first():
             states = filter(None, map(context.image.partitions.get, self._logs.logs))
-            self._unassigned = tuple(state.name for state in states if state.leader == NO_LEADER)
+            leaderless = (state.name for state in states if state.leader == NO_LEADER)
+            self._unassigned = tuple(dict.fromkeys((*self._unassigned, *leaderless)))
+        failed = self._logs.offline_partitions
         request = BrokerHeartbeatRequest(
             broker_id=context.broker_id,
             broker_epoch=context.epoch,
             # Having published no metadata, it is not caught up, and so it stays fenced.
             metadata_offset=-1 if self.loading_logs else context.image.offset,
             want_shut_down=self.state is BrokerState.PENDING_CONTROLLED_SHUTDOWN,
-            offline_partitions=(*self._logs.offline_partitions, *self._unassigned),
+            offline_partitions=(*failed, *self._unassigned),
+            assigned_partitions=tuple(name for name in self._assigned if name not in failed),
         )
         self._channel.send(request, self._timeout_ms, self._on_response)
 

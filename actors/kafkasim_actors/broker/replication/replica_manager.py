@@ -42,6 +42,7 @@ class ReplicaManager:
         self.woken: dict[Callable[[], None], None] = {}
         # Told which partitions have changed and which topics are gone, once the replicas know.
         self.listeners: list[Callable[[Collection[str], Collection[str]], None]] = []
+        self.in_controlled_shutdown = False
         self.isr_shrinks = 0
         self.isr_expands = 0
         every(context.process, self._lag_time // 2, self._maybe_shrink_isrs)
@@ -160,7 +161,10 @@ class ReplicaManager:
                 partition.locked_until = self._clock.now + busy
             partition.state = state
             partition.leadership = None
-            if new_epoch:
+            # ReplicaManager.applyLocalFollowersDelta: it would only be refused a place in the ISR.
+            if self.in_controlled_shutdown and context.broker_id not in state.isr:
+                self._fetchers.unfollow(state.name)
+            elif new_epoch:
                 self._fetchers.follow(partition)
         self._tell_observer(partition)
         if new_epoch:

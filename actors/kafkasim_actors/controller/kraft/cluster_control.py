@@ -72,7 +72,11 @@ class ClusterControl:
         session = self._sessions.setdefault(old.broker_id, _Session(now))
         session.last_contact = now
         session.metadata_offset = request.metadata_offset
-        new = old._replace(offline_partitions=request.offline_partitions)
+        # A directory stays failed, or a heartbeat that a cut has held up would bring it back.
+        offline = dict.fromkeys((*old.offline_partitions, *request.offline_partitions))
+        for name in request.assigned_partitions:
+            offline.pop(name, None)
+        new = old._replace(offline_partitions=tuple(offline))
         shut_down = request.want_shut_down and self._may_shut_down(old, session)
         if shut_down:
             new = new._replace(fenced=True)
