@@ -9,7 +9,7 @@ slow-consumer:
   set: ["topics.events={assignment: [[1, 2], [2, 1]]}"]
   shows: {consumer-1 processed: consumers.consumer-1.processed}
   differs:
-    groups.A.committed.*@2[789]0: &drift "one commit differs by design: [nominal costs](#brokers-and-controller)"
+    groups.A.committed.*@2[789]0: &drift "one fetch comes just after a record and not just before it: [a client starts in no time](#processes)"
     groups.A.committed.*@300: *drift
 idle-consumers:
   set: ["topics.events={assignment: [[1]]}"]
@@ -295,8 +295,7 @@ hot-partition:
   set: ["topics.orders={assignment: [[1], [2], [1], [2]]}"]
   shows: {committed: groups.worker.committed}
   differs:
-    groups.worker.committed.*: &busy "the busy member is a few records further by design: [nominal costs](#brokers-and-controller)"
-    consumers.worker-1.processed@*: *busy
+    groups.worker.committed.*: "the real members took over a second to start, and the busy one never makes that up: [a client starts in no time](#processes)"
 deploy-consumer-protocol:
   shows: {epoch: groups.app.generation, redelivered: groups.app.redelivered}
   differs:
@@ -374,3 +373,15 @@ first-partition-rules:
 slow-heartbeats:
   scenario: slow-heartbeats.yaml
   shows: {fenced at 20 s: brokers.1.fenced@20, on a quicker link: brokers.2.fenced@20}
+stopping-follower:
+  scenario: stopping-follower.yaml
+  shows: {its log's end: partitions.orders/0.logs.1.log_end_offset, the leader's: partitions.orders/0.logs.2.log_end_offset}
+zookeeper-stopping-leader:
+  scenario: zookeeper-stopping-leader.yaml
+  shows: {leader at 20 s: partitions.orders/0.leader@20, leader epoch: partitions.orders/0.leader_epoch}
+paused-coordinator:
+  scenario: paused-coordinator.yaml
+  shows: {generation: groups.reader.generation}
+cleared-elr:
+  scenario: cleared-elr.yaml
+  shows: {ELR at 20 s: partitions.orders/0.elr@20, the other topic's: partitions.audit/0.elr@20, and at the end: partitions.audit/0.elr}

@@ -73,6 +73,11 @@ class Quorum:
                 for name in [name for name in states if topic_of(name) == topics[data["topicId"]]]:
                     del states[name]
                     history.partitions.append((at, name, None))
+            elif kind == "ClearElrRecord":  # One that names no topic is for all.
+                for name, state in states.items():
+                    if data["topicName"] in ("", topic_of(name)):
+                        states[name] = replace(state, elr=[])
+                        history.partitions.append((at, name, states[name]))
             elif kind == "RegisterBrokerRecord":
                 history.fencing.append((at, data["brokerId"], data["fenced"]))
             elif kind == "BrokerRegistrationChangeRecord" and data.get("fenced"):
