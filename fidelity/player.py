@@ -64,7 +64,7 @@ def _turn(purpose: str) -> Iterator[None]:
 
 def _classes_used(data: dict[str, object], release: Release) -> list[str]:
     _Player(load_scenario(data), release, patient=True).play()
-    lists = (path.read_text().split("\n")[:-1] for path in WORK.glob("*/classes"))
+    lists = (path.read_text().split("\n")[:-1] for path in sorted(WORK.glob("*/classes.*")))
     return list(dict.fromkeys(line.split(" id: ")[0] for lines in lists for line in lines))
 
 

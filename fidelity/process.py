@@ -50,7 +50,8 @@ class Node:
         self.configure(settings)
         java = [*network.enter(name), *release.java(), f"-Djdk.net.hosts.file={HOSTS}"]
         if not release.class_archive.exists():
-            java.append(f"-XX:DumpLoadedClassList={self.folder}/classes")
+            # By process id, since a node's next JVM is loaded while its last still writes.
+            java.append(f"-XX:DumpLoadedClassList={self.folder}/classes.%p")
         self._command = [*java, *main]
         self._running: subprocess.Popen[str] | None = None
         self._loaded: subprocess.Popen[str] | None = None
