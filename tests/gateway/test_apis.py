@@ -302,6 +302,40 @@ def test_configs(cluster):
     assert broker["ssl.key.password"] == (None, 4)
 
 
+@pytest.mark.parametrize(
+    ("kind", "name", "setting"),
+    [
+        (2, "orders", "cleanup.policy"),
+        (4, "1", "log.cleanup.policy"),
+        (4, "", "log.cleanup.policy"),
+    ],
+)
+def test_a_list_is_changed_from_its_default_and_not_from_what_it_inherits(
+    cluster, kind, name, setting
+):
+    cluster.start(config={"log.cleanup.policy": "compact"})
+    raw = cluster.connect()
+    resource = {"resource_type": kind, "resource_name": name, "configuration_keys": [setting]}
+
+    def values():
+        (result,) = raw.call("DescribeConfigs", resources=[resource])["results"]
+        return [config["value"] for config in result["configs"]]
+
+    def alter(operation, value):
+        before = values()
+        change = {"name": setting, "config_operation": operation, "value": value}
+        answer = raw.call("IncrementalAlterConfigs", resources=[resource | {"configs": [change]}])
+        assert answer["responses"][0]["error_code"] == 0
+        wait_until(lambda: values() != before)
+        return values()
+
+    append, subtract = 2, 3
+    assert alter(append, "delete") == ["delete"]
+    assert alter(append, "compact") == ["delete,compact"]
+    assert alter(subtract, "delete") == ["compact"]
+    assert alter(append, "delete") == ["compact,delete"]
+
+
 def test_reassignment_elections_and_log_dirs(cluster):
     raw = cluster.connect()
     size = len(data := batch(b"v"))

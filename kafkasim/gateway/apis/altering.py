@@ -14,9 +14,18 @@ from kafkasim.gateway.exchange import Exchange, outcome
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import ApiError, Error
 from kafkasim_protocol.messages.common import CLUSTER_DEFAULT, broker_resource
+from kafkasim_protocol.messages.describe_configs import (
+    DYNAMIC_BROKER_CONFIG,
+    DYNAMIC_DEFAULT_CONFIG,
+    DYNAMIC_GROUP_CONFIG,
+    TOPIC_CONFIG,
+)
 from kafkasim_protocol.messages.incremental_alter_configs import IncrementalAlterConfigsRequest
 from kafkasim_protocol.settings import (
+    BrokerConfig,
     Kind,
+    TopicConfig,
+    describe,
     is_list,
     is_modelled,
     is_real,
@@ -24,6 +33,11 @@ from kafkasim_protocol.settings import (
 
 SET, _DELETE, _APPEND, _SUBTRACT = range(4)
 _KINDS: dict[int, Kind] = {TOPIC_RESOURCE: "topic", GROUP_RESOURCE: "group"}
+_OWN_SOURCES: dict[Kind, int] = {
+    "topic": TOPIC_CONFIG,
+    "broker": DYNAMIC_BROKER_CONFIG,
+    "group": DYNAMIC_GROUP_CONFIG,
+}
 
 
 async def alter_each(request: Struct, exchange: Exchange, replaces: bool) -> Struct:
@@ -77,8 +91,15 @@ async def _value(kind: Kind, resource: str, change: Struct, exchange: Exchange) 
         raise ApiError(code, f"{name}: there is no operation {operation}")
     if is_modelled(kind, name) and not is_list(kind, name):
         raise ApiError(Error.INVALID_CONFIG, f"{name}: is not a list")
-    config = (await ask_for_configs(resource, exchange)).get(name)
-    old = (config.synonyms[0].value or "") if config else ""
-    items, given = old.split(","), value.split(",")
+    items, given = (await _old_list(kind, resource, name, exchange)).split(","), value.split(",")
     items = items + given if operation == _APPEND else [i for i in items if i not in given]
     return ",".join(dict.fromkeys(filter(None, items)))
+
+
+async def _old_list(kind: Kind, resource: str, name: str, exchange: Exchange) -> str:
+    """ConfigurationControlManager.getParts: its own value or the default, not what it inherits."""
+    own = DYNAMIC_DEFAULT_CONFIG if resource == CLUSTER_DEFAULT else _OWN_SOURCES[kind]
+    config = (await ask_for_configs(resource, exchange)).get(name)
+    if config and config.synonyms[0].source == own:
+        return config.synonyms[0].value or ""
+    return describe(TopicConfig() if kind == "topic" else BrokerConfig()).get(name, "")
