@@ -51,6 +51,18 @@ def test_a_fetch_that_has_found_records_does_not_wait_in_a_later_slice(cluster):
     assert [record.value for record in read_batches(topic["partitions"][0]["records"])] == [b"a"]
 
 
+def test_a_fetch_does_not_wait_in_a_slice_that_only_ends_like_the_last(cluster):
+    cluster.start(topics={"quiet": {"assignment": [[1]]}, "orders": {"assignment": [[1]]}})
+    raw = cluster.connect()
+    raw.produce(batch(b"a"))
+    asked = [{"partition": 0, "partition_max_bytes": 1000}]
+    names = ["quiet"] * (MOST_AT_ONCE // 2) + ["orders"]
+    topics = [{"topic": name, "partitions": asked} for name in names]
+    answer = raw.call("Fetch", topics=topics, session_epoch=0, max_wait=10**6, min_bytes=1)
+    (partition,) = answer["responses"][-1]["partitions"]
+    assert [record.value for record in read_batches(partition["records"])] == [b"a"]
+
+
 def test_the_benchmark_gets_an_answer_to_each_of_its_requests():
     """Speed is not asserted."""
     figures = list(holds.figures(1, size=60))

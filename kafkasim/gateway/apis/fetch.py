@@ -38,19 +38,24 @@ async def fetch(request: Struct, exchange: Exchange) -> Struct | None:
 
 async def _fetch_in_slices(request: Struct, exchange: Exchange) -> Struct | None:
     """With no session. The slices share the request's bytes, and only the last one waits."""
-    room, last = min(request["max_bytes"], MAX_RESPONSE_BYTES), request["topics"][-1]
+    room, last = min(request["max_bytes"], MAX_RESPONSE_BYTES), _last_element(request)
     found = 0
 
     async def fetch_slice(piece: Struct) -> Struct:
         nonlocal found
-        ends = piece["topics"][-1]["partitions"][-1:] == last["partitions"][-1:]
-        wait = request["max_wait"] if ends and not found else 0
+        wait = request["max_wait"] if _last_element(piece) is last and not found else 0
         piece |= {"session_epoch": -1, "max_wait": wait, "max_bytes": max(room - found, 0)}
         answer = await _fetch(piece, exchange)
         found += sum(len(p["records"]) for t in answer["responses"] for p in t["partitions"])
         return answer
 
     return await in_slices(request, ("topics", "partitions"), fetch_slice)
+
+
+def _last_element(request: Struct) -> object:
+    """Another topic's partition may well be equal to it, so compare it by identity."""
+    topic = request["topics"][-1]
+    return topic["partitions"][-1] if topic["partitions"] else topic
 
 
 async def _fetch(request: Struct, exchange: Exchange) -> Struct:
