@@ -128,7 +128,7 @@ class Cluster:
             len(pair) != 2 or not all(isinstance(x, str | None) for x in pair) for pair in pairs
         ):
             raise InputError("records: each must be a string, or a pair of a key and a value")
-        before = self.report()["producers"].get(_SENDER, {"acked": 0, "failed": 0})
+        before = self.report()["producers"].get(_SENDER, {"acked": 0, "failed": 0, "errors": {}})
         for key, value in pairs:
             self.apply("produce", topic=topic, key=key, value=value, partition=partition)
 
@@ -138,7 +138,10 @@ class Cluster:
 
         report = self.wait_until(lambda report: settled(report) >= len(pairs), timeout)
         if pairs and (sender := report["producers"][_SENDER])["failed"] > before["failed"]:
-            raise InputError(f"records: {topic} refused some, with {listing(sender['errors'])}")
+            errors = [
+                e for e, count in sender["errors"].items() if count > before["errors"].get(e, 0)
+            ]
+            raise InputError(f"records: {topic} refused some, with {listing(errors)}")
 
     def read(self, topic: str) -> list[Record]:
         """What a read_committed consumer would get now, one partition after another."""

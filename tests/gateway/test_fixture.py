@@ -157,3 +157,13 @@ def test_the_fixture_produces_reads_back_and_waits_for_a_group():
             cluster.produce("out", "x" * 60_000)
         with pytest.raises(InputError, match="did you mean out"):
             cluster.read("ou")
+
+
+@pytest.mark.slow
+def test_a_refusal_names_only_the_errors_of_that_call(cluster):
+    config = {"cleanup.policy": "compact", "max.message.bytes": 1000}
+    cluster.start(topics={"t": {"config": config}})
+    with pytest.raises(InputError, match=r"with MESSAGE_TOO_LARGE$"):
+        cluster.produce("t", ("key", "x" * 2000))
+    with pytest.raises(InputError, match=r"with INVALID_RECORD$"):
+        cluster.produce("t", "no key")
