@@ -235,3 +235,11 @@ def test_the_rate_falls_to_nothing_in_an_outage_and_shows_the_burst_at_once(view
     expect(view.region("Charts")).to_contain_text("Records/s0 in")
     service.advance("3s")
     expect(view.region("Charts")).to_contain_text("Records/s2.3 in")
+
+
+def test_a_size_that_rounds_up_takes_the_next_unit(view, service):
+    brokers = [{"id": n, "disk": size} for n, size in enumerate(("999400B", "999600B", "1MB"), 1)]
+    start(service, cluster={"brokers": brokers}, producers={}, consumers={})
+    for name, size in [("broker-1", "999 kB"), ("broker-2", "1 MB"), ("broker-3", "1 MB")]:
+        meter = view.card(name).get_by_role("meter")
+        expect(meter).to_have_attribute("aria-label", f"Disk: 0 B of {size}")

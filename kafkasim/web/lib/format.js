@@ -31,7 +31,8 @@ export function clockTime(seconds) {
 
 /** @param {number} size */
 export function bytes(size) {
-  const power = Math.min(Math.floor(Math.log10(size || 1) / 3), 4);
+  const rounded = Number(size.toPrecision(3)); // As it is shown, so 999.6 kB is 1 MB.
+  const power = Math.min(Math.floor(Math.log10(rounded || 1) / 3), 4);
   return `${short(size / 1000 ** power)} ${["B", "kB", "MB", "GB", "TB"][power]}`;
 }
 
