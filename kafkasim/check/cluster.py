@@ -25,18 +25,19 @@ class Brokers:
 
     def changed(self, record: BrokerRecord) -> None:
         broker = record.broker_id
+        active = not (record.fenced or record.in_controlled_shutdown)
         if broker not in self._records or self._records[broker].epoch != record.epoch:
             self._dead.discard(broker_name(broker))
         elif self.is_active(broker):
             offline = self._records[broker].offline_partitions
             self.passed_over |= set(offline).difference(record.offline_partitions)
-        if record.active and not self.is_active(broker):
+        if active and not self.is_active(broker):
             self.passed_over.clear()
         self._records[broker] = record
-        if record.fenced or record.in_controlled_shutdown:
-            self.inactive.add(broker)
-        else:
+        if active:
             self.inactive.discard(broker)
+        else:
+            self.inactive.add(broker)
 
     def unregistered(self, broker: int) -> None:
         self._records.pop(broker, None)

@@ -67,8 +67,7 @@ class ElectionAudit:
             detail = f"broker {new.leader} was elected, although it cannot serve"
             self._violate("live_brokers_lead", new.name, detail)
         safe = (*old.isr, *old.elr)
-        reassigned = not set(old.replicas) <= set(new.replicas) and new.leader in new.isr
-        if new.leader in safe or (reassigned and not new.unclean):
+        if new.leader in safe or (_moved_cleanly(old, new) and new.leader in new.isr):
             return
         # The registration that empties the ELR can be the very one that allows this election.
         none_safe = all(map(self._brokers.died_since_registering, safe))
@@ -94,11 +93,10 @@ class ElectionAudit:
             self._replicas_before.get(first) or (self._partitions[first].state or old).replicas
         )
         safe = {*old.isr, *old.elr}
-        moved = not {*old.replicas} <= {*new.replicas} and not new.unclean
         if len(new.isr) >= min(setting, len(replicas)):
             # Unless a leader has just come from the ELR, and is the whole of the ISR.
             wrong = set(new.elr) if new.leader in old.isr else set()
-        elif new.leader == NO_LEADER or new.leader in safe or moved:
+        elif new.leader == NO_LEADER or new.leader in safe or _moved_cleanly(old, new):
             due = safe.difference(new.isr)
             missing = {b for b in due - {*new.elr} if not self._brokers.died_since_registering(b)}
             wrong = missing | ({*new.elr} - due)
@@ -122,6 +120,15 @@ class ElectionAudit:
         ]
 
 
+def _removes_a_replica(old: PartitionRecord, new: PartitionRecord) -> bool:
+    return not set(old.replicas) <= set(new.replicas)
+
+
+def _moved_cleanly(old: PartitionRecord, new: PartitionRecord) -> bool:
+    """The change that completes a move can add a replica to the ISR and elect it at once."""
+    return _removes_a_replica(old, new) and not new.unclean
+
+
 def _contradictions(old: PartitionRecord | None, new: PartitionRecord) -> Iterator[str]:
     safe = (*new.isr, *new.elr)
     known = {*new.replicas, *old.isr, *old.elr} if old else {*new.replicas}
@@ -138,5 +145,5 @@ def _contradictions(old: PartitionRecord | None, new: PartitionRecord) -> Iterat
         return
     if new.partition_epoch <= old.partition_epoch:
         yield f"it changed without leaving partition epoch {old.partition_epoch}"
-    if new.leader_epoch <= old.leader_epoch and not set(old.replicas) <= set(new.replicas):
+    if new.leader_epoch <= old.leader_epoch and _removes_a_replica(old, new):
         yield f"a replica was removed without leaving leader epoch {old.leader_epoch}"
