@@ -16,7 +16,7 @@ from kafkasim.gateway.clients import Client, Clients
 from kafkasim.gateway.exchange import APIS, Answer, Api, Exchange
 from kafkasim.gateway.fetch_sessions import FetchSession
 from kafkasim.gateway.listener import Listener
-from kafkasim.gateway.sasl import MAX_LOGIN_BYTES, Login, LoginRefused, Stage
+from kafkasim.gateway.sasl import API_VERSIONS, MAX_LOGIN_BYTES, Login, LoginRefused, Stage
 from kafkasim.gateway.watcher import Call, Watcher
 from kafkasim.gateway.wire import (
     LIGHT_ELEMENTS,
@@ -161,7 +161,7 @@ class ClientConnection:
         if api is None:
             raise BadRequest(f"requests with API key {header.key} are not supported")
         if header.version not in api.versions:
-            if header.key != api_versions.KEY:
+            if header.key != API_VERSIONS:
                 raise BadRequest(f"version {header.version} of {api.name} is not supported")
             self._write(header._replace(version=0), api_versions.too_new())
             return

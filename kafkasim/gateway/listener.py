@@ -14,7 +14,7 @@ from kafkasim.world.world import World
 
 class Listener:
     def __init__(self, spec: ListenerSpec, host: str, advertised: str) -> None:
-        self.security, self._first_port = spec
+        self.security, self._first_port = spec.security, spec.first_port
         self.ports: dict[int, Port] = {}
         self._host = host
         self._advertised = advertised

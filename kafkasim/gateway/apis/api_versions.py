@@ -4,15 +4,15 @@ import re
 
 from kafkasim.gateway.apis import produce
 from kafkasim.gateway.exchange import APIS, Exchange, api
+from kafkasim.gateway.sasl import API_VERSIONS
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import Error
 from kafkasim_protocol.messages.api_versions import ApiVersionsRequest
 
-KEY = 18
 _SOFTWARE = re.compile(r"[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?")
 
 
-@api("ApiVersions", key=KEY, oldest=0, newest=4)
+@api("ApiVersions", key=API_VERSIONS, oldest=0, newest=4)
 async def api_versions(request: Struct, exchange: Exchange) -> Struct:
     response = await exchange.link.ask(ApiVersionsRequest())
     if not all(map(_SOFTWARE.fullmatch, request.values())):  # Its name and version, if any.
@@ -26,7 +26,7 @@ async def api_versions(request: Struct, exchange: Exchange) -> Struct:
 
 def too_new() -> Struct:
     """Sent as version 0, it tells a newer client which version to ask in (KIP-511)."""
-    return {"error_code": Error.UNSUPPORTED_VERSION, "api_keys": [_range(KEY)]}
+    return {"error_code": Error.UNSUPPORTED_VERSION, "api_keys": [_range(API_VERSIONS)]}
 
 
 def _features(levels: dict[str, int], version: int) -> Struct:
