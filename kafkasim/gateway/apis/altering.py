@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from kafkasim.gateway.apis.common import (
+from kafkasim.gateway.apis.configs import (
     GROUP_RESOURCE,
     TOPIC_RESOURCE,
     ask_for_configs,

@@ -1,12 +1,7 @@
 """CreateTopics. On the bus, each request names one topic."""
 
-from kafkasim.gateway.apis.common import (
-    MAX_RECORDS_PER_USER_OP,
-    TOO_MANY_RECORDS,
-    ask_for_configs,
-    check_values,
-    for_each_topic,
-)
+from kafkasim.gateway.apis.common import MAX_RECORDS_PER_USER_OP, TOO_MANY_RECORDS, for_each_topic
+from kafkasim.gateway.apis.configs import ask_for_configs, check_values
 from kafkasim.gateway.exchange import Exchange, api, outcome
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import ApiError, Error

@@ -1,6 +1,6 @@
 """DescribeConfigs, for topics, brokers and groups."""
 
-from kafkasim.gateway.apis.common import ask_for_configs, resource_key, resource_of
+from kafkasim.gateway.apis.configs import ask_for_configs, resource_key, resource_of
 from kafkasim.gateway.exchange import Exchange, api, outcome
 from kafkasim.gateway.wire import Struct
 from kafkasim_protocol.errors import ApiError
