@@ -4,6 +4,8 @@
 /** @import {Consumer, Fault, Group, Partition, Report, Snapshot} from "./types.js" */
 import { brokerId, words } from "./lib/format.js";
 
+export const CONSOLE_PRODUCER = "console-producer"; // It sends what a person types.
+
 /** @type {Record<string, {label: string, icon: Icon, look: string}>} */
 const FAULTS = {
   crash: { label: "crashed", icon: "power", look: "down" },
@@ -126,12 +128,22 @@ export function acksOf(config) {
 }
 
 /**
+ * A processor has a card among the producers and one among the consumers.
+ * @param {Snapshot} snapshot
+ * @param {string} name
+ */
+export function isProcessor({ settings }, name) {
+  return Object.hasOwn(settings.processors, name);
+}
+
+/**
  * A processor's totals, which its instances share.
  * @param {Snapshot} snapshot
  * @param {string} name
  */
-export function copiesOf({ report, settings }, name) {
-  if (!Object.hasOwn(settings.processors, name)) return undefined;
+export function copiesOf(snapshot, name) {
+  if (!isProcessor(snapshot, name)) return undefined;
+  const { report } = snapshot;
   return report.processors[
     Object.hasOwn(report.processors, name) ? name : name.replace(/-\d+$/, "")
   ];

@@ -145,15 +145,22 @@ export function switchNode(target, on) {
 export const setClock = (clock) => orToast(send("PATCH", "clock", clock));
 
 /**
+ * Passes on a refusal of text that the viewer gave, in the page's words.
+ * @param {unknown} error
+ * @returns {never}
+ */
+export function refuseText(error) {
+  throw error instanceof Refusal ? new Refusal(400, withoutOrigin(error.message)) : error;
+}
+
+/**
  * @param {string} method
  * @param {string} path
  * @param {object | string} body
  */
 async function startOver(method, path, body) {
   const resume = store.past?.wasPlaying;
-  const { warnings } = await send(method, path, body).catch((error) => {
-    throw error instanceof Refusal ? new Refusal(400, withoutOrigin(error.message)) : error;
-  });
+  const { warnings } = await send(method, path, body).catch(refuseText);
   store.past = null;
   select(null);
   toast(warnings.join(" "));

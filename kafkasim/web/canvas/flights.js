@@ -2,7 +2,7 @@
 
 /** @import {Message, Snapshot} from "../types.js" */
 /** @import {Box, Curve} from "./geometry.js" */
-import { acksOf } from "../cluster.js";
+import { acksOf, CONSOLE_PRODUCER } from "../cluster.js";
 import { brokerId, short } from "../lib/format.js";
 import { store } from "../store.js";
 import { across, along, bow, edge, layout, port, rowId } from "./geometry.js";
@@ -68,7 +68,7 @@ export function launch(messages, { settings }) {
  */
 function isFollowed({ source, partition, offset, records = 0 }) {
   const { selected } = store;
-  if (source === "console-producer") return true;
+  if (source === CONSOLE_PRODUCER) return true;
   if (selected?.kind !== "record" || selected.partition !== partition || offset == null)
     return false;
   return offset <= selected.offset && selected.offset < offset + records;

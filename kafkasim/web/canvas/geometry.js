@@ -21,7 +21,7 @@ export const layout = {
   stacked: true,
 };
 
-const MARKER_LANE = 14;
+export const MARKER_LANE = 14; // Pixels, as picture.css has it.
 
 /**
  * @param {string} partition

@@ -1,6 +1,6 @@
 // The details of a producer, a consumer and a group.
 
-import { acksOf, copiesOf, freeName, membersByGroup } from "../cluster.js";
+import { acksOf, copiesOf, freeName, isProcessor, membersByGroup } from "../cluster.js";
 import { change, makeChange, orToast } from "../commands.js";
 import { openAction } from "../dialogs/actions.js";
 /** @import {ConsumerSettings, ProducerSettings, Snapshot} from "../types.js" */
@@ -35,15 +35,6 @@ function removeButton(target) {
     settingsButton({ target }),
     button("close", `Remove ${target}`, remove, { class: "danger" }),
   );
-}
-
-/**
- * A processor has a card among the producers and one among the consumers.
- * @param {Snapshot} snapshot
- * @param {string} name
- */
-function isProcessor(snapshot, name) {
-  return Object.hasOwn(snapshot.settings.processors, name);
 }
 
 /**

@@ -3,7 +3,7 @@
 /** @import {Progress, RecordSelection, ReplicaSelection} from "../types.js" */
 /** @import {SentSelection, Snapshot, StoredRecord} from "../types.js" */
 import { colourOf } from "../canvas/palette.js";
-import { roleOf } from "../cluster.js";
+import { CONSOLE_PRODUCER, roleOf } from "../cluster.js";
 import { change } from "../commands.js";
 import { openAction } from "../dialogs/actions.js";
 import { settingsButton } from "../dialogs/settings.js";
@@ -28,7 +28,6 @@ import { facts, link, table } from "./parts.js";
 import { minimumRemark, setting } from "./setting.js";
 
 const LONGEST_SHOWN = 1000;
-const SENDER = "console-producer";
 
 /** @param {string | null} key */
 function keyLabel(key) {
@@ -148,7 +147,7 @@ export function sentPage(snapshot, sent) {
     facts([term("topic", "Topic"), sent.topic], [term("key", "Key"), keyLabel(sent.key)]),
     h("pre", null, sent.value),
     journey([
-      [true, `Handed to ${SENDER}`],
+      [true, `Handed to ${CONSOLE_PRODUCER}`],
       [false, why],
     ]),
     waitNotice(wait ?? null),
@@ -162,7 +161,7 @@ export function sentPage(snapshot, sent) {
  * @param {SentSelection} sent
  */
 function fateOf({ clock, moment, report, settings }, { at, before }) {
-  const producer = report.producers[SENDER];
+  const producer = report.producers[CONSOLE_PRODUCER];
   const error = Object.keys(producer?.errors ?? {}).findLast(
     (name) => producer.errors[name] > (before?.errors[name] ?? 0),
   );
@@ -171,12 +170,12 @@ function fateOf({ clock, moment, report, settings }, { at, before }) {
   if (error && (ended || !producer.pending)) {
     return { why: `Failed with ${error}. The producer gave up, and no log has it.` };
   }
-  const { retrying } = moment.clients[SENDER] ?? {};
+  const { retrying } = moment.clients[CONSOLE_PRODUCER] ?? {};
   if (!retrying && clock.paused && report.time <= at) {
     return { why: "The clock is paused: play or step." };
   }
   const why = retrying ? whyRefused(report, settings, retrying) : "No leader has taken it yet.";
-  const until = at + (settings.producers[SENDER]?.delivery_timeout ?? 0);
+  const until = at + (settings.producers[CONSOLE_PRODUCER]?.delivery_timeout ?? 0);
   const text = `The producer keeps trying for delivery.timeout.ms, until ${clockTime(until)}.`;
   return {
     why,

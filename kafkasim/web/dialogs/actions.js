@@ -5,7 +5,7 @@
 import { apiSchemas, get, Refusal } from "../api.js";
 import { act, announce, orToast } from "../commands.js";
 import { byId, h } from "../lib/dom.js";
-import { words } from "../lib/format.js";
+import { brokerName, words } from "../lib/format.js";
 import { choice, field } from "../lib/widgets.js";
 import { redraw, showDialog, store } from "../store.js";
 import { capital, fieldWords } from "../wording.js";
@@ -206,7 +206,7 @@ function suggestionsFor(name, schema) {
   if (!store.snapshot || schema.type === "integer") return [];
   const { report, settings } = store.snapshot;
   const clients = [...new Set([report.producers, report.consumers].flatMap(Object.keys))];
-  const brokers = Object.keys(report.brokers).map((id) => `broker-${id}`);
+  const brokers = Object.keys(report.brokers).map(brokerName);
   const servers = [...new Set([...brokers, ...Object.keys(report.controllers ?? {})])];
   if (name === "target" || name === "from") return [...servers, ...SELECTORS, ...clients];
   if (["topic", "topics", "output"].includes(name)) return Object.keys(settings.topics);

@@ -8,7 +8,7 @@ import { TERMS } from "../terms.js";
 /** @import {Refusal} from "../api.js" */
 import { openAction } from "./actions.js";
 import { showForm } from "./dialog.js";
-import { hasTopic, textField, topicField } from "./send.js";
+import { hasTopic, textField, topicField } from "./fields.js";
 import { ACKS, consumerSpec, producerSpec } from "./setup-rules.js";
 
 /** @param {FormData} data */

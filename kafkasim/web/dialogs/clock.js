@@ -8,7 +8,7 @@ import { button } from "../lib/widgets.js";
 import { showDialog, store } from "../store.js";
 import { skipTo } from "../time.js";
 import { showForm } from "./dialog.js";
-import { textField } from "./send.js";
+import { textField } from "./fields.js";
 
 export function askForTime() {
   const hint = "An earlier time is shown again. A later one is reached at full speed.";

@@ -1,10 +1,10 @@
 // Makes a scenario from a cluster's own files, which may be pasted, chosen or dropped on the page.
 
 import { call, Refusal } from "../api.js";
+import { refuseText } from "../commands.js";
 import { h } from "../lib/dom.js";
 import { field, iconButton } from "../lib/widgets.js";
 import { redraw, store, toast } from "../store.js";
-import { withoutOrigin } from "../wording.js";
 import { showForm } from "./dialog.js";
 import { editYaml } from "./yaml.js";
 
@@ -85,8 +85,6 @@ async function submit(data) {
   const pasted = String(data.get("pasted"));
   const all = [...files.values(), ...(pasted.trim() ? [{ name: "pasted", text: pasted }] : [])];
   if (!all.length) throw new Refusal(400, "Paste, choose or drop at least one file.");
-  const { text, notes } = await call("POST", "import", { files: all }).catch((error) => {
-    throw error instanceof Refusal ? new Refusal(400, withoutOrigin(error.message)) : error;
-  });
+  const { text, notes } = await call("POST", "import", { files: all }).catch(refuseText);
   editYaml(text, notes);
 }

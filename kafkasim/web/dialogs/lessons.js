@@ -2,11 +2,12 @@
 
 import { explain, get } from "../api.js";
 import { orToast, setClock, startScenario } from "../commands.js";
-import { h, typed } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { words } from "../lib/format.js";
 import { button, complaint, iconButton } from "../lib/widgets.js";
 import { replayWith } from "../panels/comparison.js";
-import { redraw, showDialog, store } from "../store.js";
+import { showDialog, store } from "../store.js";
+import { searchField } from "./fields.js";
 import { editYaml } from "./yaml.js";
 
 /**
@@ -80,11 +81,9 @@ function show(refusal) {
     );
   }
 
-  /** @param {Event} event */
-  function oninput(event) {
-    search = words(typed(event)).toLowerCase();
-    redraw();
-  }
+  const searchBox = searchField((text) => {
+    search = words(text).toLowerCase();
+  });
 
   function body() {
     const found = lessons.filter((l) =>
@@ -97,7 +96,7 @@ function show(refusal) {
     return h(
       "div.body.tall",
       null,
-      h("input", { type: "search", placeholder: "Search", "aria-label": "Search", oninput }),
+      searchBox,
       sections,
       !found.length && h("p.hint", null, "No lesson mentions that."),
     );

@@ -1,41 +1,13 @@
 // Sends one record, and selects it so that its journey shows.
 
 import { get } from "../api.js";
+import { CONSOLE_PRODUCER } from "../cluster.js";
 import { change, leavePast } from "../commands.js";
 import { sentRecords } from "../details/load.js";
-import { h } from "../lib/dom.js";
-import { choice, field } from "../lib/widgets.js";
-import { select, showDialog, store, toast } from "../store.js";
+import { select, showDialog } from "../store.js";
 import { TERMS } from "../terms.js";
 import { showForm } from "./dialog.js";
-
-/** The topic that the picture shows comes first. */
-export function topicField() {
-  const topics = Object.keys(store.snapshot?.settings.topics ?? {}).slice(0, 500);
-  const options = topics.map((topic) => [topic]);
-  return field("topic", "Topic", (props) =>
-    choice(options, store.topic ?? topics[0], () => {}, { ...props, name: "topic" }),
-  );
-}
-
-/**
- * @param {string} name
- * @param {string} label
- * @param {string} value
- * @param {string} [hint]
- * @param {import("../api.js").Refusal | null} [refusal]
- */
-export function textField(name, label, value, hint, refusal) {
-  const problem = refusal?.field === name ? refusal.message : undefined;
-  const own = { name, value, maxlength: 1000, autocomplete: "off" };
-  return field(name, label, (props) => h("input", { ...props, ...own }), { hint, problem });
-}
-
-export function hasTopic() {
-  const found = Object.keys(store.snapshot?.settings.topics ?? {}).length > 0;
-  if (!found) toast("There is no topic yet. Set up makes one.");
-  return found;
-}
+import { hasTopic, textField, topicField } from "./fields.js";
 
 export function openSend() {
   if (!hasTopic()) return;
@@ -66,6 +38,6 @@ async function submit(data) {
     value,
     earlier: new Set(earlier),
     at,
-    before: producers["console-producer"],
+    before: producers[CONSOLE_PRODUCER],
   });
 }

@@ -3,9 +3,10 @@
 import { get } from "../api.js";
 import { change, orToast, restart } from "../commands.js";
 import { minimumRemark, setting } from "../details/setting.js";
-import { h, typed } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { button } from "../lib/widgets.js";
-import { redraw, showDialog, store } from "../store.js";
+import { showDialog, store } from "../store.js";
+import { searchField } from "./fields.js";
 
 /**
  * @typedef {{name: string, value: string, own: boolean, fixed?: boolean}} Row
@@ -69,11 +70,9 @@ function openSettings(subject) {
     });
   }
 
-  /** @param {Event} event */
-  function oninput(event) {
-    search = typed(event).trim().toLowerCase();
-    redraw();
-  }
+  const searchBox = searchField((text) => {
+    search = text.trim().toLowerCase();
+  });
 
   function body() {
     const found = rows.filter((row) => row.name.includes(search));
@@ -81,7 +80,7 @@ function openSettings(subject) {
     return h(
       "div.body.tall",
       null,
-      h("input", { type: "search", placeholder: "Search", "aria-label": "Search", oninput }),
+      searchBox,
       isClient && h("p.hint", null, "A client restarts when one of its settings changes."),
       found.some(({ fixed }) => fixed) && h("p.hint", null, READ_AT_START),
       store.past && h("p.hint", null, "These are the values now, not at the moment shown."),

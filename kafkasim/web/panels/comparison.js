@@ -91,9 +91,7 @@ export function comparison({ report }) {
       { tabindex: 0 },
       h("p.hint", null, cure),
       table(
-        ["", "Before", after ? "With the cure" : "With the cure, so far"].map(
-          (text) => text || " ",
-        ),
+        [" ", "Before", after ? "With the cure" : "With the cure, so far"],
         Object.keys(before).filter((name) => before[name] >= 0.5 || cured[name] >= 0.5),
         (name) => [name, count(before[name]), count(cured[name])],
       ),

@@ -1,6 +1,7 @@
 // The picture's nodes: producers, brokers and groups from left to right, the controller above.
 
 /** @import {Snapshot} from "../types.js" */
+import { MARKER_LANE } from "../canvas/geometry.js";
 import { makeChange } from "../commands.js";
 import { addConsumer, addProducer } from "../dialogs/add-client.js";
 import { byId, h } from "../lib/dom.js";
@@ -16,7 +17,6 @@ import { densityOf, shownPartitions } from "./density.js";
 const ABOVE_BROKERS = 112;
 const AROUND_ROWS = 45;
 const EMPTY_ROW = 22;
-const MARKER_LANE = 14;
 const [LOWEST_ROW, TALLEST_ROW] = [16, 44];
 
 /**
