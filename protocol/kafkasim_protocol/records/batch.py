@@ -17,6 +17,7 @@ from mypy_extensions import mypyc_attr
 from kafkasim_protocol.native import Message, Native
 from kafkasim_protocol.records import log_validator, record_format
 from kafkasim_protocol.records.record_format import CONTROL, LOG_APPEND_TIME, TRANSACTIONAL
+from kafkasim_protocol.records.shared_payloads import shared
 
 BATCH_OVERHEAD: Final = 61
 MAX_RECORD_OVERHEAD: Final = 21
@@ -30,9 +31,6 @@ VERBATIM: Final = 0x01  # The payload is a v2 batch, and not packed runs.
 COMMITS = 0x02  # It is the marker of a commit, and not of an abort.
 PRELOADED: Final = 0x04  # It stands for many like batches, and the payload is their Shape.
 _CODEC_AT = 8  # From this bit up, the codec that a simulated producer has used.
-
-_PAYLOADS_SHARED, _LARGEST_SHARED = 32, 1 << 20
-_latest_payloads: dict[bytes, bytes] = {}  # By their headers, which have a CRC of the rest.
 
 _MARKER_KEY = struct.Struct(">hh")  # The version, then 0 to abort or 1 to commit.
 _MARKER_VALUE = struct.Struct(">hi")  # The version, then the coordinator's epoch.
@@ -180,7 +178,7 @@ class Batch(Native):
     @staticmethod
     def read(f: Message) -> "Batch":
         flags: int = f[13]
-        payload = _shared(f[12]) if flags & VERBATIM else f[12]
+        payload = shared(f[12]) if flags & VERBATIM else f[12]
         return Batch(
             f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8], f[9], f[10], f[11], payload, flags
         )
@@ -237,18 +235,6 @@ class Batch(Native):
         if self.flags and self.flags & LOG_APPEND_TIME:
             return (run._replace(timestamp=self.max_timestamp) for run in runs)
         return runs
-
-
-def _shared(payload: bytes) -> bytes:
-    """Replicas hold one copy of a real producer's bytes, unless they lag far behind."""
-    header = payload[:BATCH_OVERHEAD]
-    if (known := _latest_payloads.get(header)) is not None and known == payload:
-        return known
-    if len(payload) <= _LARGEST_SHARED:
-        _latest_payloads[header] = payload
-        if len(_latest_payloads) > _PAYLOADS_SHARED:
-            del _latest_payloads[next(iter(_latest_payloads))]
-    return payload
 
 
 class Record(NamedTuple):
