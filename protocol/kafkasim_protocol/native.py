@@ -4,6 +4,7 @@ Compiled, such a class is a C struct, which is much cheaper to make and to read 
 The price is that it spells out its fields, so every other message stays a NamedTuple.
 """
 
+from abc import abstractmethod
 from functools import cache
 from inspect import signature
 from typing import Any, Self
@@ -14,14 +15,14 @@ Message = tuple[Any, ...]
 
 
 @mypyc_attr(acyclic=True)  # The garbage collector can then leave it alone.
-class Native:
+class Native:  # Not an ABC, which would slow the `isinstance` that every frame goes through.
     """It never changes, and stands in for a NamedTuple except that it has no positions."""
 
     __slots__ = ()
 
+    @abstractmethod
     def fields(self) -> Message:
         """What msgpack is given for it. A static method `read` makes one from what comes back."""
-        raise NotImplementedError
 
     def _asdict(self) -> dict[str, Any]:
         kind: type = type(self)

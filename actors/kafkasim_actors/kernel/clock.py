@@ -1,5 +1,6 @@
 """The virtual clock: a heap of timers, and time that jumps from each to the next."""
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
 from heapq import heapify, heappop, heappush
@@ -26,17 +27,17 @@ class Owner:
 
 NOBODY = Owner()
 
+
+class Carrier(ABC):  # Not a Protocol, whose methods compiled code must look up by name.
+    __slots__ = ()
+
+    @abstractmethod
+    def deliver(self, frame: bytes, size: int) -> None: ...
+
+
 # When, a number that breaks ties, and what to run. Every message makes one, so it is a plain
 # tuple: that takes no Python call to build, or for the heap to compare.
 Timer = tuple[int, int, Owner, Callback, Arguments]
-
-
-class Carrier:  # Not a Protocol, whose methods compiled code must look up by name.
-    __slots__ = ()
-
-    def deliver(self, frame: bytes, size: int) -> None:
-        raise NotImplementedError
-
 
 # Likewise: when, a number from the same sequence, the socket that sent it, the frame and its size.
 # No two numbers are equal, so one of these can be compared with a timer.
