@@ -273,7 +273,7 @@ class TransactionRecord(NamedTuple):
     update_timestamp: int = -1
     previous_producer_id: int = -1
     next_producer_id: int = -1  # Takes over when this transaction ends, as the epochs have run out.
-    client_version: int = 0  # 2 if the producer follows KIP-890.
+    client_version: int = 0  # 2 if the producer follows KIP-890. Only stored, and never acted on.
 
 
 MetadataRecord = (
