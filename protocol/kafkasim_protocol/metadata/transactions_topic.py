@@ -6,6 +6,7 @@ from kafkasim_protocol.fields import (
     NO_TAGS,
     Reader,
     array,
+    compact_array,
     compact_string,
     int16,
     int32,
@@ -61,10 +62,8 @@ def from_log(key: bytes, value: bytes | None) -> TransactionLogRecord:
         update_timestamp=fields.int64(),
         start_timestamp=fields.int64(),
     )
-    tagged = {}
-    for _ in range(fields.unsigned_varint() if flexible else 0):
-        tag, data = fields.unsigned_varint(), fields.take(fields.unsigned_varint())
-        tagged[tag] = int.from_bytes(data, signed=True)
+    tags = fields.tags() if flexible else {}
+    tagged = {tag: int.from_bytes(data, signed=True) for tag, data in tags.items()}
     return record._replace(
         previous_producer_id=tagged.get(0, -1),
         next_producer_id=tagged.get(1, -1),
@@ -87,11 +86,9 @@ def _partitions(record: TransactionRecord, flexible: bool) -> bytes:
         topics.setdefault(topic, []).append(int32(number))
     if not flexible:
         return array([string(topic) + array(numbers) for topic, numbers in topics.items()])
-    return _compact([compact_string(t) + _compact(n) + NO_TAGS for t, n in topics.items()])
-
-
-def _compact(items: list[bytes]) -> bytes:
-    return unsigned_varint(len(items) + 1) + b"".join(items)
+    return compact_array(
+        [compact_string(t) + compact_array(n) + NO_TAGS for t, n in topics.items()]
+    )
 
 
 def _tags(record: TransactionRecord) -> bytes:
@@ -113,4 +110,4 @@ def _read_partitions(fields: Reader, flexible: bool) -> Iterator[str]:
         for _ in range(length()):
             yield partition_name(topic, fields.int32())
         if flexible:
-            fields.unsigned_varint()  # No tags.
+            fields.tags()
