@@ -22,6 +22,8 @@ _SENTENCES = {
     "under_replicated": "{who} lacked a replica for {time}",
     "slow": "writes to {who} were slow for {time}",
     "stalled": "records waited {time} for {who}, which made no progress",
+    "lagging": "{who} fell ever further behind for {time}",
+    "died": "{who} died of a fatal error",
     "failed": "{who} gave up on {records}",
     "lost": "{records} that had been acknowledged went missing",
     "duplicated": "{records} went into the log twice",
@@ -71,6 +73,8 @@ class HarmWatch:
         for kind, subject, since, until, routine in self._lasting(now):
             if until - since >= _BRIEFEST:
                 self._found[kind, subject, since] = Harm(kind, since, until, {subject}, 0, routine)
+        for name, death in self._engine.recorder.deaths.down.items():
+            self._found["died", name, death.at] = Harm("died", death.at, now, {name})
         counts = self._harmed_records()
         for (kind, subject), more in (counts - self._counts).items():
             self._found[kind, subject, now] = Harm(kind, now, now, {subject} - {""}, more)
@@ -80,7 +84,11 @@ class HarmWatch:
         """In order, with what overlaps and is of one kind told as one."""
         merged: list[Harm] = []
         latest: dict[tuple[str, bool], Harm] = {}
-        for harm in sorted(self._found.values(), key=lambda harm: (harm.since, harm.kind)):
+        # Only the end of the run shows which backlogs were brief.
+        backlogs = self._engine.recorder.backlogs.harmful()
+        lagging = (Harm("lagging", case.since, case.until, {group}) for group, case in backlogs)
+        found = [*self._found.values(), *lagging]
+        for harm in sorted(found, key=lambda harm: (harm.since, harm.kind)):
             before = latest.get((harm.kind, harm.routine))
             if before and harm.since <= before.until + (_SAME_TROUBLE if harm.records else 0):
                 before.until = max(before.until, harm.until)

@@ -10,7 +10,9 @@ from kafkasim.findings import (
     capacity,
     consuming,
     copying,
+    dying,
     failing,
+    lagging,
     losing,
     misplacing,
     slowing,
@@ -34,6 +36,8 @@ KINDS = (
     "throttled",
     "over_quota",
     "slow",
+    "died",
+    "lagging",
 )
 MOST_OF_A_KIND = 10
 
@@ -54,6 +58,8 @@ def findings(recorder: Recorder, now: int) -> list[dict[str, Any]]:
         capacity.throttled(recorder),
         throttling.over_quota(recorder, now),
         slowing.slow(recorder),
+        dying.died(recorder),
+        lagging.lagging(recorder),
     ]
     return [asdict(finding) for kind in kinds for finding in _largest(kind)]
 

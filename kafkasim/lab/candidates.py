@@ -350,6 +350,31 @@ CANDIDATES = {
             servers.kraft,
         ),
     ),
+    "died": Candidates(
+        likely=[
+            consuming.static_members,
+            consuming.from_earliest,
+            consuming.common_assignor,
+            servers.admit_members,
+            transactions.own_transactional_ids,
+            transactions.admit_transactions,
+        ],
+        others=[
+            consuming.consumer_protocol,
+            transactions.longer_transaction_timeout,
+            transactions.smaller_transactions,
+            storing.clean_elections,
+            *_KEPT,
+        ],
+        together=[],
+        everything=(*_JOINING, consuming.static_members, transactions.admit_transactions),
+    ),
+    "lagging": Candidates(
+        likely=[*_UNTHROTTLED, consuming.more_instances, producing.round_robin],
+        others=[consuming.enough_consumers, consuming.commit_without_waiting],
+        together=[(consuming.more_instances, producing.round_robin)],
+        everything=(*_UNTHROTTLED, consuming.enough_consumers, producing.round_robin),
+    ),
     "stalled": Candidates(
         likely=[
             *_CAPACITY,

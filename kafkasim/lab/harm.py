@@ -151,6 +151,8 @@ class Harm:
             return "only hides it: no more records are processed"
         if self.kind == "stalled" and self._waiting_saved(run) < enough * self._mean_wait():
             return "only hides it: the records are processed no sooner"
+        if self.kind == "lagging" and max(self._ahead(run)) < enough:
+            return "only hides it: the records are processed no sooner"
         if self.kind == "redelivered" and self._left_waiting(run) >= gain - enough:
             return "only hides it: the records are still waiting when the run ends"
         if self.kind == "redelivered" and self._silent_members(run) > self._silent_members(

@@ -1,6 +1,7 @@
 """The chain of events behind each piece of harm, noted down as it happens."""
 
 from collections import deque
+from collections.abc import Iterable
 
 from kafkasim.observe.cases import (
     Doubling,
@@ -147,6 +148,15 @@ class Evidence:
         since, until = times or (self._loop.now, self._loop.now)
         partition = where if "/" in where else f"{where}/*"
         return self.causes.around([*nodes, *replicas], since, until, partition, group)
+
+    def causes_of_readers(
+        self, topics: Iterable[str], readers: Iterable[str], group: str, times: tuple[int, int]
+    ) -> list[Cause]:
+        """What bears on these members of a group, and on the topics that they read."""
+        found = self.causes.around(readers, times[0], times[1], None, group)
+        for topic in topics:
+            found += [c for c in self.causes_around(topic, times=times) if c not in found]
+        return sorted(found, key=lambda cause: cause.at)
 
     def leader_changed(self, old: PartitionRecord, new: PartitionRecord, unclean: bool) -> None:
         name = new.name

@@ -47,19 +47,19 @@ class Place:
         """Markers take offsets and are no records, nor are aborted or open ones owed to anybody."""
         history, end = self.ledger.history, self.ledger.committed
         if history.transactional:
-            return sum(history.standing(self._next, end))
-        return max(end - self._next, 0)
+            return sum(history.standing(self.next_offset, end))
+        return max(end - self.next_offset, 0)
 
     @property
     def is_behind(self) -> bool:
         history, end = self.ledger.history, self.ledger.committed
         if history.transactional:
-            return any(history.standing(self._next, end))
+            return any(history.standing(self.next_offset, end))
         log = self.ledger.log
         return end > self.offset and (log is None or end > log.start_offset)
 
     @property
-    def _next(self) -> int:
+    def next_offset(self) -> int:
         log = self.ledger.log
         return max(self.offset, log.start_offset if log else 0)
 

@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from kafkasim.observe.backlogs import Backlogs
 from kafkasim.observe.capacity import Capacity
 from kafkasim.observe.copies import Copies
+from kafkasim.observe.deaths import Deaths
 from kafkasim.observe.events import FaultStarted, GuaranteeBroken, RecordsFailed, metadata_events
 from kafkasim.observe.evidence import Evidence
 from kafkasim.observe.journal import Journal
@@ -22,7 +24,7 @@ from kafkasim.observe.snapshot import ClusterSnapshot
 from kafkasim.observe.stalls import StallPatrol
 from kafkasim.observe.throttling import Throttling
 from kafkasim.observe.writability import PartitionWrites, Writability
-from kafkasim_actors.events import DiskFull, Event, GroupJoined, NodeDown, OffsetReset
+from kafkasim_actors.events import DiskFull, Event, GroupJoined, NodeDown, NodeUp, OffsetReset
 from kafkasim_actors.kernel.time import MS, SECOND
 from kafkasim_actors.observer import LogView, Observer, RaftLogView, RecordId, RecordsView
 from kafkasim_actors.runtime.loop import VirtualLoop
@@ -74,6 +76,8 @@ class Recorder(Observer):
         self.writability = Writability(self.image.metadata)
         self.slowness = Slowness(self.ledger, self.writability)
         self.progress = Progress(self.image, self._partitions)
+        self.backlogs = Backlogs(self.image, self.ledger)
+        self.deaths = Deaths(self.evidence)
         self.capacity = Capacity(self.image.metadata, self._partitions)
         self._readers = Readers(loop, self.ledger, self.evidence, self.progress)
         self._replicas = Replicas(loop, self.ledger, self.evidence, self.image.metadata)
@@ -101,6 +105,9 @@ class Recorder(Observer):
             case NodeDown():
                 self._node_down(node)
                 self.capacity.node_down(node, self._loop.now)
+                self.deaths.node_down(node, event.reason, self._loop.now)
+            case NodeUp():
+                self.deaths.node_up(node, self._loop.now)
             case DiskFull():
                 self.capacity.disk_full(node, event, self._loop.now)
             case FaultStarted(action="wipe_disk"):
@@ -359,6 +366,10 @@ class Recorder(Observer):
     ) -> None:
         self.progress.subscribe(consumer, group, topics, self._loop.now)
         self.progress.follow_pattern(consumer, group, pattern, self._loop.now)
+        if topics or pattern:
+            self.deaths.subscribed(consumer, group, topics)
+        else:
+            self.deaths.retired(consumer)
 
     def assigned(self, consumer: str, group: str, partitions: Sequence[str]) -> None:
         self._readers.assigned(consumer, group, partitions)
@@ -395,6 +406,7 @@ class Recorder(Observer):
         for progress in self.progress.groups.values():
             self.progress.measure_lag(progress, cluster.now)
             patrol.look_at(self.progress, progress)
+            self.backlogs.look_at(progress, cluster)
         self.capacity.patrol(cluster.now)
         self.forget_deleted()
 

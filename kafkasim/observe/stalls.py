@@ -49,7 +49,7 @@ class StallPatrol:
         consumers = self._cluster.consumers
         members = [consumers[name] for name in group.subscribers if name in consumers]
         real = [name for name in group.subscribers if name not in consumers]
-        owners = _owners(members)
+        owners = owners_among(members)
         for_all = None if real else self._none_running(members)
         for place in paused:
             name = place.ledger.name
@@ -226,7 +226,7 @@ class StallPatrol:
         )
 
 
-def _owners(members: Iterable[ConsumerNode]) -> dict[str, ConsumerNode]:
+def owners_among(members: Iterable[ConsumerNode]) -> dict[str, ConsumerNode]:
     """One that the group has gone on without may still think that it owns a partition."""
     owners: dict[str, ConsumerNode] = {}
     for node in members:

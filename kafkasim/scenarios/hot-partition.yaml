@@ -21,6 +21,8 @@ expect:
   consumers.worker-1.processed: {min: 131, max: 135}  # From 6 s: late joiners extend the first wait.
   consumers.worker-2.processed: {min: 59, max: 60}
   groups.worker.lag: {min: 165, max: 173}
+  findings.0.kind: lagging
+  findings.0.partition: orders/0
 lesson:
   theme: producers
   order: 4

@@ -28,6 +28,7 @@ expect:
   groups.workers.lag: 0
   consumers.base.assignment: [jobs/0, jobs/1]
   consumers.spare.processed: 0
+  findings: 0
 lesson:
   theme: basics
   order: 8

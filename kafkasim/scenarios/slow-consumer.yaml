@@ -26,6 +26,7 @@ expect:
   groups.A.processed: {min: 96, max: 99}
   groups.A.lag: {min: 201, max: 205}
   groups.A.redelivered: 0
+  findings.0.kind: lagging
 lesson:
   theme: basics
   order: 2

@@ -50,6 +50,7 @@ def test_text_from_a_rule_stays_text(alerts):
         ("not-enough-replicas", "KafkaUnderMinIsr", "failed"),
         ("wiped-disk", "KafkaOfflinePartitions", "lost"),
         ("rebalance-loop", "KafkaConsumerGroupBehind", "stalled"),
+        ("slow-consumer", "KafkaConsumerGroupBehind", "lagging"),
     ],
 )
 def test_the_shipped_rules_catch_the_bundled_incidents(alerts, scenario, alert, harm):

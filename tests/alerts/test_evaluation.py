@@ -219,6 +219,26 @@ def test_harm_is_timed_and_told_from_what_is_routine(try_rules):
     ]
 
 
+def test_a_dead_consumer_is_harm_although_its_group_reads_on(try_rules):
+    member = {"topics": ["t"], "group": "g", "config": {"group.instance.id": "pod"}}
+    scenario = {
+        "duration": 60,
+        "topics": {"t": {}},
+        "consumers": {"old": member, "new": member | {"start": 20}},
+    }
+    harm = try_rules(scenario, "- {alert: Gone, expr: kafkasim_node_up == 0, for: 25s}")["harm"]
+    assert [(h["message"], h["alerts"]) for h in harm] == [("old died of a fatal error", ["Gone"])]
+    assert times(harm) == [pytest.approx((21, 60), abs=1.5)]
+
+
+def test_a_backlog_that_is_worked_off_is_no_harm(try_rules):
+    scenario = load_scenario("hot-partition").to_data()
+    scenario["producers"]["app"] |= {"rate": 6, "limit": 360}
+    rule = "- {alert: Down, expr: up == 0}"
+    assert [harm["kind"] for harm in try_rules(scenario, rule)["harm"]] == ["lagging"]
+    assert try_rules(scenario | {"duration": 100}, rule)["harm"] == []
+
+
 @pytest.mark.parametrize(
     ("scenario", "kind", "subject"),
     [("open-transaction", "held_back", "ledger"), ("exactly-once", "doubled", "plain")],

@@ -152,6 +152,29 @@ def test_what_a_real_group_is_sent_again_is_redelivered(cluster):
     assert finding["explanation"].startswith("Group g fetched 2 records again")
 
 
+def test_a_real_consumer_that_fetches_all_and_commits_too_little_is_lagging(cluster):
+    cluster.start(
+        config={"group.max.session.timeout.ms": 300_000},
+        producers={"app": {"topics": ["orders"], "rate": 2}},
+    )
+    raw = cluster.connect(1, "reader")
+    joined = raw.join("g", SUBSCRIPTION, session_timeout=300_000)
+    me = {"group_id": "g", "member_id": joined["member_id"]}
+    mine = [me | {"assignment": encode_assignment(["orders/0"])}]
+    raw.call("SyncGroup", **me, generation_id=1, assignments=mine)
+    for offset in range(0, 60, 10):
+        raw.records(offset)
+        done = [{"partition_index": 0, "committed_offset": offset, "committed_leader_epoch": -1}]
+        topics = [{"name": "orders", "partitions": done}]
+        raw.call("OffsetCommit", 8, **me, generation_id_or_member_epoch=1, topics=topics)
+        cluster.http("PATCH", "/api/clock", {"paused": True})
+        cluster.http("POST", "/api/clock/advance", {"by": "10s"})
+        cluster.http("PATCH", "/api/clock", {"paused": False})
+
+    (finding,) = (each for each in cluster.report()["findings"] if each["kind"] == "lagging")
+    assert "read 1 record a second there, while 2 came in" in finding["explanation"]
+
+
 def test_a_real_consumer_reads_from_the_follower_in_its_rack(cluster):
     scenario = {
         "cluster": {

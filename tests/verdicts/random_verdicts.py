@@ -108,7 +108,15 @@ def silences(seed):
 
 
 def false_alarms(seed):
-    return [f"false alarm: {f['explanation']}" for f in kafkasim.run(sound(seed))["findings"]]
+    """A consumer that needs seconds for a record does fall behind a producer of one a second."""
+    report = kafkasim.run(scenario := sound(seed))
+    slow = any(spec["interval"] in ("3s", "70s") for spec in scenario["consumers"].values())
+
+    def is_true(finding):
+        lags = slow and finding["kind"] == "lagging"
+        return lags and finding["count"] <= report["groups"][finding["group"]]["peak_lag"]
+
+    return [f"false alarm: {f['explanation']}" for f in report["findings"] if not is_true(f)]
 
 
 def briefly_struck(seed):

@@ -217,12 +217,6 @@ def test_a_story_names_the_operators_change():
         orders(step(10, "power_loss", "broker-1", 30), worker={}),
         orders(step(10, "crash", "broker-2"), worker={}, metadata="zookeeper"),
         orders(duration=250, app={"limit": 2}, worker={"interval": "100s"}),
-        orders(
-            duration=200,
-            topic={"partitions": 3},
-            app={"keys": 9},
-            worker={"interval": "9s", "config": {"max.poll.records": 20, **FROM_THE_START}},
-        ),
         orders(worker={"start": "80s"}),
         orders(worker={"stop": "10s"}),
         orders(step(10, "remove_client", "worker"), worker={}),
@@ -230,6 +224,12 @@ def test_a_story_names_the_operators_change():
 )
 def test_what_is_healthy_or_only_slow_has_no_finding(scenario):
     assert run(scenario)["findings"] == []
+
+
+def test_a_consumer_too_slow_to_get_round_its_partitions_is_lagging_and_not_stalled():
+    worker = {"interval": "9s", "config": {"max.poll.records": 20, **FROM_THE_START}}
+    report = run(orders(duration=200, topic={"partitions": 3}, app={"keys": 9}, worker=worker))
+    assert [finding["kind"] for finding in report["findings"]] == ["lagging"]
 
 
 @pytest.mark.parametrize(

@@ -155,6 +155,7 @@ def _findings(verdict: Verdict) -> list[Data]:
     found = played.run.report.get("findings", ())
     kept = (f for f in found if f["kind"] != "skipped" or played.figures["skipped"])
     telling = {KINDS[figure] for figure in verdict.broken}
+    telling |= {"lagging"} if "peak_lag" in verdict.broken else set()
     return sorted(kept, key=lambda finding: finding["kind"] not in telling)
 
 

@@ -54,7 +54,7 @@ class Case:
         # Whether a group waited behind a producer's open transaction.
         self.held_back = harm.kind == "stalled" and bool(finding.get("producer"))
         self.in_output = harm.kind in ("duplicated", "missing") and bool(finding.get("group"))
-        self.reading = harm.kind in ("redelivered", "skipped", "stalled")
+        self.reading = harm.kind in ("redelivered", "skipped", "stalled", "died", "lagging")
         self.producers = {p: s for p, s in producers.items() if not topics.isdisjoint(s.topics)}
         accounts = harm.base.report["producers"]
         self.errors = {

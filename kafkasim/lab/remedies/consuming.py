@@ -183,6 +183,14 @@ def eager(draft: Draft, case: Case) -> None:
     _assignor(draft, case, "range")
 
 
+@remedy("give the group's members an assignor in common")
+def common_assignor(draft: Draft, case: Case) -> None:
+    consumers = classic_consumers_of(draft, case)
+    offers = [set(each.values("partition.assignment.strategy")[0]) for each in consumers]
+    if offers and not set.intersection(*offers):
+        _assignor(draft, case, "range")
+
+
 @remedy("use the consumer protocol (KIP-848), in which no member waits for the whole group")
 def consumer_protocol(draft: Draft, case: Case) -> None:
     if sum(spec.instances or 1 for spec in case.consumers.values()) > 1:
@@ -220,10 +228,9 @@ def spare_consumer(draft: Draft, case: Case) -> None:
         _add_consumers(draft, case, 1)
 
 
-@remedy("run enough consumers to keep up, with a partition for each")
-def enough_consumers(draft: Draft, case: Case) -> None:
+def _consumers_needed(draft: Draft, case: Case) -> int:
     if not (each := max((_processing_ms(draft, case, p) for p in case.consumers), default=0)):
-        return
+        return 0
     accounts = case.base.report["producers"]
     sent = sum(
         accounts[name]["sent"]
@@ -231,8 +238,28 @@ def enough_consumers(draft: Draft, case: Case) -> None:
         for name in spec.names(case.name(path))
         if name in accounts
     )
+    return min(int(_HEADROOM * sent * each / case.duration_ms) + 1, _MOST_CONSUMERS)
+
+
+@remedy("run enough instances to keep up, with a partition for each")
+def more_instances(draft: Draft, case: Case) -> None:
+    """Only with no timeline, whose steps would strike the new instances too."""
+    if len(case.consumers) != 1 or any(step.action for step in case.layout.scenario.timeline):
+        return
+    ((path, spec),) = case.consumers.items()
+    if any(draft.client(path).values("group.instance.id")):
+        return
+    needed = _consumers_needed(draft, case)
+    for name in case.topics:
+        placement.repartition(draft, name, needed)
+    if needed > (spec.instances or 1):
+        draft.set((*path, "instances"), needed)
+
+
+@remedy("run enough consumers to keep up, with a partition for each")
+def enough_consumers(draft: Draft, case: Case) -> None:
     members = sum(spec.instances or 1 for spec in case.consumers.values())
-    needed = min(int(_HEADROOM * sent * each / case.duration_ms) + 1, _MOST_CONSUMERS)
+    needed = _consumers_needed(draft, case)
     if needed > members:
         _add_consumers(draft, case, needed - members)
     for name in case.topics:

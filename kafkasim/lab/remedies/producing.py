@@ -36,6 +36,16 @@ def idempotence(draft: Draft, case: Case) -> None:
             producer.put("enable.idempotence", True)
 
 
+@remedy(
+    "spread the records evenly over the partitions, whatever their keys",
+    "The records of one key are then no longer read in order.",
+)
+def round_robin(draft: Draft, case: Case) -> None:
+    for producer in producers_of(draft, case):
+        if not is_librdkafka(producer):
+            producer.put("partitioner.class", "RoundRobinPartitioner")
+
+
 @remedy("send one request at a time")
 def one_in_flight(draft: Draft, case: Case) -> None:
     for producer in producers_of(draft, case):
