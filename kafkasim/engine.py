@@ -17,11 +17,10 @@ from kafkasim.observe.obstacles import is_obstacle
 from kafkasim.observe.recorder import Recorder
 from kafkasim.observe.report import Data
 from kafkasim.observe.snapshot import ClusterSnapshot
+from kafkasim.observe.unfinished import unfinished
 from kafkasim.spec.actions.base import Action, Change, Fault
 from kafkasim.spec.actions.client_changes import DeleteGroup, ResetOffsets
-from kafkasim.spec.actions.faults import Crash, Stop
 from kafkasim.spec.expectations import Expected, check
-from kafkasim.spec.inventory import CLIENTS
 from kafkasim.spec.preflight import check_timeline, late_steps_warning
 from kafkasim.spec.recording import Recording
 from kafkasim.spec.scenario import Scenario
@@ -31,18 +30,20 @@ from kafkasim.world.agenda import Phase
 from kafkasim.world.boot import boot, boot_starts_at
 from kafkasim.world.changes import Changes
 from kafkasim.world.faults import Faults
-from kafkasim.world.host import AnyHost
 from kafkasim.world.memory import MemoryGuard
 from kafkasim.world.quiet import QuietTime
 from kafkasim.world.world import OPERATOR, World
 from kafkasim_actors.kernel.bus import Tap
-from kafkasim_actors.kernel.time import EPOCH_MS, NEVER, SECOND
+from kafkasim_actors.kernel.time import EPOCH_MS, MS, NEVER, SECOND
 from kafkasim_actors.observer import together
 from kafkasim_actors.runtime.loop import VirtualLoop
 from kafkasim_actors.seams import Seams
 
 PATROL_EVERY = 10 * SECOND
 NARRATE_EVERY = SECOND
+# Faults that follow a look at every node this closely share the next one. A look for each of
+# thousands of faults, on as many clients, would cost their number squared.
+REST_PER_100_NODES = 10 * MS
 MAX_LATE_WARNINGS = 200
 
 
@@ -87,6 +88,7 @@ class Engine:
         self.world = world = World(scenario, loop, observer, recorder.image, seams or Seams())
         self.faults = Faults(world)
         self.faults.on_change = self._fault_changed
+        self._next_look, self._look_is_due = 0, False
         self._late_warnings: dict[str, None] = {}  # Of actions that failed, or were added.
         self._changes = Changes(world, self.faults)
         MemoryGuard(loop, recorder.ledger)
@@ -133,7 +135,8 @@ class Engine:
         self.recorder.forget_deleted()
         self._checker.audit_logs()
         final = self.report()
-        final["warnings"] += late_steps_warning(self.scenario) + _unfinished(final)
+        final["warnings"] += late_steps_warning(self.scenario)
+        final["warnings"] += unfinished(final, self.recorder.writability, self.now)
         final["expectations"] += self._check(final, self.scenario.expect)
         return final
 
@@ -241,11 +244,19 @@ class Engine:
     def _warnings(self) -> list[str]:
         return list(dict.fromkeys(self.scenario.warnings))
 
-    def _fault_changed(self, fault: Fault, hosts: list[AnyHost]) -> None:
-        # A look at every node for each of thousands of clients would cost their number squared.
-        of_clients = isinstance(fault, Crash | Stop) and all(h.info.role in CLIENTS for h in hosts)
-        if is_obstacle(fault) and not (of_clients and self.recorder.leave_to_patrol()):
-            self.recorder.note_obstacles(self.snapshot())
+    def _fault_changed(self, fault: Fault) -> None:
+        if not is_obstacle(fault) or self._look_is_due:
+            return
+        if self.now < self._next_look:
+            self._look_is_due = True
+            self.world.agenda.add(self._next_look, Phase.PATROL, self._look_for_obstacles)
+        else:
+            self._look_for_obstacles()
+
+    def _look_for_obstacles(self) -> None:
+        self._look_is_due = False
+        self._next_look = self.now + len(self.world.hosts) // 100 * REST_PER_100_NODES
+        self.recorder.note_obstacles(self.snapshot())
 
     def _check(self, actual: Data, expected: Mapping[str, Expected]) -> list[Data]:
         at = {"at": self.now / SECOND}
@@ -293,12 +304,3 @@ class Engine:
             ) from error
         finally:
             self.wall_seconds += time.perf_counter() - started
-
-
-def _unfinished(report: Data) -> list[str]:
-    return [
-        f"the rolling restart that began at {roll['since']:g} s is not over: it has restarted"
-        f" {roll['restarted']} of {len(roll['nodes'])}, and is waiting for {roll['waiting_for']}"
-        for roll in report["rolling_restarts"]
-        if roll["until"] is None
-    ]

@@ -1,6 +1,7 @@
 """What the faults in force keep nodes from doing, as of one snapshot."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from kafkasim.errors import listing
 from kafkasim.observe.snapshot import ClusterSnapshot
@@ -21,7 +22,8 @@ def is_obstacle(fault: Fault) -> bool:
 class Obstacles:
     def __init__(self, cluster: ClusterSnapshot | None = None) -> None:
         self.frozen: frozenset[str] = frozenset()
-        self._cuts: list[Impairment] = []
+        self._cuts: dict[str, list[Impairment]] = {}  # From every other node, by target.
+        self._cuts_between: dict[str, list[Impairment]] = {}  # By either end.
         self._refusals: list[tuple[tuple[str, ...], FailRequests]] = []
         self.no_controller = ""  # Why no controller can be in charge, if none can.
         if cluster is None:
@@ -33,12 +35,17 @@ class Obstacles:
             if not is_obstacle(action):
                 continue
             if isinstance(action, Isolate):
-                self._cuts.append(Impairment(targets, others, one_way=action.one_way))
+                self._add(Impairment(targets, others, one_way=action.one_way))
             elif isinstance(action, SlowNetwork):
-                self._cuts.append(Impairment(targets, others, even_among_targets=True))
+                self._add(Impairment(targets, others, even_among_targets=True))
             elif isinstance(action, FailRequests):
                 self._refusals.append((fault.in_force_on, action))
         self.no_controller = self._why_no_controller(cluster)
+
+    def _add(self, cut: Impairment) -> None:
+        index = self._cuts_between if cut.others else self._cuts
+        for node in cut.targets.union(cut.others or ()):
+            index.setdefault(node, []).append(cut)
 
     @property
     def absent(self) -> bool:
@@ -47,11 +54,15 @@ class Obstacles:
     @property
     def on_the_network(self) -> bool:
         """Whether `cut` or `refusal` can find anything."""
-        return bool(self._cuts or self._refusals)
+        return bool(self._cuts or self._cuts_between or self._refusals)
 
     def cut(self, one: str, other: str) -> bool:
         """A cut in either direction stops a request or its answer."""
-        return any(cut.affects(one, other) or cut.affects(other, one) for cut in self._cuts)
+        if not (self._cuts or self._cuts_between):
+            return False
+        between = min((self._cuts_between.get(end, []) for end in (one, other)), key=len)
+        cuts = chain(self._cuts.get(one, ()), self._cuts.get(other, ()), between)
+        return any(cut.affects(one, other) or cut.affects(other, one) for cut in cuts)
 
     def refusal(self, server: str, api: str, topic: str, client: str) -> str | None:
         """The error with which a fault answers every such request."""

@@ -390,11 +390,6 @@ class Recorder(Observer):
         self._obstacles, self._calm = Obstacles(cluster), not cluster.faults_in_force
         self.writability.reconsider(self._obstacles, writers, cluster.now)
 
-    def leave_to_patrol(self) -> bool:
-        """Whether news of which clients are running can wait, as it can if nothing hinders any."""
-        self._calm = False
-        return self._obstacles.absent
-
     def patrol(self, cluster: ClusterSnapshot) -> None:
         if not self._calm:  # Nodes also start and stop between faults.
             self.note_obstacles(cluster)

@@ -52,8 +52,8 @@ class Faults:
     def __init__(self, world: World) -> None:
         self._world = world
         self._last_id = 0
-        # It began or ended on these hosts, and no other in force does the same.
-        self.on_change: Callable[[Fault, list[AnyHost]], None] = lambda fault, hosts: None
+        # It began or ended on some hosts, and no other in force does the same.
+        self.on_change: Callable[[Fault], None] = lambda fault: None
         self._alike = Counter[object]()
         self.active: dict[int, ActiveFault] = {}
         self.ended: deque[ActiveFault] = deque(maxlen=ENDED_FAULTS_KEPT)
@@ -83,7 +83,7 @@ class Faults:
         fault.effect = impose(action, world, list(hosts), fault.id)
         self._alike[likeness := fault.likeness] += 1
         if self._alike[likeness] == 1:
-            self.on_change(action, hosts)
+            self.on_change(action)
         if until is not None:
             world.agenda.add(until, Phase.HEAL, partial(self.heal, fault))
         return fault
@@ -112,7 +112,7 @@ class Faults:
         self._world.emit(FaultHealed(fault.id, fault.action.action, nodes))
         fault.effect.undo(healed)
         if likeness not in self._alike:
-            self.on_change(fault.action, healed)
+            self.on_change(fault.action)
 
     def heal_hosts(self, hosts: list[AnyHost]) -> None:
         wanted = set(hosts)

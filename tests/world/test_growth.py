@@ -139,20 +139,48 @@ def test_ten_times_the_work_takes_at_most_twelve_times_the_calls(at_scale):
     assert small < large <= 12 * small
 
 
-def test_crashing_ten_times_the_clients_one_by_one_takes_at_most_twelve_times_the_calls():
-    def crashing(count):
-        crash = {"action": "crash", "duration": "500ms"}
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "strike",
+    [
+        lambda client: {"action": "crash", "target": client},
+        lambda client: {"action": "freeze", "target": client},
+        lambda client: {"action": "isolate", "target": client},
+        lambda client: {"action": "isolate", "target": "broker-2", "from": client},
+        lambda client: {"action": "slow_network", "target": client, "latency": "1ms"},
+    ],
+    ids=["crash", "freeze", "isolate", "isolate-from", "slow_network"],
+)
+def test_striking_ten_times_the_clients_one_by_one_takes_at_most_twelve_times_the_calls(strike):
+    def striking(count):
         return {
-            "duration": 2,
-            "cluster": {"brokers": 1},
-            "topics": {"t": {}},
+            "duration": 3,
+            "cluster": {"brokers": 2},
+            "topics": {"t": {"assignment": [[1], [2]]}},
             "producers": {"p": {"topics": ["t"], "instances": count, "limit": 1}},
             "timeline": [
-                crash | {"at": f"{1000 + n}ms", "target": f"p-{n}"} for n in range(1, count + 1)
+                strike(f"p-{n}") | {"at": f"{1000 + 500 * n // count}ms", "duration": 1}
+                for n in range(1, count + 1)
             ],
         }
 
-    assert calls(crashing(200)) <= 12 * calls(crashing(20))
+    assert calls(striking(1000)) <= 12 * calls(striking(100))
+
+
+def test_a_fault_that_closely_follows_another_in_a_large_cluster_is_still_seen():
+    idle = {"topics": ["other"], "instances": 100, "rate": 0}
+    scenario = {
+        "duration": 3,
+        "cluster": {"brokers": 1},
+        "topics": {"t": {}, "other": {}},
+        "producers": {"app": {"topics": ["t"]}, "idle": idle},
+        "timeline": [
+            {"at": 1, "action": "freeze", "target": "idle-1"},
+            {"at": 1, "action": "isolate", "target": "app"},
+        ],
+    }
+    unwritable = kafkasim.run(scenario)["partitions"]["t/0"]["unwritable_seconds"]
+    assert unwritable == pytest.approx(2, abs=0.011)
 
 
 def test_logs_that_near_the_memory_limit_stop_the_run_for_good(start, monkeypatch):

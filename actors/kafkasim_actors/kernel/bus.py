@@ -24,8 +24,9 @@ class Bus:
         self.repeatable = True
         self.taps: list[Tap] = []  # Each sees (time, source, destination, frame) on delivery.
         self._network = Network()
-        self._impairments: dict[Impairment, None] = {}
+        self._impairments: dict[str, dict[Impairment, None]] = {}  # By target.
         self._links: dict[tuple[str, str], Link] = {}
+        self._links_of: dict[str, list[Link]] = {}  # By either end.
         self._outgoing: dict[str, Card] = {}
         self._incoming: dict[str, Card] = {}
 
@@ -34,9 +35,8 @@ class Bus:
         if node in self._outgoing:
             return
         self._outgoing[node], self._incoming[node] = Card(), Card()
-        for link in self._links.values():
-            if node in (link.source, link.destination):
-                self._plug_in(link)
+        for link in self._links_of.get(node, ()):
+            self._plug_in(link)
 
     def _plug_in(self, link: Link) -> None:
         if link.source != link.destination:
@@ -74,8 +74,10 @@ class Bus:
             link = Link(source, destination, self.seed, self._network)
             self._links[source, destination] = link
             self._plug_in(link)
-            for impairment in self._impairments:
-                link.reconsider(impairment, self._network)
+            for end in (source, destination):
+                self._links_of.setdefault(end, []).append(link)
+                for impairment in self._impairments.get(end, ()):
+                    link.reconsider(impairment, self._network)
         return link
 
     def set_network(self, network: Network) -> None:
@@ -84,17 +86,28 @@ class Bus:
             link.configure(network)
 
     def impair(self, impairment: Impairment) -> None:
-        self._impairments[impairment] = None
-        for link in self._links.values():
+        for node in impairment.targets:
+            self._impairments.setdefault(node, {})[impairment] = None
+        for link in self._within_reach(impairment):
             link.reconsider(impairment, self._network)
 
     def repair(self, impairment: Impairment, nodes: Iterable[str]) -> None:
         """Take these of its targets out of an impairment."""
-        for link in self._links.values() if impairment.bandwidth else ():
+        links = self._within_reach(impairment)
+        for link in links if impairment.bandwidth else ():
             if impairment.affects(link.source, link.destination):
                 link.busy_until = LONG_AGO
-        impairment.targets.difference_update(nodes)
-        if not impairment.targets:
-            del self._impairments[impairment]
-        for link in self._links.values():
+        for node in impairment.targets.intersection(nodes):
+            impairment.targets.remove(node)
+            del self._impairments[node][impairment]
+        for link in links:
             link.reconsider(impairment, self._network)
+
+    def _within_reach(self, impairment: Impairment) -> list[Link]:
+        """The links of whichever of its ends has fewer, in no order. They hold all it affects."""
+        ends = [
+            [self._links_of.get(node, []) for node in end]
+            for end in (impairment.targets, impairment.others or impairment.targets)
+        ]
+        fewer = min(ends, key=lambda end: sum(map(len, end)))
+        return [link for links in fewer for link in links]
