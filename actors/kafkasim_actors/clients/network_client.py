@@ -51,9 +51,9 @@ class NetworkClient:
         connection is of no more use, and it may have none but the one to a frozen leader."""
         return [self.channel(node) for node in self.brokers or [~b for b in self._bootstrap()]]
 
-    def expire_requests(self) -> None:
+    def look_for_timeouts(self) -> None:
         for channel in list(self._channels.values()):
-            channel.expire_requests()
+            channel.look_for_timeouts()
 
     def least_loaded_node(self) -> Channel | None:
         """An open connection, or else one that is being made, or else the one tried longest ago.

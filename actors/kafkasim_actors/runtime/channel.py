@@ -62,6 +62,7 @@ class Channel:
         "_timeout",
         "_times",
         "_unsent",
+        "_versions_due",
         "full",
         "next_look",
         "peer",
@@ -98,11 +99,12 @@ class Channel:
         self._failures = 0
         self._setups = 0  # Attempts in a row that got no TCP handshake. Each may take longer.
         self._throttled_until = LONG_AGO
+        self._versions_due = NEVER  # When a new connection's ApiVersions times out.
         self._unsent: dict[int, tuple[bytes, int, int]] = {}  # Frame, payload size and timeout.
         self._buffered: deque[_Buffered] = deque()
         self._buffered_bytes = 0
-        self._timeout = Alarm(process, self.expire_requests, monotonic=True)
-        self._setup_timeout = Alarm(process, self._disconnect)
+        self._timeout = Alarm(process, self._expire_requests, monotonic=True)
+        self._setup_timeout = Alarm(process, self._on_setup_timeout)
         self._backoff = Alarm(process, self.connect)
 
     @property
@@ -219,7 +221,24 @@ class Channel:
     def _on_handshake(self) -> None:
         """What is left to wait for is a request, ApiVersions, which a frozen peer never answers."""
         self._setups = 0
-        self._setup_timeout.set(self._clock.now + max(self._times.request_timeout_ms, 1) * MS)
+        self._versions_due = self._clock.now + max(self._times.request_timeout_ms, 1) * MS
+        self._setup_timeout.set(self._versions_due)
+
+    def _on_setup_timeout(self) -> None:
+        asleep = 0
+        if self.next_look and self._versions_due < NEVER:
+            asleep = self.next_look() - self._clock.monotonic
+        if asleep > 0:
+            self._setup_timeout.set(self._clock.now + asleep)
+        else:
+            self._disconnect()
+
+    def look_for_timeouts(self) -> None:
+        """NetworkClient.handleTimedOutRequests, for an owner that has slept through some."""
+        if self._versions_due <= self._clock.now:
+            self._disconnect()
+        else:
+            self._expire_requests()
 
     def redirect(self, peer: str) -> None:
         """Give up on the present peer, and go to another with a clean slate."""
@@ -231,7 +250,7 @@ class Channel:
 
     def _on_open(self) -> None:
         assert self.socket
-        self._failures = 0
+        self._failures, self._versions_due = 0, NEVER
         self._setup_timeout.clear()
         if self._clock.now < self._throttled_until:  # It outlasts the connection that earned it.
             self._end_throttle(self.socket)
@@ -251,7 +270,7 @@ class Channel:
         _, _, on_reply = self.pending.pop(correlation)
         on_reply(reply)
 
-    def expire_requests(self) -> None:
+    def _expire_requests(self) -> None:
         now, soonest = self._clock.monotonic, NEVER
         for deadline, _, _ in self.pending.values():
             soonest = min(soonest, deadline)
@@ -282,6 +301,7 @@ class Channel:
         self.ready = self.full = False
         self._buffered.clear()
         self._buffered_bytes = 0
+        self._versions_due = NEVER
         self._setup_timeout.clear()
         self._backoff.clear()
         self.retry_at = self._clock.now + exponential_backoff(

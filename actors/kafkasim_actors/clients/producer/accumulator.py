@@ -124,7 +124,7 @@ class Accumulator:
     ) -> None:
         self._config = config
         self._epoch_ms = epoch_ms
-        self._on_batch = on_batch  # A batch is new, or has filled up.
+        self._on_batch = on_batch  # A batch is new or full, or has grown behind another.
         self.serials: dict[str, int] = {}  # Of each partition's next record.
         self.free_memory = config.buffer_memory
         self.exhausted = False
@@ -148,7 +148,7 @@ class Accumulator:
         size = batch.size
         taken = batch.append(key, value, content_size(key, value), count, now, self._epoch_ms)
         self.serials[partition] += taken
-        if batch.full:
+        if batch.full or len(queue) > 1:  # RecordAppendResult.batchIsFull
             self._on_batch(batch)
         return taken, batch.size - size
 

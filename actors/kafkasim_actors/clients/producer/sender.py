@@ -99,7 +99,7 @@ class Sender:
     def _end_poll(self) -> None:
         self._polled_at, self._overdue = self._clock.now, False
         if self._sleeps_through_timeouts:
-            self._cluster.network.expire_requests()
+            self._cluster.network.look_for_timeouts()
 
     def snapshot(self, blocked: bool) -> ProducerSnapshot:
         linger, queues = self._linger, self.accumulator.queues

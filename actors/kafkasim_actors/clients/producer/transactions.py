@@ -108,10 +108,6 @@ class TransactionManager:
     def fatal(self) -> bool:
         return self._state is State.FATAL_ERROR
 
-    @property
-    def is_open(self) -> bool:
-        return self._state in (State.IN_TRANSACTION, State.ABORTABLE_ERROR)
-
     async def initialize(self) -> None:
         """initTransactions. It fences every earlier producer of this id, and aborts their work."""
         timeout_ms = self._config.request_timeout_ms
