@@ -82,6 +82,10 @@ def check_console(world: World) -> None:
     host = world.producers.get(CONSOLE_PRODUCER)
     if CONSOLE_PRODUCER in world.hosts and not (host and host.up):
         raise InputError(f"{CONSOLE_PRODUCER}, which sends these records, is not running")
+    if host and host.setup.settings.transactional_id:
+        raise InputError(
+            f"{CONSOLE_PRODUCER} sends these records, and must have no transactional.id"
+        )
 
 
 def produce(world: World, record: Produce) -> None:

@@ -263,3 +263,34 @@ def test_a_group_instance_id_that_is_given_to_a_family_gets_each_instances_numbe
     report = at(cluster, 30)
     assert events(report, "member_fenced", "node") == []
     assert group(report, "members") == 2
+
+
+@pytest.mark.parametrize(("last_write", "readable"), [(None, 3), (30, 13)])
+def test_a_lower_minimum_isr_frees_records_only_with_the_next_write(last_write, readable):
+    lower = {"action": "set_config", "topic": "t", "config": {"min.insync.replicas": 1}}
+    write = [{"at": last_write, "action": "produce", "topic": "t"}] if last_write else []
+    report = kafkasim.run(
+        {
+            "duration": 40,
+            "cluster": {"brokers": 2},
+            "topics": {"t": {"assignment": [[1, 2]], "config": {"min.insync.replicas": 2}}},
+            "producers": {"app": {"topics": ["t"], "rate": 1, "limit": 12, "config": {"acks": 1}}},
+            "timeline": [
+                {"at": 2.5, "action": "crash", "target": "broker-2"},
+                {"at": 20} | lower,
+                *write,
+            ],
+        }
+    )
+    assert report["partitions"]["t/0"]["high_watermark"] == readable
+    warned = any("no consumer can read the last records of t/0" in w for w in report["warnings"])
+    assert warned == (last_write is None)
+
+
+def test_a_console_producer_with_transactions_is_given_no_record(start):
+    cluster = start()
+    config = {"transactional.id": "x"}
+    cluster.apply("add_producer", name="console-producer", topics="t", rate=0, config=config)
+    cluster.advance(1)
+    with pytest.raises(InputError, match=r"must have no transactional\.id"):
+        cluster.apply("produce", topic="t", value="v")

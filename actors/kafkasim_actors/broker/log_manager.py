@@ -34,6 +34,7 @@ class LogManager:
         self._cleaner = self._process.seam(Cleaner)
         self._logs_in = Counter[str]()
         self.logs: dict[str, Log] = {}
+        self.on_new_start: Callable[[str], None] = lambda partition: None  # After retention.
         self.offline_dirs: list[str] = []
         self.offline_partitions: dict[str, None] = {}
         self.take_failed_dirs_offline(starting=True)
@@ -119,11 +120,13 @@ class LogManager:
 
     def _apply_retention(self) -> None:
         for log in self.logs.values():
-            before, used = log.segments.copy(), log.volume.used
+            before, used, start = log.segments.copy(), log.volume.used, log.start_offset
             for event in self._retention(log, self._process.timestamp).delete_old_segments():
                 self._process.emit(event)
             self._delete_later(log, used - log.volume.used, log.config.file_delete_delay_ms)
             self._process.observer.retention_ran(self._context.broker_id, log, before)
+            if log.start_offset > start:
+                self.on_new_start(log.partition)
 
     def _delete_later(self, log: Log, size: int, delay_ms: int) -> None:
         """LocalLog.deleteSegmentFiles. Reads in progress get time to end, so room comes late."""

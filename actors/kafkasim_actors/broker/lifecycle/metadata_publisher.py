@@ -109,8 +109,7 @@ class MetadataPublisher:
         reconfigure, self._reconfigure = self._reconfigure, False
         if reconfigure:
             context.reconfigure()
-            # First, or a minimum ISR that came with a shrunken ISR would miss its high watermark.
-            self._replicas.configure_logs()
+            self._replicas.raise_min_isr()
         self._replicas.apply_metadata(changed, deleted)
         if reconfigure:
             self._replicas.apply_configs()

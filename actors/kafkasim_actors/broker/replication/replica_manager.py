@@ -45,6 +45,7 @@ class ReplicaManager:
         self.in_controlled_shutdown = False
         self.isr_shrinks = 0
         self.isr_expands = 0
+        logs.on_new_start = self._on_new_start
         every(context.process, self._lag_time // 2, self._maybe_shrink_isrs)
 
     @property
@@ -91,20 +92,23 @@ class ReplicaManager:
         self._fetchers.fetch()
         self.complete_delayed_fetches()
 
-    def configure_logs(self) -> None:
+    def raise_min_isr(self) -> None:
+        """Ahead of the other settings. With an ISR that shrinks at the same moment, the high
+        watermark could otherwise pass a replica that has just been made an eligible leader."""
+        for partition in self.partitions.values():
+            config = self._context.topic_config(topic_of(partition.name))
+            if config.min_insync_replicas > partition.log.config.min_insync_replicas:
+                partition.log.config = config
+
+    def apply_configs(self) -> None:
         leader, follower = map(self._context.dynamic_only, THROTTLED_RATES)
         self.leader_quota.bound = leader.leader_replication_throttled_rate
         self.follower_quota.bound = follower.follower_replication_throttled_rate
         for partition in self.partitions.values():
             partition.log.config = self._context.topic_config(topic_of(partition.name))
             self._mark_throttled(partition)
-
-    def apply_configs(self) -> None:
-        for partition in self.partitions.values():
             if partition.leadership:
                 self._tell_observer(partition)
-                self.maybe_increment_high_watermark(partition, partition.leadership)
-        self.complete_delayed_fetches()
 
     def append(self, partition: Partition, leadership: Leadership, batch: Batch) -> Batch:
         """Give a batch its place in a leader's log. Raises NoSpaceError."""
@@ -120,6 +124,8 @@ class ReplicaManager:
         return batch
 
     def maybe_increment_high_watermark(self, partition: Partition, leadership: Leadership) -> None:
+        """Kafka looks only after an append, a follower's progress or a change of the ISR. So a
+        high watermark that time or a new setting has freed stands still until one of those."""
         if leadership.maybe_increment_high_watermark(self._clock.now):
             self._context.process.observer.high_watermark_moved(partition.log)
             partition.on_high_watermark(leadership)
@@ -127,13 +133,21 @@ class ReplicaManager:
     def on_follower_fetch(
         self, partition: Partition, leadership: Leadership, follower: Follower, offset: int
     ) -> None:
+        moved = offset != follower.end_offset
         leadership.on_fetch(follower, offset, self._clock.now)
         if follower.broker_id not in leadership.maximal_isr and (
             proposal := leadership.maybe_expand_isr(follower)
         ):
             self._alter_partition.submit(proposal)
-        if offset > partition.log.high_watermark:
+        if moved and offset > partition.log.high_watermark:
             self.maybe_increment_high_watermark(partition, leadership)
+
+    def _on_new_start(self, name: str) -> None:
+        """A consumer that waits behind an open transaction may now be out of range."""
+        if partition := self.partitions.get(name):
+            for watcher in partition.consumer_watchers:
+                watcher.changed(name, True)
+            self.complete_delayed_fetches()
 
     def _host(self, state: PartitionRecord) -> None:
         context = self._context
@@ -222,11 +236,10 @@ class ReplicaManager:
         if clock.skipping or clock.now - clock.resumed_at <= self._lag_time:
             return  # Every follower would have been fetching until the skip ended.
         for partition in self.partitions.values():
-            if leadership := partition.leadership:
-                if proposal := leadership.maybe_shrink_isr(self._clock.now):
-                    self._alter_partition.submit(proposal)
-                self.maybe_increment_high_watermark(partition, leadership)
-        self.complete_delayed_fetches()
+            if partition.leadership and (
+                proposal := partition.leadership.maybe_shrink_isr(clock.now)
+            ):
+                self._alter_partition.submit(proposal)
 
     def _on_isr_decision(self, proposal: IsrProposal, decision: IsrDecision) -> None:
         partition = self.partitions.get(proposal.partition)
