@@ -41,6 +41,7 @@ from kafkasim_actors.events import (
     NodeUp,
     OffsetReset,
     OffsetsExpired,
+    PartitionsAssigned,
     PollTimeout,
     SessionTimedOut,
 )
@@ -68,6 +69,7 @@ class Evidence:
         self._image = image
         self._config = config
         self._down: set[str] = set()
+        self.put_out: set[str] = set()  # Of their groups, and not yet back.
         self._frozen: dict[int, set[str]] = {}  # By fault.
         self._before_outage: dict[str, Outage | None] = {}
         self._in_sync_alone: dict[str, bool] = {}  # When each partition's leader last went.
@@ -107,6 +109,7 @@ class Evidence:
                 self.causes.loading_logs(node, event, now)
             case NodeUp():
                 self._down.discard(node)
+                self.put_out.discard(node)
                 self.causes.node_up(node, now)
             case DiskFull():
                 self.causes.disk_full(node, event, now)
@@ -126,6 +129,9 @@ class Evidence:
                 self._remember(node, entry)
             case MemberRemoved():
                 self._remember(event.client, entry)
+                self.put_out.add(event.client)
+            case PartitionsAssigned():
+                self.put_out.discard(node)
             case GroupRebalancing() | OffsetsExpired():
                 self._remember(f"group:{event.group}", entry)
             case ChangeApplied() if event.group is not None:
@@ -292,7 +298,8 @@ class Evidence:
         count: int,
         fetched: bool = False,
     ) -> None:
-        previous = reading.reader
+        # One that its group has gone on without may still be working through its last poll.
+        previous = consumer if consumer in self.put_out else reading.reader
         trigger = self._why_read_again(group, previous, reading.read_at)
         rewind = self._rewinds.get((group, partition))
         key = (group, CommitsLost.type if rewind else trigger.event.type if trigger else "")

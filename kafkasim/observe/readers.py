@@ -150,6 +150,7 @@ class Readers:
     def assigned(self, consumer: str, group: str, partitions: Sequence[str]) -> None:
         """From now on these count towards the group's lag."""
         self._ledger.processed[consumer] += 0
+        self._evidence.put_out.discard(consumer)
         if (before := self._real_members.get(consumer, group)) != group:
             self._shared.add(consumer)
             self._progress.subscribe(consumer, before, (), self._loop.now)

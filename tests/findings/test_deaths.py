@@ -105,3 +105,11 @@ def test_one_that_is_fenced_on_its_way_out_is_no_finding(stop, timeline):
     ends = [event["reason"] for event in report["events"] if event["type"] == "node_down"]
     assert "FENCED_INSTANCE_ID" in ends[0]
     assert "died" not in [finding["kind"] for finding in report["findings"]]
+
+
+def test_what_a_replaced_member_repeats_is_put_down_to_its_successor():
+    old = member(POD | {"heartbeat.interval.ms": 500}, interval="3s", commit_every=1)
+    findings = kafkasim.run(scenario(old, member(POD, start=20)))["findings"]
+    first = next(finding for finding in findings if finding["kind"] == "redelivered")
+    story = "ld was put out of the group at 20.0 s, as new joined with its group.instance.id"
+    assert story in first["explanation"]

@@ -178,7 +178,7 @@ class ClassicMembership(Membership):
                     break
                 await anyio.sleep(max(backoff(attempt), MS) / SECOND)
         self._on_commit(request, error, handling)
-        return error if handling is Handling.THROW else 0
+        return error if self._throws(handling) else 0
 
     def _may_commit(self) -> bool:
         if self._generation == NO_GENERATION:
@@ -294,7 +294,7 @@ class ClassicMembership(Membership):
             return
         if handling in ENDS_APPLICATION:
             self.refused(request, error)
-        elif handling is Handling.RESET_MEMBER:
+        if handling in (Handling.RESET_MEMBER, Handling.FATAL):
             # AbstractCoordinator.resetStateAndGeneration: its partitions may be another's by now.
             self._generation = NO_GENERATION
             if error == Error.UNKNOWN_MEMBER_ID:

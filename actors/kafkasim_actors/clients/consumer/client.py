@@ -100,7 +100,7 @@ class ConsumerClient:
                 fetcher.update_positions()
             records = fetcher.collect()
             fetcher.send_fetches()
-            if records or self._clock.now >= until:
+            if records or self._clock.now >= until or membership.failure:
                 break
             await self._news.wait(until)
         membership.leave_poll()

@@ -341,7 +341,7 @@ class ConsumerMembership(Membership):
                     break
                 await anyio.sleep(max(self._cluster.backoff(attempt), MS) / SECOND)
         self._on_commit(error, handling)
-        return error if handling is Handling.THROW else 0
+        return error if self._throws(handling) else 0
 
     def _on_commit(self, error: int, handling: Handling) -> None:
         if error:

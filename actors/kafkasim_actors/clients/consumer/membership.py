@@ -102,6 +102,10 @@ class Membership(ABC):
     def refused(self, request: str, error: int, detail: str = "") -> None:
         self.fail(f"{request} was answered with {Error(error).name}{detail}")
 
+    def _throws(self, handling: Handling) -> bool:
+        """Whether a commit's error ends the application's call, and not only its next poll."""
+        return handling is Handling.THROW or (handling is Handling.FATAL and bool(self.failure))
+
     def enter_poll(self) -> None:
         self.polling = True
         self._poll_timeout.clear()

@@ -250,6 +250,9 @@ class ClassicGroup:
         So a restart costs no rebalance, and the old process is fenced if it is still alive.
         """
         member.refuse_what_it_awaits(Error.FENCED_INSTANCE_ID)
+        if member.client_id != request.client_id:
+            reason = f"{request.client_id} joined with its group.instance.id"
+            self._shard.emit(MemberRemoved(self.name, member.client_id, reason))
         old_id = member.member_id
         member.member_id = self._shard.new_member_id(member.instance_id or "")
         self.members[member.member_id] = self.members.pop(old_id)
