@@ -193,6 +193,15 @@ def _controlled_shutdown(active: ActiveController, request: ControlledShutdownRe
     moved = [
         state for state in replication.remove_from_isrs(view, leaving) if state.name not in kept
     ]
+    # It is taken offline once more where it is the last of an ISR that it cannot lead.
+    changed = {state.name for state in moved}
+    moved += [
+        state
+        for state in _take_offline(view.image, leaving)
+        if view.image.partitions[state.name].leader == NO_LEADER
+        and len(state.replicas) > 1
+        and state.name not in changed
+    ]
     # There is no point in waiting for a partition that has no other replica.
     remaining = tuple(name for name, state in kept.items() if len(state.replicas) > 1)
     return [new, *moved], ControlledShutdownResponse(0, remaining)
