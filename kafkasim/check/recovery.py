@@ -132,14 +132,17 @@ class RecoveryAudit:
         """One that sits in poll() with records there to be read, unless it waits for another."""
         if cluster.coordinator == "brokers" and not self._groups_can_work(cluster):
             return
+        waits_ms = Counter[str]()  # By group, since a rebalance waits for its slowest member.
+        for node in cluster.consumers.values():
+            config = {n: text for n, text in node.setup.config.items() if text != IGNORED}
+            setting, group = Settings({}, config).of_node, node.setup.group
+            own = sum(setting(*wait) for wait in _CONSUMER_WAITS.items())
+            waits_ms[group] = max(waits_ms[group], own)
         for name, node in cluster.consumers.items():
-            state = node.state
+            state, group = node.state, node.setup.group
             if node.up and state and state.polling and (self._behind(state) or not state.in_group):
-                config = {n: text for n, text in node.setup.config.items() if text != IGNORED}
-                setting = Settings({}, config).of_node
-                waits_ms = sum(setting(*wait) for wait in _CONSUMER_WAITS.items())
-                mark = (tuple(state.positions.items()), self.rebalances[node.setup.group])
-                yield "it still makes no progress", name, mark, waits_ms * MS
+                mark = (tuple(state.positions.items()), self.rebalances[group])
+                yield "it still makes no progress", name, mark, waits_ms[group] * MS
 
     def _groups_can_work(self, cluster: ClusterSnapshot) -> bool:
         """Kafka waits for ever for enough brokers to create the offsets topic. If that is given

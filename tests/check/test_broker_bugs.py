@@ -1,5 +1,8 @@
 """Each test breaks one of a broker's rules, and the checker has to notice."""
 
+import pytest
+
+import kafkasim
 from kafkasim_actors.broker.apis.fetch import check_position, visible_end
 from kafkasim_actors.broker.apis.produce import ProduceHandler
 from kafkasim_actors.broker.replication.leadership import Leadership
@@ -84,3 +87,28 @@ def test_acknowledge_before_replicating():
 
     scenario = story(fault(5, "isolate", "broker-1", **CUT_OFF), duration=20)
     assert_caught({ProduceHandler: NeverWaits}, "committed_records_survive", scenario)
+
+
+@pytest.mark.slow
+def test_waiting_for_a_slower_member_to_rejoin_is_no_failure_to_recover():
+    """An eager member retries its commit for a deleted topic for all of max.poll.interval.ms."""
+    member = {"group": "g", "config": {"metadata.max.age.ms": 5000}}
+    brisk = member["config"] | {"max.poll.interval.ms": 10_000, "session.timeout.ms": 7000}
+    report = kafkasim.run(
+        {
+            "duration": 300,
+            "cluster": {"brokers": 1, "config": {"auto.create.topics.enable": False}},
+            "topics": {"gone": {}, "kept": {"partitions": 2}},
+            "producers": {"app": {"topics": ["kept"], "interval": "10s", "keys": 4}},
+            "consumers": {
+                "brisk": member | {"topics": ["kept"], "config": brisk},
+                "slow": member | {"topics": ["gone", "kept"]},
+            },
+            "timeline": [
+                {"at": 15, "action": "delete_topic", "topic": "gone"},
+                {"at": 25, "action": "stop", "target": "brisk", "duration": 1},
+            ],
+        }
+    )
+    assert "stalled" in [finding["kind"] for finding in report["findings"]]
+    assert report["violations"] == []
