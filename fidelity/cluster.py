@@ -11,6 +11,7 @@ from fidelity.wire import Address, Struct, WireConnection
 from kafkasim.spec.cluster import BrokerSpec, ClusterSpec
 from kafkasim_protocol.hashing import offsets_partition_for
 from kafkasim_protocol.names import OFFSETS_TOPIC, ZOOKEEPER, broker_name, partition_name
+from kafkasim_protocol.settings import broker_config
 
 PORT = 9092
 _COMBINED_CONTROLLER_PORT = 9093
@@ -193,12 +194,19 @@ class Cluster:
         own = {
             "broker.id" if self.zookeeper else "node.id": number,
             "listeners": f"{listener}://{self._endpoint(name)}",
-            "log.dirs": WORK / name / "data",
         }
+        data, named = WORK / name / "data", broker_config(config).log_dirs
+        several = listener != "CONTROLLER" and len(named) > 1
+        log_dirs = {each: data / f"disk{n}" if several else data for n, each in enumerate(named)}
+        own["log.dirs"] = ",".join(dict.fromkeys(map(str, log_dirs.values())))
+        if several and not self.zookeeper and name not in self.combined:
+            own["metadata.log.dir"] = data / "metadata"  # As the model has it.
         if name in self.combined:
             own["process.roles"] = "broker,controller"
             own["listeners"] = f"{own['listeners']},CONTROLLER://{self._controller_endpoint(name)}"
-        return self._node(name, {**_SMALL, **config, **own})
+        node = self._node(name, {**_SMALL, **config, **own})
+        node.log_dirs = log_dirs
+        return node
 
     def _node(self, name: str, settings: Mapping[str, object]) -> Node:
         return Node(name, self._release, self.network, ["Server"], settings)

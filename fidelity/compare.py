@@ -1,7 +1,7 @@
 """The judge: a real run agrees if one simulated run, of one seed, matches it as a whole."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, tee
 from typing import NamedTuple
 
 from fidelity.cases import Case
@@ -9,7 +9,7 @@ from fidelity.difference import Difference
 from fidelity.match_changes import differing_changes
 from fidelity.match_reports import differing_reports
 from fidelity.outcome import Outcome
-from fidelity.simulated import simulate
+from fidelity.simulated import simulate, starting_at
 from fidelity.tolerance import Tolerance
 from kafkasim_actors.seams import Seams
 
@@ -31,8 +31,8 @@ class Comparison:
         self._real = real
         self._tolerance = tolerance = Tolerance.of(case)
         moments = {moment for run in real for at in run.reports for moment in tolerance.window(at)}
-        self._untried = islice(simulate(case.loaded, {0, *moments}, seams), seeds)
-        self._tried: list[Outcome] = []
+        self._moments, self._seeds, self._seams = {0, *moments}, seeds, seams
+        self._simulated: dict[object, Iterator[Outcome]] = {}
 
     def matches(self) -> list[Match]:
         return [self.nearest(run) for run in self._real]
@@ -43,7 +43,7 @@ class Comparison:
     def nearest(self, run: Outcome) -> Match:
         """The first seed that matches, or else the one that leaves least unexplained."""
         found = []
-        for simulated in self._seeds():
+        for simulated in self._candidates(run):
             found.append(Match(simulated, list(self._between(run, simulated))))
             if not found[-1].differences:
                 break
@@ -53,11 +53,16 @@ class Comparison:
         unexplained = sum(not each.cause(self._case) for each in match.differences)
         return unexplained, len(match.differences)
 
-    def _seeds(self) -> Iterator[Outcome]:
-        yield from self._tried
-        for simulated in self._untried:
-            self._tried.append(simulated)
-            yield simulated
+    def _candidates(self, run: Outcome) -> Iterator[Outcome]:
+        """Each is played once, when first needed. Twenty seeds cannot cover the phases of several
+        brokers' timers, so in a case that turns on those, the real run's are used."""
+        started = run.started if self._case.timer else ()
+        if started not in self._simulated:
+            seams = starting_at(dict(started), self._seams)
+            runs = simulate(self._case.loaded, self._moments, seams)
+            self._simulated[started] = islice(runs, self._seeds)
+        self._simulated[started], again = tee(self._simulated[started])
+        return again
 
     def _between(self, real: Outcome, simulated: Outcome) -> Iterator[Difference]:
         if real.refused != simulated.refused:

@@ -2,7 +2,9 @@
 
 import shutil
 import signal
+import subprocess
 from functools import partial, singledispatch
+from pathlib import Path
 
 from fidelity.delay import Slowness
 from fidelity.process import Node
@@ -44,6 +46,25 @@ def _power_loss(fault: faults.PowerLoss, stage: Stage, nodes: list[Node]) -> lis
     network = stage.cluster.network
     mend = network.cut(_links(_names(nodes), network.nodes))
     return [mend, *_hold_down(fault, nodes, signal.SIGKILL)]
+
+
+@impose.register
+def _fail_disk(fault: faults.FailDisk, stage: Stage, nodes: list[Node]) -> list[Undo]:
+    """The directory turns read-only, which the broker finds at its next checkpoint."""
+
+    def mend(node: Node, folder: Path) -> None:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+        node.end(signal.SIGTERM)  # It starts again, since nothing holds it down.
+        node.recover()
+
+    undos: list[Undo] = []
+    for node in nodes:
+        folder = node.log_dirs[fault.dir or next(iter(node.log_dirs))]
+        subprocess.run(["mount", "--bind", "--read-only", folder, folder], check=True)
+        undos.append(partial(mend, node, folder))
+        if fault.duration:
+            node.load()
+    return undos
 
 
 @impose.register

@@ -60,8 +60,10 @@ class Harms:
 
     def skipped(self, processed: list[Entry], committed: Mapping[str, int]) -> int:
         """Acknowledged records that a group has moved past without processing."""
-        passed = defaultdict(int, committed)
-        for entry in processed:
+        # Its place in a branch of the log that was cut off passes nothing in the present one.
+        cut_off = {(e.partition, e.offset + 1) for e in self.lost.intersection(processed)}
+        passed = defaultdict(int, (place for place in committed.items() if place not in cut_off))
+        for entry in set(processed) - self.lost:
             passed[entry.partition] = max(passed[entry.partition], entry.offset + 1)
         seen = {entry.identity for entry in processed}
         readable = set(self._acked) - self.lost - self._cleaned

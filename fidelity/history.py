@@ -1,7 +1,7 @@
 """The changes of a real run, in order and with their times, as `Outcome.changes` holds them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from math import inf
 from typing import Any
@@ -25,6 +25,7 @@ _CLASSIC = re.compile(
 _CONSUMER = re.compile(
     _STAMP + r"\[GroupId (\S+)\] Computed a new target assignment for epoch (\d+)", re.MULTILINE
 )
+_CHORES = re.compile(_STAMP + "Starting log cleanup with a period", re.MULTILINE)
 
 Seen = tuple[float, str, Any]
 
@@ -77,6 +78,13 @@ def generations(brokers: Iterable[Node]) -> Iterator[Seen]:
             yield _time(stamp), f"groups.{group}.generation", [int(number), int(members or 0)]
         for stamp, group, number in _CONSUMER.findall(log):
             yield _time(stamp), f"groups.{group}.epoch", int(number)
+
+
+def chores_started(brokers: Mapping[int, Node], zero: float) -> Iterator[tuple[int, float]]:
+    """For each broker that was up at time 0."""
+    for number, broker in brokers.items():
+        if (found := _CHORES.search(broker.log.read_text())) and _time(found[1]) < zero:
+            yield number, round(_time(found[1]) - zero, 3)
 
 
 def _time(stamp: str) -> float:

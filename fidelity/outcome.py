@@ -22,6 +22,8 @@ class Outcome:
     refused: str | None = None  # The error with which a topic was refused.
     wall_seconds: float = 0
     timed: tuple[str, ...] = TIMED  # An older recording holds fewer kinds of change.
+    # When each broker set its periodic chores going, before time 0. Not in an older recording.
+    started: tuple[tuple[int, float], ...] = ()
 
 
 def refusal(action: str, error: str) -> str:

@@ -14,7 +14,7 @@ from fidelity.capacity import preload, size_disks
 from fidelity.cases import with_offsets_topic
 from fidelity.clients import make_clients
 from fidelity.cluster import Cluster
-from fidelity.history import real_changes
+from fidelity.history import chores_started, real_changes
 from fidelity.metadata import Quorum, ZooKeeper
 from fidelity.network import Network
 from fidelity.outcome import Outcome, checkpoints
@@ -120,7 +120,9 @@ class _Player:
         }
         brokers = self._cluster.every_broker.values()
         changes = real_changes(scenario, history, brokers, stage.admin.refusals, zero)
-        return Outcome(reports, changes, wall_seconds=round(time.monotonic() - began, 1))
+        started = tuple(chores_started(self._cluster.brokers, zero))
+        wall_seconds = round(time.monotonic() - began, 1)
+        return Outcome(reports, changes, wall_seconds=wall_seconds, started=started)
 
     def _create_topics(self) -> None:
         scenario, admin = self._scenario, self._stage.admin

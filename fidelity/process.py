@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from fidelity import HarnessError
@@ -15,8 +16,11 @@ from fidelity.sandbox import WORK
 T = TypeVar("T")
 
 PATIENCE = 120
-# A broker's disk is full, or a client's library has thrown at its application.
-_FATAL = re.compile(r'No space left on device|in thread "main" org\.apache\.kafka\.common\.errors')
+# A broker's disk is full or has failed, or a client's library has thrown at its application.
+_FATAL = re.compile(
+    "No space left on device|Shutdown broker because"
+    r'|in thread "main" org\.apache\.kafka\.'
+)
 
 
 def wait_for(condition: Callable[[], T | None], what: str) -> T:
@@ -43,6 +47,7 @@ class Node:
         self.held_down = self._held_frozen = 0  # By how many faults.
         self.folder = WORK / name
         self.folder.mkdir()
+        self.log_dirs: dict[str, Path] = {}  # A broker's, by their names in the scenario.
         self.log = self.folder / "log"
         self.ledger = self.folder / "ledger"
         self.ledger.touch()

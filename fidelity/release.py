@@ -41,6 +41,10 @@ class Release:
         """Classes already parsed and verified, which makes a restart much quicker."""
         return self._harness.with_suffix(".jsa")
 
+    @property
+    def _class_list(self) -> Path:
+        return self._harness.with_suffix(".classes")
+
     def install(self) -> None:
         require_programs()
         if self._harness.exists():
@@ -56,15 +60,13 @@ class Release:
             _build("jar", "--create", "--file", self._harness, "-C", classes, ".")
 
     def archive_classes(self, names: list[str]) -> None:
-        with TemporaryDirectory() as folder:
-            listed = Path(folder, "classes")
-            listed.write_text("\n".join(names) + "\n")
-            _build(*self.java(), "-Xshare:dump", f"-XX:SharedClassListFile={listed}")
+        self._class_list.write_text("\n".join(names) + "\n")
+        _build(*self.java(), "-Xshare:dump", f"-XX:SharedClassListFile={self._class_list}")
 
     def java(self) -> list[str]:
         path = ":".join(map(str, [self._harness, *sorted(self._jars.glob("*.jar"))]))
         archive = f"-XX:SharedArchiveFile={self.class_archive}"
-        return ["java", *_SMALL_JVM.split(), archive, "-cp", path]
+        return ["java", *_SMALL_JVM.split(), archive, f"-Dclasses={self._class_list}", "-cp", path]
 
 
 def _build(*command: str | Path) -> None:

@@ -42,6 +42,7 @@ def to_data(outcome: Outcome) -> dict[str, Any]:
         "wall_seconds": outcome.wall_seconds,
         "refused": outcome.refused,
         "timed": outcome.timed,
+        "started": outcome.started,
         "changes": outcome.changes,
         "at": list(outcome.reports),
         **{p: [report.get(p, _UNSEEN) for report in outcome.reports.values()] for p in paths},
@@ -58,7 +59,8 @@ def from_data(data: Mapping[str, Any]) -> Outcome:
     noted = data.get("changes", leaders)
     changes = {path: [(at, new) for at, new in each] for path, each in noted.items()}
     timed = data.get("timed", TIMED[:7] if "changes" in data else TIMED[:1])
-    return Outcome(reports, changes, data["refused"], data["wall_seconds"], tuple(timed))
+    started = tuple((broker, at) for broker, at in data.get("started", ()))
+    return Outcome(reports, changes, data["refused"], data["wall_seconds"], tuple(timed), started)
 
 
 def write_sealed(path: Path, data: Mapping[str, object]) -> None:

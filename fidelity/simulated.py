@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from itertools import count
+from random import Random
 from typing import Any
 
 from fidelity.cases import is_compared
@@ -14,6 +15,7 @@ from kafkasim.engine import Engine
 from kafkasim.observe import report as observed
 from kafkasim.spec.loader import load_scenario
 from kafkasim.spec.scenario import Scenario
+from kafkasim.world.boot import broker_start
 from kafkasim_actors.kernel.clock import NOBODY
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_actors.seams import Seams
@@ -47,6 +49,17 @@ def simulate(
             yield outcome
     except InputError as error:
         yield Outcome(refused=next(n for n in Error.__members__ if f" {n}:" in f" {error}"))
+
+
+def starting_at(started: Mapping[int, float], seams: Seams | None) -> Seams:
+    """Starts these brokers when the real ones did, which gives their timers the same phase."""
+
+    def start(broker_id: int, earliest: int, random: Random) -> int:
+        if broker_id not in started:
+            return broker_start(broker_id, earliest, random)
+        return max(earliest, round(started[broker_id] * SECOND))
+
+    return (seams or Seams()).plus({broker_start: start})
 
 
 def processor_seconds(scenario: Scenario) -> float:

@@ -66,7 +66,7 @@ def take_snapshot(
             snapshot.gave_up.add(node.name)
     snapshot.brokers = set(brokers := dict(cluster.brokers))
     for number, broker in brokers.items():
-        for folder in broker.folder.glob("data/[!_]*-[0-9]*"):
+        for folder in broker.folder.glob("data/**/[!_]*-[0-9]*"):
             if folder.name.rpartition("-")[2].isdigit():
                 name = "/".join(folder.name.rsplit("-", 1))
                 snapshot.replicas.setdefault(name, {})[number] = Replica(Segments.read(folder))
@@ -135,7 +135,7 @@ def _stored_generation(coordinator: Node, group: str) -> int | None:
     """A stable group's is in its last record. The brokers' own logs would give a later one, if
     the coordinator has lost records and gone back."""
     key = struct.pack(">hh", _GROUP_METADATA_KEY, len(group.encode())) + group.encode()
-    folders = coordinator.folder.glob(f"data/{OFFSETS_TOPIC}-*")
+    folders = coordinator.folder.glob(f"data/**/{OFFSETS_TOPIC}-*")
     values = [r.value for each in folders for r in Segments.read(each).records() if r.key == key]
     found = _GENERATION.match(values[-1] or b"") if values else None
     return int.from_bytes(found[1]) if found else None

@@ -11,14 +11,16 @@ from fidelity.restarts import restart_problems
 from kafkasim.spec.actions.base import Action, Fault
 from kafkasim.spec.actions.client_changes import RemoveClient, UpdateClient
 from kafkasim.spec.actions.cluster_changes import AddBroker
-from kafkasim.spec.actions.faults import Heal, PowerLoss, Stop
+from kafkasim.spec.actions.faults import FailDisk, Heal, PowerLoss, Stop
 from kafkasim.spec.actions.topic_changes import SetConfig
 from kafkasim.spec.clients import ClientSpec, ConsumerSpec, ProcessorSpec, ProducerSpec
 from kafkasim.spec.inventory import SERVERS, Inventory
 from kafkasim.spec.preflight import check_timeline, opening_inventory
 from kafkasim.spec.scenario import Scenario
+from kafkasim_protocol.settings import broker_config
 
 _SMALLEST_VALUE = 20  # Bytes after the producer's name, for the record's number.
+_NOTICED_WITHIN_MS = 100  # Open files can be written until a checkpoint finds the failure.
 
 
 def check_playable(scenario: Scenario) -> None:
@@ -32,6 +34,7 @@ def _unplayable(scenario: Scenario) -> Iterator[str]:
         yield "it has settings that the simulator ignores"
     yield from restart_problems(scenario)
     yield from capacity_problems(scenario)
+    yield from _log_dir_problems(scenario)
     clients = {name: spec for name, _, spec in client_specs(scenario)}
     if len(clients) < len(list(client_specs(scenario))):
         yield "it gives a client's name to another"
@@ -47,6 +50,19 @@ def _unplayable(scenario: Scenario) -> Iterator[str]:
         else:
             yield from _step_problems(action, inventory, clients, heals)
         action.add_to(inventory)
+
+
+def _log_dir_problems(scenario: Scenario) -> Iterator[str]:
+    cluster = scenario.cluster
+    fails = any(isinstance(step.action, FailDisk) for step in scenario.timeline)
+    for broker in cluster.brokers:
+        config = broker_config(broker.settings(cluster.config))
+        if fails and config.replica_high_watermark_checkpoint_interval_ms > _NOTICED_WITHIN_MS:
+            setting = "replica.high.watermark.checkpoint.interval.ms"
+            yield f"fail_disk, unless {setting} is at most {_NOTICED_WITHIN_MS}"
+        special = broker.disk or cluster.disk or broker.startup or broker.recovery
+        if special and (fails or len(config.log_dirs) > 1):
+            yield "a disk's size or a startup, with fail_disk or several log directories"
 
 
 def _client_problems(name: str, spec: ClientSpec) -> Iterator[str]:

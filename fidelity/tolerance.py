@@ -8,7 +8,7 @@ from fidelity.cases import Case
 from fidelity.clients import client_specs
 from kafkasim.spec.actions.base import Fault
 from kafkasim.spec.actions.cluster_changes import AddBroker, ResizeDisk
-from kafkasim.spec.actions.faults import Crash, FillDisk, Heal, Stop, WipeDisk
+from kafkasim.spec.actions.faults import Crash, FailDisk, FillDisk, Heal, Stop, WipeDisk
 from kafkasim.spec.actions.rolling_restart import RollingRestart
 from kafkasim.spec.clients import ProducerSpec
 from kafkasim.spec.inventory import SERVERS
@@ -85,7 +85,7 @@ def _restarts(scenario: Scenario) -> list[float]:
     for step in sorted(scenario.timeline, key=lambda step: step.at):
         if isinstance(action := step.action, AddBroker | Heal | ResizeDisk | RollingRestart):
             times.append(step.at)
-        elif isinstance(action, Crash | Stop | WipeDisk | FillDisk) and action.duration:
+        elif isinstance(action, Crash | Stop | WipeDisk | FailDisk | FillDisk) and action.duration:
             struck = {name for target in action.target for name in inventory.candidates(target)}
             if not struck.isdisjoint(inventory.with_role(*SERVERS)):
                 times.append(step.at + action.duration)

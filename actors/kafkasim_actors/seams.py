@@ -15,5 +15,8 @@ class Seams:
     def __init__(self, substitutes: Mapping[object, object] | None = None) -> None:
         self._substitutes = substitutes or {}
 
+    def plus(self, substitutes: Mapping[object, object]) -> "Seams":
+        return Seams({**self._substitutes, **substitutes})
+
     def __call__(self, rule: Rule) -> Rule:
         return cast(Rule, self._substitutes.get(rule, rule))

@@ -2,6 +2,7 @@ import java.time.Duration;
 import java.util.*;
 import java.util.concurrent.CountDownLatch;
 import org.apache.kafka.clients.consumer.*;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.*;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -17,6 +18,7 @@ public final class ConsumerApp implements ConsumerRebalanceListener {
     public static void main(String[] arguments) throws Exception {
         var settings = Harness.settings();
         open(settings).close();
+        Harness.loadClientClasses();
         Harness.waitForStart();
         Harness.takeOrders(order -> {});
         new ConsumerApp(Harness.app).run(List.of(settings.getProperty("app.topics").split(" ")));
@@ -61,8 +63,11 @@ public final class ConsumerApp implements ConsumerRebalanceListener {
         if (++sinceCommit < commitEvery) return;
         try {
             consumer.commitSync(Map.copyOf(uncommitted));
-        } catch (CommitFailedException | RebalanceInProgressException | TimeoutException e) {
+        } catch (KafkaException e) {
             Harness.note("uncommitted", e.getClass().getSimpleName());
+            boolean expected = e instanceof CommitFailedException
+                || e instanceof RebalanceInProgressException || e instanceof TimeoutException;
+            if (!expected) throw e;
         }
         uncommitted.clear();
         sinceCommit = 0;

@@ -19,6 +19,15 @@ final class Harness {
         return settings;
     }
 
+    /** Otherwise a client's first requests wait for its classes, for as long as the machine likes. */
+    static void loadClientClasses() throws IOException, ClassNotFoundException {
+        var list = Path.of(System.getProperty("classes"));
+        if (!Files.exists(list)) return; // This is the run that makes it.
+        for (var name : Files.readAllLines(list)) {
+            if (name.matches("org/apache/kafka/(clients|common)/.*")) Class.forName(name.replace('/', '.'));
+        }
+    }
+
     static void waitForStart() throws IOException {
         ledger = new PrintStream(new BufferedOutputStream(new FileOutputStream("ledger", true)), true);
         Files.writeString(Path.of("loaded"), "");

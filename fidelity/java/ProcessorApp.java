@@ -19,6 +19,7 @@ public final class ProcessorApp implements ConsumerRebalanceListener {
         var settings = Harness.settings();
         ConsumerApp.open(settings).close();
         ProducerApp.open(settings).close();
+        Harness.loadClientClasses();
         Harness.waitForStart();
         new ProcessorApp(settings).run();
     }

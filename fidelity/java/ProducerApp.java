@@ -1,7 +1,8 @@
+import java.time.Duration;
 import java.util.*;
 import org.apache.kafka.clients.producer.*;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.*;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
@@ -11,7 +12,8 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  */
 public final class ProducerApp {
     private static final long NAP = 100_000_000;
-    static KafkaProducer<byte[], byte[]> producer;
+    private static final long RESTART_DELAY = 1_000_000_000;
+    static volatile KafkaProducer<byte[], byte[]> producer;
     static volatile int failures;
     private static volatile boolean stopping;
     private static double period;
@@ -19,6 +21,7 @@ public final class ProducerApp {
 
     public static void main(String[] arguments) throws Exception {
         open(Harness.settings()).close();
+        Harness.loadClientClasses();
         Harness.waitForStart();
         due = System.nanoTime();
         var settings = Harness.app;
@@ -44,24 +47,35 @@ public final class ProducerApp {
         return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
-    /** Once it is fenced it does nothing more, like one that is not started again. */
+    /** After a fatal error it starts afresh, as under a supervisor. Once fenced, it does nothing more. */
     private static void sendTransactions(Properties settings, long number, long serial) {
         long limit = Long.parseLong(settings.getProperty("app.limit"));
         long size = Long.parseLong(settings.getProperty("app.transaction.records"));
         long aborts = Long.parseLong(settings.getProperty("app.aborts"));
         long outOf = Long.parseLong(settings.getProperty("app.aborts.out.of"));
         producer.initTransactions();
-        for (; serial < limit; number++) {
+        while (serial < limit) {
             producer.beginTransaction();
             serial = sendWorkload(settings, serial, Math.min(serial + size, limit));
             try {
                 finish((number + 1) * aborts / outOf == number * aborts / outOf);
                 Harness.note("ended");
+                number++;
             } catch (KafkaException fatal) {
                 fatal.printStackTrace();
-                return;
+                if (isFencing(fatal)) return;
+                producer.close(Duration.ZERO);
+                Harness.sleepUntil(System.nanoTime() + RESTART_DELAY);
+                due = System.nanoTime();
+                producer = open(settings);
+                producer.initTransactions();
             }
         }
+    }
+
+    private static boolean isFencing(Throwable error) {
+        return error instanceof ProducerFencedException || error instanceof InvalidProducerEpochException
+            || error != null && isFencing(error.getCause());
     }
 
     /** Says whether the transaction committed. An error that an abort cannot mend is thrown. */

@@ -34,6 +34,10 @@ def _to_elect(scenario: Scenario) -> int:
     return _ELECTION_ROUNDS * 2 * timeout_ms * MS if scenario.cluster.voters > 1 else 0
 
 
+def broker_start(broker_id: int, earliest: int, random: Random) -> int:
+    return earliest + random.randrange(_STAGGER)
+
+
 def boot(world: World, scenario: Scenario) -> None:
     """Raises InputError if the controller refuses a topic. Booting uses the default network."""
     loop, random = world.loop, Random(f"{scenario.seed}/boot")
@@ -42,7 +46,7 @@ def boot(world: World, scenario: Scenario) -> None:
     loop.run_until(loop.now + _to_elect(scenario))
     for spec in scenario.cluster.brokers:
         if spec.id not in world.brokers:  # A combined node has started with the controllers.
-            at = loop.now + random.randrange(_STAGGER)
+            at = world.runtime.seam(broker_start)(spec.id, loop.now, random)
             loop.schedule(at, NOBODY, world.add_broker(spec).start)
     loop.run_until(loop.now + _STAGGER + _TO_REGISTER)
 

@@ -44,3 +44,12 @@ def test_a_group_skips_what_it_passes_by_reading_or_committing():
 
 def test_each_further_reading_is_a_redelivery():
     assert redelivered([entry(letter) for letter in "abcbcb"]) == 3
+
+
+def test_a_place_in_a_branch_that_was_cut_off_passes_nothing():
+    kept, lost, later = Entry("a", "t/0", 0), Entry("b", "t/0", 1), Entry("c", "t/0", 1)
+    produced = Produced(acked=dict.fromkeys([kept, lost, later], 0))
+    found = Harms([produced], {"t/0": LeaderLog(["a", "c"], 0, False)}, now=100)
+    assert found.lost == {lost}
+    assert found.skipped([kept, lost], {"t/0": 2}) == 0
+    assert found.skipped([kept, lost], {"t/0": 3}) == 1
