@@ -9,7 +9,7 @@ slow-consumer:
   set: ["topics.events={assignment: [[1, 2], [2, 1]]}"]
   shows: {consumer-1 processed: consumers.consumer-1.processed}
   differs:
-    groups.A.committed.*@2[789]0: &drift "one fetch comes just after a record and not just before it: [a client starts in no time](#processes)"
+    groups.A.committed.*@2[789]0: &drift "in one real run, a fetch came just after a record and not just before it: [each real commit takes some milliseconds longer](#brokers-and-controller)"
     groups.A.committed.*@300: *drift
 idle-consumers:
   set: ["topics.events={assignment: [[1]]}"]
@@ -64,8 +64,6 @@ retention-by-size:
   set: ["topics.clicks.partitions=null", "topics.clicks.replication_factor=null", "topics.clicks.assignment=[[1, 2], [2, 1]]"]
   timer: 10
   shows: {log start: partitions.clicks/0.logs.1.log_start_offset, bytes: partitions.clicks/0.logs.1.size_bytes}
-  differs:
-    partitions.clicks/?.logs.*: "a segment goes one check sooner or later: the real brokers started together, and [simulated ones start over 2 s](#processes)"
 retention-by-time:
   timer: 5
   shows: {log start at 50 s: partitions.clicks/0.logs.1.log_start_offset@50, bytes: partitions.clicks/0.logs.1.size_bytes}
@@ -290,17 +288,15 @@ fan-out:
   shows: {mailer-1 processed: consumers.mailer-1.processed, archive processed: consumers.archive.processed}
   differs:
     groups.*.committed.*: "auto-commits come a few tenths of a second apart: [a client starts in no time](#processes)"
-    partitions.*.high_watermark@10: "36 real replicas cannot all be read at one moment"
 hot-partition:
   set: ["topics.orders={assignment: [[1], [2], [1], [2]]}"]
   shows: {committed: groups.worker.committed}
   differs:
-    groups.worker.committed.*: "the real members took over a second to start, and the busy one never makes that up: [a client starts in no time](#processes)"
+    groups.worker.committed.*: "the busy member falls a second behind: [each real commit takes some milliseconds longer](#brokers-and-controller), and its first record comes half a second later"
 deploy-consumer-protocol:
   shows: {epoch: groups.app.generation, redelivered: groups.app.redelivered}
   differs:
     consumers.web-?.assignment@*: "partitions go to other members by design: [the uniform assignor's order](#groups)"
-    groups.app.epoch.changes@0: "the real members took 3.2 s to start on a busy machine"
 nothing-recent:
   scenario: nothing-recent.yaml
   shows: {processed: consumers.worker.processed, skipped: groups.worker.skipped}
@@ -385,3 +381,138 @@ paused-coordinator:
 cleared-elr:
   scenario: cleared-elr.yaml
   shows: {ELR at 20 s: partitions.orders/0.elr@20, the other topic's: partitions.audit/0.elr@20, and at the end: partitions.audit/0.elr}
+late-handshake:
+  scenario: late-handshake.yaml
+  shows: {errors: producers.app.errors}
+failed-log-dir:
+  set: [cluster.config.replica.high.watermark.checkpoint.interval.ms=100]
+  shows: {leader at 25 s: partitions.orders/0.leader@25, the other's: partitions.orders/1.leader@25, lost: records.lost}
+failed-dir-with-replicas:
+  scenario: failed-dir-with-replicas.yaml
+  shows: &failed {leader at 20 s: partitions.led/0.leader@20, longest wait behind the follower (ms): producers.to-followed.latency_ms.max}
+zookeeper-failed-dir:
+  scenario: failed-dir-with-replicas.yaml
+  set: [cluster.metadata=zookeeper]
+  shows: *failed
+only-dir-fails:
+  scenario: only-dir-fails.yaml
+  shows: {leader: partitions.orders/0.leader, longest wait (ms): producers.app.latency_ms.max}
+failed-follower-dir:
+  scenario: failed-follower-dir.yaml
+  shows: {ISR at 10 s: partitions.orders/0.isr@10, longest wait (ms): producers.app.latency_ms.max}
+lowered-min-isr:
+  scenario: lowered-min-isr.yaml
+  shows: &freed {high watermark at 30 s: partitions.orders/0.logs.1.high_watermark@30, at the end: partitions.orders/0.logs.1.high_watermark}
+zookeeper-lowered-min-isr:
+  scenario: lowered-min-isr.yaml
+  set: [cluster.metadata=zookeeper, "cluster.config={zookeeper.session.timeout.ms: 4000}"]
+  shows: *freed
+fenced-commit:
+  scenario: fenced-commit.yaml
+  shows: {told by a commit: consumers.committer.processed, told by a heartbeat: consumers.beater.processed}
+expired-offsets:
+  scenario: expired-offsets.yaml
+  shows: {late redelivered: groups.late.redelivered, prompt: groups.prompt.redelivered}
+refused-members:
+  scenario: refused-members.yaml
+  shows: {classic members: groups.old.members, newer members: groups.new.members, strict processed: consumers.strict.processed}
+full-buffer:
+  scenario: full-buffer.yaml
+  shows: {errors: producers.app.errors, large records: producers.large.errors}
+uncontrolled-shutdown:
+  scenario: uncontrolled-shutdown.yaml
+  shows: &uncontrolled {longest wait (ms): producers.app.latency_ms.max, leader: partitions.orders/0.leader}
+zookeeper-uncontrolled-shutdown:
+  scenario: uncontrolled-shutdown.yaml
+  set: [cluster.metadata=zookeeper]
+  shows: *uncontrolled
+expired-producers:
+  scenario: expired-producers.yaml
+  shows: &expired {idempotent acked: producers.app.acked, transactional: producers.payer.errors}
+zookeeper-expired-producers:
+  scenario: expired-producers.yaml
+  set: [cluster.metadata=zookeeper]
+  shows: *expired
+  differs:
+    partitions.payments/0.*: &older "the producer of Kafka 3.9 aborts and carries on, where [that of 4.1 fails for good](#control-plane)"
+    producers.payer.*: *older
+undeletable-topic:
+  scenario: undeletable-topic.yaml
+  shows: {partitions: cluster.partitions, acked: producers.app.acked}
+remade-topic:
+  scenario: remade-topic.yaml
+  shows: {processed: consumers.reader.processed}
+truncated-under-reader:
+  scenario: truncated-under-reader.yaml
+  shows: {lost: records.lost, lenient processed: consumers.lenient.processed, strict: consumers.strict.processed}
+follower-behind-retention:
+  scenario: follower-behind-retention.yaml
+  shows: {follower's log start: partitions.clicks/0.logs.2.log_start_offset, ISR: partitions.clicks/0.isr}
+transactions-leader-crash:
+  scenario: transactions-leader-crash.yaml
+  shows: &committed {read: consumers.reader.processed, aborted: records.aborted}
+zookeeper-transactions:
+  scenario: transactions-leader-crash.yaml
+  set: [cluster.metadata=zookeeper, "cluster.config={zookeeper.session.timeout.ms: 4000, group.initial.rebalance.delay.ms: 0}"]
+  shows: *committed
+patient-fetch:
+  scenario: patient-fetch.yaml
+  shows: {processed at 10 s: consumers.patient.processed@10, at 20 s: consumers.patient.processed@20}
+idle-connections:
+  scenario: idle-connections.yaml
+  shows: {lost: records.lost, generation: groups.reader.generation}
+compaction-lags:
+  scenario: compaction-lags.yaml
+  shows: {left if held: consumers.of-held.processed, if hurried: consumers.of-hurried.processed}
+no-migration:
+  scenario: no-migration.yaml
+  shows: {members: groups.app.members, protocol: groups.app.protocol}
+stop-without-controller:
+  scenario: stop-without-controller.yaml
+  shows: {acked at 20 s: producers.app.acked@20, leader: partitions.orders/0.leader}
+start-without-controller:
+  scenario: start-without-controller.yaml
+  shows: {ISR at 30 s: partitions.orders/0.isr@30, ISR: partitions.orders/0.isr}
+zookeeper-outage:
+  scenario: zookeeper-outage.yaml
+  shows: {leader: partitions.orders/0.leader, longest wait (ms): producers.app.latency_ms.max}
+last-dir-in-sync:
+  scenario: last-dir-in-sync.yaml
+  shows: &last {leader at 30 s: partitions.orders/0.leader@30, leader: partitions.orders/0.leader, lost: records.lost}
+zookeeper-last-dir-in-sync:
+  scenario: last-dir-in-sync.yaml
+  set: [cluster.metadata=zookeeper]
+  shows: *last
+  differs:
+    partitions.orders/0.leader_epoch@*: "a new controller found the restarting broker gone, which took one more epoch: [a broker starts in no time](#processes)"
+missing-topics:
+  scenario: missing-topics.yaml
+  shows: {errors: producers.early.errors, for the partition: producers.astray.errors}
+stuck-commits:
+  scenario: stuck-commits.yaml
+  shows: {failed commits: consumers.reader.failed_commits, processed: consumers.reader.processed}
+move-to-dead-broker:
+  scenario: move-to-dead-broker.yaml
+  shows: &waiting {replicas at 20 s: partitions.orders/0.replicas@20, replicas: partitions.orders/0.replicas}
+zookeeper-move-to-dead-broker:
+  scenario: move-to-dead-broker.yaml
+  set: [cluster.metadata=zookeeper]
+  shows: *waiting
+overrun-consumer-protocol:
+  scenario: overrun-consumer-protocol.yaml
+  shows: {redelivered: groups.app.redelivered, epoch: groups.app.generation}
+processor-output-crash:
+  scenario: processor-output-crash.yaml
+  shows: {copied: processors.copy.copied, doubled: processors.copy.duplicated}
+transactions-under-min-isr:
+  scenario: transactions-under-min-isr.yaml
+  shows: {last stable offset at 20 s: partitions.payments/0.last_stable_offset@20, aborted: records.aborted}
+one-in-flight:
+  scenario: one-in-flight.yaml
+  shows: {duplicated: records.duplicated, reordered: records.reordered}
+voters-roll:
+  scenario: voters-roll.yaml
+  shows: {leader: partitions.orders/0.leader, lost: records.lost}
+retention-over-transaction:
+  scenario: retention-over-transaction.yaml
+  shows: {last stable offset: partitions.payments/0.last_stable_offset, read: consumers.reader.processed}

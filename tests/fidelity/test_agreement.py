@@ -12,7 +12,18 @@ from fidelity.sandbox import ROOT
 from fidelity.support import check_playable
 from kafkasim.spec.bundled import bundled_scenarios
 
-QUICK = ("quick-failover", "unclean-election", "redelivery", "compaction", "coordinator-crash")
+QUICK = (
+    "quick-failover",
+    "unclean-election",
+    "redelivery",
+    "compaction",
+    "coordinator-crash",
+    "late-handshake",
+    "lowered-min-isr",
+    "failed-follower-dir",
+    "fenced-commit",
+    "refused-members",
+)
 
 
 def explained_matches(case):
