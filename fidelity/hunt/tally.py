@@ -16,7 +16,7 @@ from fidelity.outcome import Outcome
 
 FOLDER = results.RESULTS / "hunt"
 # Nothing has been corrected to fit a scenario from this number on. Raise it when something is.
-FIRST_FRESH = 3001
+FIRST_FRESH = 4001
 
 
 class Played(NamedTuple):
