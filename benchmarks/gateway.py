@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import cycle, islice
 from statistics import median
+from typing import Any
 
 from confluent_kafka import Producer
 
@@ -18,6 +19,8 @@ SCENARIO = {
     "cluster": {"brokers": 3, "config": {"min.insync.replicas": 2}},
     "topics": {TOPIC: {"partitions": PARTITIONS, "replication_factor": 3}},
 }
+# The default of 125 MB/s holds a producer back, and the mock has no network to do that.
+FAST_NETWORK = {"network": {"bandwidth": "1250MB/s"}}
 MIXED = [b"x" * size for size in range(50, 151)]
 RECORDS, ROUND_TRIPS = 1_000_000, 200
 
@@ -89,9 +92,9 @@ def against_mock(records: int) -> tuple[float, ...]:
         return time.perf_counter() - started, *measure(servers, records)
 
 
-def against_kafkasim(records: int) -> tuple[float, ...]:
+def against_kafkasim(records: int, scenario: dict[str, Any]) -> tuple[float, ...]:
     started = time.perf_counter()
-    with Cluster(SCENARIO) as cluster:
+    with Cluster(scenario) as cluster:
         ready = time.perf_counter() - started
         cluster.report()  # Its start is over once the HTTP API has loaded too.
         figures = ready, *measure(cluster.bootstrap_servers, records)
@@ -103,8 +106,12 @@ def against_kafkasim(records: int) -> tuple[float, ...]:
 
 
 def figures(runs: int, records: int = RECORDS) -> Iterator[Figure]:
-    pairs = [(against_mock(records), against_kafkasim(records)) for _ in range(runs)]
-    mock, ours = map(medians, zip(*pairs, strict=True))
+    scenarios = SCENARIO, SCENARIO | FAST_NETWORK
+    rounds = [
+        (against_mock(records), *(against_kafkasim(records, each) for each in scenarios))
+        for _ in range(runs)
+    ]
+    mock, ours, fast = map(medians, zip(*rounds, strict=True))
     rows = {
         "until ready": " s",
         "records of 100 B a second": "",
@@ -112,5 +119,10 @@ def figures(runs: int, records: int = RECORDS) -> Iterator[Figure]:
         "one record alone": " ms",
     }
     for (work, unit), value, peer in zip(rows.items(), ours, mock, strict=True):
-        beside = f"{rounded(value / peer)}x librdkafka's mock, which has {rounded(peer)}{unit}"
-        yield Figure(f"gateway: {work}", value, unit, beside)
+        yield _beside_mock(work, unit, value, peer)
+    yield _beside_mock("records of 50 to 150 B a second, at 1,250 MB/s", "", fast[2], mock[2])
+
+
+def _beside_mock(work: str, unit: str, value: float, peer: float) -> Figure:
+    beside = f"{rounded(value / peer)}x librdkafka's mock, which has {rounded(peer)}{unit}"
+    return Figure(f"gateway: {work}", value, unit, beside)
