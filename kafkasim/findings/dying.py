@@ -3,15 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from kafkasim.findings.wording import Finding, at, explanation, told
+from kafkasim.findings.wording import Finding, at, explanation, fenced, told
 from kafkasim.observe.recorder import Recorder
 from kafkasim_actors.kernel.time import SECOND
 from kafkasim_protocol.errors import Error
 
-_FENCED = (
-    "its epoch was over, as it is once another producer takes its transactional.id or its"
-    " transaction passes transaction.timeout.ms"
-)
 _MEANINGS = {
     Error.FENCED_INSTANCE_ID.name: "a second consumer had joined with its group.instance.id",
     Error.UNRELEASED_INSTANCE_ID.name: "a member of the group still held its group.instance.id",
@@ -26,8 +22,7 @@ _MEANINGS = {
     Error.UNSUPPORTED_ASSIGNOR.name: (
         "its group.remote.assignor was not among group.consumer.assignors"
     ),
-    Error.PRODUCER_FENCED.name: _FENCED,
-    Error.INVALID_PRODUCER_EPOCH.name: _FENCED,
+    **fenced("its"),
 }
 
 

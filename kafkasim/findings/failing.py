@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kafkasim.findings.wording import Finding, at, explanation, seconds, told
+from kafkasim.findings.wording import Finding, at, explanation, fenced, seconds, told
 from kafkasim.observe.cases import Failure
 from kafkasim.observe.evidence import TOO_LARGE
 from kafkasim.observe.recorder import Recorder
@@ -16,10 +16,6 @@ from kafkasim_protocol.errors import (
     Error,
 )
 
-_FENCED = (
-    "the producer's epoch was over, as it is once another producer takes its transactional.id or"
-    " its transaction passes transaction.timeout.ms"
-)
 _REPLACED = (
     "its group had moved on and refused the offsets of its transaction, so that was aborted before"
     " they were sent"
@@ -37,8 +33,7 @@ _REFUSALS = {
     ),
     Error.UNKNOWN_MEMBER_ID.name: _REPLACED,
     Error.ILLEGAL_GENERATION.name: _REPLACED,
-    Error.PRODUCER_FENCED.name: _FENCED,
-    Error.INVALID_PRODUCER_EPOCH.name: _FENCED,
+    **fenced("the producer's"),
 }
 
 

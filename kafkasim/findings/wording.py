@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from kafkasim.observe.cases import Unclean
 from kafkasim.observe.causes import Cause
 from kafkasim_actors.kernel.time import SECOND
+from kafkasim_protocol.errors import Error
 
 _MOST_CAUSES_NAMED = 5
 ALLOWED_BY = {
@@ -83,3 +84,12 @@ def explanation(harm: str, chain: Iterable[str]) -> str:
 
 def _lower(text: str) -> str:
     return text[0].lower() + text[1:] if text.startswith(("The ", "A ")) else text
+
+
+def fenced(whose: str) -> dict[str, str]:
+    """What the errors of a fenced transactional producer mean, by their names."""
+    meaning = (
+        f"{whose} epoch was over, as it is once another producer takes its transactional.id or its"
+        " transaction passes transaction.timeout.ms"
+    )
+    return {Error.PRODUCER_FENCED.name: meaning, Error.INVALID_PRODUCER_EPOCH.name: meaning}
