@@ -42,6 +42,17 @@ def _quorum_lost(cluster: ClusterSnapshot) -> bool:
     return 2 * gone > len(voters)
 
 
+def _longest_waits_ms(cluster: ClusterSnapshot) -> Counter[str]:
+    """By group, since a rebalance waits for its slowest member."""
+    longest = Counter[str]()
+    for node in cluster.consumers.values():
+        config = {n: text for n, text in node.setup.config.items() if text != IGNORED}
+        setting, group = Settings({}, config).of_node, node.setup.group
+        own = sum(setting(*wait) for wait in _CONSUMER_WAITS.items())
+        longest[group] = max(longest[group], own)
+    return longest
+
+
 class RecoveryAudit:
     def __init__(
         self,
@@ -132,15 +143,11 @@ class RecoveryAudit:
         """One that sits in poll() with records there to be read, unless it waits for another."""
         if cluster.coordinator == "brokers" and not self._groups_can_work(cluster):
             return
-        waits_ms = Counter[str]()  # By group, since a rebalance waits for its slowest member.
-        for node in cluster.consumers.values():
-            config = {n: text for n, text in node.setup.config.items() if text != IGNORED}
-            setting, group = Settings({}, config).of_node, node.setup.group
-            own = sum(setting(*wait) for wait in _CONSUMER_WAITS.items())
-            waits_ms[group] = max(waits_ms[group], own)
+        waits_ms: Counter[str] | None = None
         for name, node in cluster.consumers.items():
             state, group = node.state, node.setup.group
             if node.up and state and state.polling and (self._behind(state) or not state.in_group):
+                waits_ms = waits_ms or _longest_waits_ms(cluster)
                 mark = (tuple(state.positions.items()), self.rebalances[group])
                 yield "it still makes no progress", name, mark, waits_ms[group] * MS
 
